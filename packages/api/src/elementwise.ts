@@ -1,0 +1,101 @@
+import { CodedError } from './errors.js';
+import { allocateLike, buildRecord, describeValue, isRecord, isTypedArray, pathStep } from './values.js';
+import type { NumberArray, TypedArray } from './values.js';
+
+export type Operation = 'sum' | 'min' | 'max';
+
+/** Combines two leaves of a kind that this file does not know, or returns undefined to refuse them. */
+export type CombineOthers = (operation: Operation, left: unknown, right: unknown, path: string) => unknown;
+
+/** Applies `operation` element by element, through nested arrays and records. It changes neither operand. */
+export function combineElements(
+  operation: Operation,
+  left: unknown,
+  right: unknown,
+  path: string,
+  others?: CombineOthers,
+): unknown {
+  if (left === undefined) return right;
+  if (right === undefined) return left;
+  if (typeof left === 'number' && typeof right === 'number') return combineNumbers(operation, left, right);
+  if (typeof left === 'bigint' && typeof right === 'bigint') return combineBigints(operation, left, right);
+  if (isTypedArray(left) && isTypedArray(right)) {
+    if (left.constructor === right.constructor && left.length === right.length) {
+      return combineArrays(operation, left, right, allocateLike(left, left.length), path, 0);
+    }
+  } else if (Array.isArray(left) && Array.isArray(right)) {
+    if (left.length === right.length) {
+      return left.map((item: unknown, i) => {
+        const other: unknown = right[i];
+        if (typeof item === 'number' && typeof other === 'number') return combineNumbers(operation, item, other);
+        return combineElements(operation, item, other, `${path}[${i}]`, others);
+      });
+    }
+  } else if (isRecord(left) && isRecord(right)) {
+    const keys = Object.keys(left);
+    const odd =
+      keys.find((key) => !Object.hasOwn(right, key)) ?? Object.keys(right).find((key) => !Object.hasOwn(left, key));
+    if (odd !== undefined) throw unequalShapes(operation, path + pathStep(odd), 'a field', 'no such field');
+    return buildRecord(left, keys, (key) =>
+      combineElements(operation, left[key], right[key], path + pathStep(key), others),
+    );
+  } else {
+    const combined = others?.(operation, left, right, path);
+    if (combined !== undefined) return combined;
+  }
+  throw unequalShapes(operation, path, describeValue(left), describeValue(right));
+}
+
+export function unequalShapes(reducer: string, path: string, left: string, right: string): CodedError {
+  return new CodedError(
+    'BAD_REDUCE',
+    `${reducer} cannot combine ${path}: one partition has ${left}, another ${right}; ` +
+      'return one shape from every map, or undefined to contribute nothing',
+  );
+}
+
+function combineNumbers(operation: Operation, left: number, right: number): number {
+  if (operation === 'sum') return left + right;
+  return operation === 'min' ? Math.min(left, right) : Math.max(left, right);
+}
+
+function combineBigints(operation: Operation, left: bigint, right: bigint): bigint {
+  if (operation === 'sum') return left + right;
+  return left < right === (operation === 'min') ? left : right;
+}
+
+/** Writes into `out`, which may be either operand. `offset` places a chunk within its whole array, for messages. */
+export function combineArrays<T extends TypedArray>(
+  operation: Operation,
+  left: T,
+  right: T,
+  out: T,
+  path: string,
+  offset: number,
+): T {
+  if (operation === 'sum' && out instanceof Float64Array) {
+    addDoubles(left as Float64Array, right as Float64Array, out);
+    return out;
+  }
+  const big = out instanceof BigInt64Array || out instanceof BigUint64Array;
+  const combine = (big ? combineBigints : combineNumbers) as typeof combineNumbers;
+  const exact = !out[Symbol.toStringTag].startsWith('Float');
+  const [a, b, target] = [left, right, out] as NumberArray[] as [NumberArray, NumberArray, NumberArray];
+  for (let i = 0; i < target.length; i++) {
+    const value = combine(operation, a[i]!, b[i]!);
+    target[i] = value;
+    if (exact && target[i] !== value) {
+      throw new CodedError(
+        'BAD_REDUCE',
+        `sum overflows at ${path}[${offset + i}]: ${value} does not fit in ${out[Symbol.toStringTag]}; ` +
+          'use a wider type, such as Float64Array',
+      );
+    }
+  }
+  return out;
+}
+
+// Apart from the general loop, so that V8 compiles the commonest case for one array type.
+function addDoubles(left: Float64Array, right: Float64Array, out: Float64Array): void {
+  for (let i = 0; i < out.length; i++) out[i] = left[i]! + right[i]!;
+}

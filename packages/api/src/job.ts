@@ -1,0 +1,89 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { Container } from 'inversify';
+import { CodedError } from './errors.js';
+import type { Reducer } from './reducers.js';
+import type { Done } from './steps.js';
+import type { DataLoader, MapFunction, UpdateFunction } from './tasks.js';
+import { isRecord } from './values.js';
+
+type Class<T> = new (...dependencies: never[]) => T;
+
+/** Parameters as a caller gives them. */
+type GivenParams<P> = P extends StandardSchemaV1 ? StandardSchemaV1.InferInput<P> : Partial<P>;
+
+type Finished<S> = S extends Done<infer Result> ? Result : never;
+type ResultOf<U extends UpdateFunction> = Finished<Awaited<ReturnType<U['initialize'] | U['update']>>>;
+
+export interface JobDefinition<P = object, Input = unknown, Output = unknown, U = UpdateFunction> {
+  /** Always `import.meta.url`: evaluators import this module, and find the job among its exports. */
+  module: string;
+  /** Defaults to the module's file name. Jobs of one module need different names. */
+  name?: string;
+  /** An object of defaults, or a Standard Schema. */
+  params?: P;
+  /** The default count, 8 if omitted. It depends on the job and its data, never on the machine. */
+  partitions?: number;
+  data?: Class<DataLoader>;
+  map: Class<MapFunction<Input, Output>>;
+  reduce: Reducer<NoInfer<Output>>;
+  update: Class<U>;
+  /** Adds the job's own bindings. Every task has a container to itself. */
+  configure?: (container: Container) => void;
+  /** Packages that cannot be bundled, such as native addons. Each host resolves them. */
+  external?: readonly string[];
+}
+
+declare const types: unique symbol;
+
+export interface Job<Params = object, Result = unknown> extends Readonly<JobDefinition> {
+  readonly name: string;
+  readonly partitions: number;
+  /** Carries the types to `run`; it does not exist at run time. */
+  readonly [types]?: { params: Params; result: Result };
+}
+
+const JOB = Symbol.for('imru.Job');
+const DEFAULT_PARTITIONS = 8;
+const FIELDS = ['module', 'name', 'params', 'partitions', 'data', 'map', 'reduce', 'update', 'configure', 'external'];
+
+export function defineJob<P extends object, Input, Output, U extends UpdateFunction>(
+  definition: JobDefinition<P, Input, Output, U>,
+): Job<GivenParams<P>, ResultOf<U>> {
+  const problem = findProblem(definition as JobDefinition);
+  if (problem) throw new CodedError('BAD_JOB', `defineJob: ${problem}`);
+  const name = definition.name ?? decodeURIComponent(definition.module.replace(/^.*\/|\.[^./]*$/g, ''));
+  const job = { ...definition, name, partitions: definition.partitions ?? DEFAULT_PARTITIONS, [JOB]: true };
+  return Object.freeze(job) as Job<GivenParams<P>, ResultOf<U>>;
+}
+
+export function isJob(value: unknown): value is Job {
+  return typeof value === 'object' && value !== null && JOB in value;
+}
+
+function findProblem(job: JobDefinition): string | undefined {
+  const unknown = Object.keys(job).find((field) => !FIELDS.includes(field));
+  if (unknown) return `"${unknown}" is not part of a job; the parts are ${FIELDS.join(', ')}`;
+  if (typeof job.module !== 'string' || !job.module.startsWith('file:')) return 'set `module: import.meta.url`';
+  if (job.name !== undefined && typeof job.name !== 'string') return '`name` must be a string';
+  if (job.params !== undefined && !isRecord(job.params) && !('~standard' in Object(job.params))) {
+    return '`params` must be an object of defaults or a Standard Schema';
+  }
+  if (job.partitions !== undefined && !(Number.isInteger(job.partitions) && job.partitions > 0)) {
+    return '`partitions` must be a whole number above 0';
+  }
+  if (!isClass(job.map)) return '`map` must be a class with a map() method';
+  if (!isClass(job.update)) return '`update` must be a class with initialize() and update() methods';
+  if (job.data !== undefined && !isClass(job.data)) return '`data` must be a class with a load() method';
+  if (!isReducer(job.reduce)) return '`reduce` must be sum, min, max, concat, a function, or a record of these';
+  if (job.configure !== undefined && typeof job.configure !== 'function') return '`configure` must be a function';
+  if (job.external !== undefined && !Array.isArray(job.external)) return '`external` must be a list of package names';
+  return undefined;
+}
+
+function isClass(value: unknown): boolean {
+  return typeof value === 'function' && value.prototype !== undefined;
+}
+
+function isReducer(value: unknown): boolean {
+  return typeof value === 'function' || (isRecord(value) && Object.values(value).every(isReducer));
+}

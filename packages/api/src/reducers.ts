@@ -1,0 +1,64 @@
+import { combineElements, unequalShapes } from './elementwise.js';
+import type { Operation } from './elementwise.js';
+import { allocateLike, bytesOf, describeValue, isTypedArray } from './values.js';
+
+export interface ReduceContext<Input = unknown, P = unknown> {
+  readonly params: P;
+  /** The round's input, read-only. */
+  readonly input: Input;
+}
+
+/** Must be associative. `left` covers the lower partitions. Both operands are the function's own to change. */
+export type ReduceFunction<Value> = {
+  // A method, so that a reducer may declare its own types for the context.
+  reduce(left: Value, right: Value, context: ReduceContext): Value;
+}['reduce'];
+
+export type Reducer<Value = unknown> =
+  | ReduceFunction<NonNullable<Value>>
+  | (unknown extends Value
+      ? { readonly [field: string]: Reducer }
+      : { readonly [Field in keyof NonNullable<Value>]: Reducer<NonNullable<Value>[Field]> });
+
+type BuiltIn = <Value>(left: Value, right: Value) => Value;
+
+const OPERATION = Symbol.for('imru.Operation');
+
+function elementwise(operation: Operation): BuiltIn {
+  const reducer: BuiltIn = (left, right) => combineElements(operation, left, right, 'output') as typeof left;
+  return Object.assign(reducer, { [OPERATION]: operation });
+}
+
+/** Which built-in reducer this is, if any. */
+export function operationOf(reducer: Reducer): Operation | 'concat' | undefined {
+  return (reducer as { [OPERATION]?: Operation | 'concat' })[OPERATION];
+}
+
+/** Adds element by element, through nested arrays and records. */
+export const sum: BuiltIn = elementwise('sum');
+
+/** The least, element by element. NaN wins, as in `Math.min`. */
+export const min: BuiltIn = elementwise('min');
+
+/** The greatest, element by element. NaN wins, as in `Math.max`. */
+export const max: BuiltIn = elementwise('max');
+
+/** Joins arrays, typed arrays or strings in partition order. */
+export const concat: BuiltIn = Object.assign(
+  <Value>(left: Value, right: Value): Value => concatenate(left, right, 'output') as Value,
+  { [OPERATION]: 'concat' },
+);
+
+export function concatenate(left: unknown, right: unknown, path: string): unknown {
+  if (left === undefined) return right;
+  if (right === undefined) return left;
+  if (Array.isArray(left) && Array.isArray(right)) return left.concat(right);
+  if (typeof left === 'string' && typeof right === 'string') return left + right;
+  if (isTypedArray(left) && isTypedArray(right) && left.constructor === right.constructor) {
+    const joined = allocateLike(left, left.length + right.length);
+    bytesOf(joined).set(bytesOf(left));
+    bytesOf(joined).set(bytesOf(right), left.byteLength);
+    return joined;
+  }
+  throw unequalShapes('concat', path, describeValue(left), describeValue(right));
+}

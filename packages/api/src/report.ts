@@ -1,0 +1,79 @@
+import type { Metrics } from './steps.js';
+
+/** The codes of mistakes in how a run was asked for, or in its input. Nothing is retried, and the CLI exits 2. */
+export const USAGE_CODES = [
+  'BAD_OPTION',
+  'BAD_PARAMS',
+  'BAD_JOB',
+  'BAD_INPUT',
+  'RUN_NOT_FOUND',
+  'RUN_EXISTS',
+  'RUN_LOCKED',
+  'VERSION_MISMATCH',
+] as const;
+
+export type ErrorCode =
+  | (typeof USAGE_CODES)[number]
+  // The job's own code.
+  | 'TASK_FAILED'
+  | 'BAD_VALUE'
+  | 'BAD_REDUCE'
+  | 'INPUT_MUTATED'
+  | 'DATA_CHANGED'
+  // Lost infrastructure.
+  | 'RETRIES_EXHAUSTED'
+  | 'UPDATE_LOST'
+  | 'TOO_MANY_FAILURES'
+  | 'LAUNCH_FAILED'
+  | 'STORE_FAILED'
+  | 'CANCELLED'
+  // A bug in imru.
+  | 'INTERNAL';
+
+/** An exception of the job's, as it was thrown. */
+export interface ThrownError {
+  name: string;
+  message: string;
+  stack?: string;
+  cause?: ThrownError;
+}
+
+export interface ErrorReport {
+  code: ErrorCode;
+  message: string;
+  /** The exception that ended the job, if one did. */
+  cause?: ThrownError;
+  /** What went wrong in each attempt, when the retries ran out. */
+  causes?: string[];
+}
+
+/** Always `startedTasks = completedTasks + failedTasks + lostTasks` once a run has ended. */
+export interface Counts {
+  attempts: number;
+  startedTasks: number;
+  completedTasks: number;
+  failedTasks: number;
+  lostTasks: number;
+  failedEvaluators: number;
+}
+
+export interface Report<Result = unknown> {
+  runId: string;
+  status: 'succeeded' | 'failed' | 'cancelled';
+  rounds: number;
+  /** Absent unless the run succeeded. */
+  result: Result;
+  resultHash?: string;
+  counts: Counts;
+  error?: ErrorReport;
+}
+
+/** A finished round. Round 0 appears only when `initialize` reports metrics or a result. */
+export interface RoundEvent {
+  type: 'round';
+  round: number;
+  /** From the end of the round before, or the start of the attempt. */
+  durationMs: number;
+  metrics?: Metrics;
+  result?: unknown;
+}

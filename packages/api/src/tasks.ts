@@ -1,0 +1,62 @@
+import type { Step } from './steps.js';
+import type { Logger, Partition } from './tokens.js';
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface Context<P = unknown> {
+  readonly params: P;
+  /** How many partitions the run has. */
+  readonly partitions: number;
+  /** From 0; each recovery opens a new one. */
+  readonly attempt: number;
+  readonly logger: Logger;
+  /** Uniform in [0, 1), seeded from the run's seed, the partition and the round. */
+  readonly random: () => number;
+}
+
+export interface PlanContext<P = unknown> {
+  readonly params: P;
+  /** The count that the user or the job asked for. The plan's length wins. */
+  readonly partitions: number;
+  /** True when the user chose `partitions` for this run, false when it is the job's default. */
+  readonly requested: boolean;
+  readonly logger: Logger;
+}
+
+export interface MapContext<Data = unknown, P = unknown, Descriptor = unknown> extends Context<P> {
+  readonly data: Data;
+  readonly partition: Partition<Descriptor>;
+  /** From 1. */
+  readonly round: number;
+}
+
+export interface UpdateContext<Input = unknown, State = unknown, P = unknown> extends Context<P> {
+  /** From 1. */
+  readonly round: number;
+  /** This round's input: a private copy, free to change. */
+  readonly input: Input;
+  readonly state: State;
+}
+
+export interface DataLoader<Data = unknown, Descriptor = unknown, P = unknown> {
+  /** Runs once, on the driver's machine, and returns one descriptor per partition. */
+  plan?(context: PlanContext<P>): Awaitable<readonly Descriptor[]>;
+  /** Must be deterministic. */
+  load(partition: Partition<Descriptor>, context: Context<P>): Awaitable<Data>;
+  dispose?(): Awaitable<void>;
+}
+
+export interface MapFunction<Input = unknown, Output = unknown, Data = unknown, P = unknown> {
+  /** Depends only on its arguments, treats `input` and `data` as read-only, and may run more than once. */
+  map(input: Input, context: MapContext<Data, P>): Awaitable<Output | undefined>;
+  /** With `restore`, lets a mapper carry state between rounds. */
+  snapshot?(): unknown;
+  restore?(value: unknown, context: MapContext<Data, P>): Awaitable<void>;
+  dispose?(): Awaitable<void>;
+}
+
+export interface UpdateFunction<Input = unknown, Total = unknown, Result = unknown, State = unknown, P = unknown> {
+  initialize(context: Context<P>): Awaitable<Step<Input, Result, State>>;
+  update(total: Total, context: UpdateContext<Input, State, P>): Awaitable<Step<Input, Result, State>>;
+  dispose?(): Awaitable<void>;
+}
