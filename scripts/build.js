@@ -1,5 +1,5 @@
-import { execSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 
 const root = new URL('..', import.meta.url);
 
-execSync('tsc -b', { cwd: root, stdio: ['ignore', 2, 2] });
+if (spawnSync('tsc -b', { cwd: root, shell: true, stdio: ['ignore', 2, 2] }).status !== 0) process.exit(1);

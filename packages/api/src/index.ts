@@ -5,7 +5,7 @@ export { defineJob } from './job.js';
 export type { Job, JobDefinition } from './job.js';
 export { concat, max, min, sum } from './reducers.js';
 export type { ReduceContext, ReduceFunction, Reducer } from './reducers.js';
-export type { Counts, ErrorCode, ErrorReport, Report, RoundEvent } from './report.js';
+export type { Counts, ErrorCode, ErrorReport, LogEvent, Report, RoundEvent } from './report.js';
 export { done, next } from './steps.js';
 export type { Done, Metrics, Next, Step } from './steps.js';
 export type {

@@ -77,3 +77,17 @@ export interface RoundEvent {
   metrics?: Metrics;
   result?: unknown;
 }
+
+/** A mapper, by its partition's index, or the update task. */
+export type TaskId = number | 'update';
+
+/** A line that the job logged or printed. */
+export interface LogEvent {
+  type: 'log';
+  /** Absent for what belongs to no task, such as `plan` or a module's top level. */
+  task?: TaskId;
+  /** One of pino's levels, or the stream that was printed to. */
+  level: 'trace' | 'debug' | 'info' | 'warn' | 'error' | 'fatal' | 'stdout' | 'stderr';
+  message: string;
+  fields?: Record<string, unknown>;
+}

@@ -1,0 +1,69 @@
+import { inspect, types } from 'node:util';
+import { CodedError, FatalError, InputError, JobFailedError } from '#api/errors.js';
+import type { Counts, ErrorCode, ErrorReport, TaskId, ThrownError } from '#api/report.js';
+
+const MAX_CAUSES = 8;
+const MAX_TEXT = 20_000;
+
+/** An exception in a task, fit to travel. */
+export interface Failure {
+  thrown: ThrownError;
+  /** Set when a retry cannot help. */
+  fatal?: ErrorCode;
+}
+
+export function toFailure(error: unknown): Failure {
+  return { thrown: toThrown(error), fatal: fatalCode(error) };
+}
+
+function fatalCode(error: unknown): ErrorCode | undefined {
+  if (error instanceof CodedError) return error.code;
+  if (error instanceof InputError) return 'BAD_INPUT';
+  if (error instanceof FatalError) return 'TASK_FAILED';
+  // fetch() and others wrap a passing fault in a TypeError, with a cause.
+  const isSlip = (error instanceof TypeError || error instanceof ReferenceError) && error.cause === undefined;
+  return isSlip ? 'TASK_FAILED' : undefined;
+}
+
+export function toThrown(error: unknown, depth = 0): ThrownError {
+  if (!(error instanceof Error) && !types.isNativeError(error)) {
+    return { name: 'Error', message: (typeof error === 'string' ? error : inspect(error)).slice(0, MAX_TEXT) };
+  }
+  // A subclass that sets no name of its own is still known by its class.
+  const name = Object.hasOwn(error, 'name') || error instanceof DOMException ? error.name : error.constructor.name;
+  const thrown: ThrownError = { name: String(name || error.name), message: String(error.message).slice(0, MAX_TEXT) };
+  if (typeof error.stack === 'string') thrown.stack = error.stack.slice(0, 2 * MAX_TEXT);
+  if (error.cause !== undefined && depth < MAX_CAUSES) thrown.cause = toThrown(error.cause, depth + 1);
+  return thrown;
+}
+
+export function taskName(task: TaskId): string {
+  return task === 'update' ? 'the update task' : `partition ${task}`;
+}
+
+/** `subject` is who failed, such as "partition 3". */
+export function reportFailure(subject: string, { thrown, fatal = 'TASK_FAILED' }: Failure): ErrorReport {
+  if (fatal === 'BAD_INPUT') return { code: fatal, message: thrown.message };
+  if (fatal !== 'TASK_FAILED' && fatal !== 'INTERNAL') return { code: fatal, message: `${subject}: ${thrown.message}` };
+  return { code: fatal, message: `${subject} threw ${thrown.name}: ${thrown.message}`, cause: thrown };
+}
+
+export function noCounts(): Counts {
+  return { attempts: 0, startedTasks: 0, completedTasks: 0, failedTasks: 0, lostTasks: 0, failedEvaluators: 0 };
+}
+
+/** The rejection of a run that failed before any task started. Job code that runs then is its schema and its plan. */
+export function refusal(runId: string, cause: unknown): JobFailedError {
+  const failure = toFailure(cause);
+  const error = cause instanceof CodedError ? reportCoded(cause) : reportFailure('the job', failure);
+  const status = error.code === 'CANCELLED' ? 'cancelled' : 'failed';
+  return new JobFailedError({ runId, status, rounds: 0, result: undefined, counts: noCounts(), error }, { cause });
+}
+
+function reportCoded({ code, message, cause }: CodedError): ErrorReport {
+  return cause === undefined ? { code, message } : { code, message, cause: toThrown(cause) };
+}
+
+export function cancelled(): CodedError {
+  return new CodedError('CANCELLED', 'the run was cancelled');
+}

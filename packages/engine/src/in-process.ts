@@ -1,0 +1,145 @@
+import { setImmediate } from 'node:timers/promises';
+import { JobFailedError } from '#api/errors.js';
+import type { Job } from '#api/job.js';
+import type { ErrorReport, LogEvent, Report, RoundEvent, TaskId } from '#api/report.js';
+import { copyValue, decodeValue } from './codec.js';
+import { cancelled, noCounts, refusal, reportFailure, taskName, toFailure } from './failure.js';
+import { fingerprint } from './fingerprint.js';
+import { loadPartition } from './load.js';
+import { createEventLogger } from './logging.js';
+import { MapTask, SharedInput } from './map-task.js';
+import { Fold } from './order.js';
+import { combinePartials, gatherPartial, liftOutput } from './partial.js';
+import { makePlan } from './plan.js';
+import type { Plan, PlanOptions } from './plan.js';
+import type { Scope } from './scope.js';
+import { UpdateTask, isReported, toRoundEvent } from './update-task.js';
+import type { Position } from './update-task.js';
+
+export interface InProcessOptions<Params = unknown> extends PlanOptions<Params> {
+  signal?: AbortSignal;
+  onEvent?: (event: RoundEvent | LogEvent) => void;
+}
+
+const RUN_ID = 'in-process';
+const YIELD_EVERY_MS = 20;
+
+/**
+ * Runs a job in this process, with no sockets and no files, to the same bits as `run`. Nothing is retried: the first
+ * exception rejects, as the `cause` of a `JobFailedError`.
+ */
+export async function runInProcess<Params, Result>(
+  job: Job<Params, Result>,
+  options: InProcessOptions<NoInfer<Params>> = {},
+): Promise<Report<Result>> {
+  const logger = createEventLogger((event) => options.onEvent?.(event));
+  const plan = await makePlan(job as Job, options, logger).catch((error: unknown) => {
+    throw refusal(RUN_ID, error);
+  });
+  const { params, seed, parts } = plan;
+  const scope = { job: job as Job, params, partitions: parts.length, seed, attempt: 0, logger };
+  return (await new InProcessRun(scope, plan, options).run()) as Report<Result>;
+}
+
+class InProcessRun {
+  private readonly disposals: [TaskId, { dispose(): Promise<void> }][] = [];
+  private readonly failed = new Set<TaskId>();
+  private readonly mappers: MapTask[] = [];
+  private running: TaskId = 'update';
+  private rounds = 0;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly plan: Plan,
+    private readonly options: InProcessOptions,
+  ) {}
+
+  async run(): Promise<Report> {
+    let result: unknown;
+    try {
+      result = decodeValue(await this.iterate());
+    } catch (cause) {
+      const failure = toFailure(cause);
+      const isCancel = failure.fatal === 'CANCELLED';
+      if (!isCancel) this.failed.add(this.running);
+      const error: ErrorReport = reportFailure(isCancel ? 'in-process' : taskName(this.running), failure);
+      const report = { ...(await this.end()), result: undefined, error };
+      throw new JobFailedError({ ...report, status: isCancel ? 'cancelled' : 'failed' }, { cause });
+    }
+    return { ...(await this.end()), status: 'succeeded', result, resultHash: fingerprint(result) };
+  }
+
+  private async iterate(): Promise<Uint8Array> {
+    for (const [index, part] of this.plan.parts.entries()) {
+      const loaded = await this.open(index, () => loadPartition(this.scope, index, part, this.plan.inMemory));
+      this.mappers.push(await this.open(index, () => MapTask.create(this.scope, loaded)));
+    }
+    const updater = await this.open('update', () => UpdateTask.create(this.scope));
+    let startedAt = performance.now();
+    let yieldedAt = startedAt;
+    let advance = await updater.initialize();
+    for (;;) {
+      const now = performance.now();
+      const { record, position, result } = advance;
+      this.rounds = record.round;
+      if (isReported(record)) this.options.onEvent?.(toRoundEvent({ ...record, durationMs: now - startedAt }));
+      if (!position) return result;
+      // Lets timers and signals through, which a chain of promises would starve.
+      if (now - yieldedAt > YIELD_EVERY_MS) yieldedAt = await setImmediate(now);
+      if (this.options.signal?.aborted) throw cancelled();
+      startedAt = now;
+      const total = await mapReduce(this.scope, this.mappers, position, (task) => (this.running = task));
+      this.running = 'update';
+      advance = await updater.update(total, position);
+    }
+  }
+
+  private async open<T extends { dispose(): Promise<void> }>(task: TaskId, create: () => Promise<T>): Promise<T> {
+    this.running = task;
+    const opened = await create();
+    this.disposals.push([task, opened]);
+    return opened;
+  }
+
+  private async end(): Promise<Pick<Report, 'runId' | 'rounds' | 'counts'>> {
+    for (const [task, opened] of this.disposals.reverse()) await opened.dispose().catch(() => this.failed.add(task));
+    const startedTasks = this.scope.partitions + 1;
+    const failedTasks = this.failed.size;
+    const counts = {
+      ...noCounts(),
+      attempts: 1,
+      startedTasks,
+      failedTasks,
+      completedTasks: startedTasks - failedTasks,
+    };
+    return { runId: RUN_ID, rounds: this.rounds, counts };
+  }
+}
+
+/** The total of the round after `position`. `onMap` is told each partition before it is mapped. */
+async function mapReduce(
+  { job, params }: Scope,
+  mappers: readonly MapTask[],
+  position: Position,
+  onMap: (index: number) => void,
+): Promise<unknown> {
+  const input = new SharedInput(copyValue(position.input, 'input'), position.round + 1);
+  let total: unknown;
+  const fold = new Fold<unknown>(
+    mappers.length,
+    (left, right) => combinePartials(job.reduce, left, right, { params, input: input.value }),
+    ([start, end], partial) => {
+      if (end - start < mappers.length) return false;
+      gatherPartial(partial, (whole) => (total = whole));
+      return true;
+    },
+  );
+  for (const [index, mapper] of mappers.entries()) {
+    onMap(index);
+    fold.add(
+      [index, index + 1],
+      liftOutput(job.reduce, await mapper.map(input), { chunkBytes: 1 << 30, borrow: false }),
+    );
+  }
+  return total;
+}

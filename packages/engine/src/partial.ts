@@ -1,0 +1,116 @@
+// A partial is the reduction of some partitions: a value of imru's own, in which lanes stand for large arrays under
+// element-wise reducers. Everything else in it is whole.
+import { combineElements, unequalShapes } from '#api/elementwise.js';
+import type { CombineOthers } from '#api/elementwise.js';
+import { CodedError } from '#api/errors.js';
+import { concatenate, operationOf } from '#api/reducers.js';
+import type { ReduceContext, Reducer } from '#api/reducers.js';
+import { buildRecord, describeValue, isRecord, isTypedArray, pathStep } from '#api/values.js';
+import type { Fields, TypedArray } from '#api/values.js';
+import { copyArray, copyValue } from './codec.js';
+import { Lane, needsLane } from './lane.js';
+import { fromTree, toTree } from './value-tree.js';
+
+export interface LiftOptions {
+  chunkBytes: number;
+  /** Whether lanes may alias the output: true when no map will run here before the round ends. */
+  borrow: boolean;
+}
+
+/** Checks a mapper's output against the reducer, and makes it a partial. */
+export function liftOutput(reducer: Reducer, output: unknown, options: LiftOptions): unknown {
+  const { tree, arrays } = toTree(output, 'output');
+  return lift(reducer, fromTree(tree, arrays), 'output', options);
+}
+
+function lift(reducer: Reducer, value: unknown, path: string, options: LiftOptions): unknown {
+  if (value === undefined) return undefined;
+  if (typeof reducer !== 'function') {
+    if (!isRecord(value)) throw unfit(`${path} is ${describeValue(value)}, but its reducer is a record`);
+    return buildRecord(value, Object.keys(value), (key) => {
+      const at = path + pathStep(key);
+      if (!Object.hasOwn(reducer, key)) throw unfit(`${at} has no reducer; add one to \`reduce\`, or drop the field`);
+      return lift(reducer[key]!, value[key], at, options);
+    });
+  }
+  const operation = operationOf(reducer);
+  if (operation === 'concat' && !Array.isArray(value) && !isTypedArray(value) && typeof value !== 'string') {
+    throw unfit(`${path} is ${describeValue(value)}, but concat joins arrays, typed arrays or strings`);
+  }
+  if (operation === undefined || operation === 'concat') return copyValue(value, path);
+  return liftElements(operation, value, path, options);
+}
+
+function liftElements(operation: string, value: unknown, path: string, options: LiftOptions): unknown {
+  if (value === undefined || typeof value === 'number' || typeof value === 'bigint') return value;
+  if (isTypedArray(value)) {
+    const { chunkBytes, borrow } = options;
+    if (!needsLane(value, chunkBytes)) return copyArray(value);
+    return Lane.of(borrow ? value : copyArray(value), chunkBytes, !borrow);
+  }
+  if (Array.isArray(value)) {
+    return value.map((item: unknown, i) =>
+      typeof item === 'number' ? item : liftElements(operation, item, `${path}[${i}]`, options),
+    );
+  }
+  if (isRecord(value)) {
+    return buildRecord(value, Object.keys(value), (key) =>
+      liftElements(operation, value[key], path + pathStep(key), options),
+    );
+  }
+  throw unfit(`${path} is ${describeValue(value)}, but ${operation} takes numbers, in arrays and records`);
+}
+
+function unfit(message: string): CodedError {
+  return new CodedError('BAD_REDUCE', message);
+}
+
+/** Uses up both operands. Lanes of the outcome fill as theirs do. */
+export function combinePartials(
+  reducer: Reducer,
+  left: unknown,
+  right: unknown,
+  context: ReduceContext,
+  path = 'output',
+): unknown {
+  if (left === undefined) return right;
+  if (right === undefined) return left;
+  if (typeof reducer !== 'function') {
+    const [a, b] = [left as Fields, right as Fields];
+    const keys = Object.keys(reducer).filter((key) => Object.hasOwn(a, key) || Object.hasOwn(b, key));
+    const own = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
+    return buildRecord(a, keys, (key) =>
+      combinePartials(reducer[key]!, own(a, key), own(b, key), context, path + pathStep(key)),
+    );
+  }
+  const operation = operationOf(reducer);
+  if (operation === 'concat') return concatenate(left, right, path);
+  if (operation) return combineElements(operation, left, right, path, combineLanes);
+  return copyValue(reducer(left as object, right as object, context), `the reduced ${path}`);
+}
+
+const combineLanes: CombineOthers = (operation, left, right, path) => {
+  if (left instanceof Lane && right instanceof Lane && left.kind === right.kind && left.length === right.length) {
+    return Lane.zip(operation, left, right, path);
+  }
+  const describe = (value: unknown): string =>
+    value instanceof Lane ? describeValue(value.kind.allocate(value.length)) : describeValue(value);
+  throw unequalShapes(operation, path, describe(left), describe(right));
+};
+
+/** Calls `onTotal` with the plain value, and the size of its arrays, once every lane of `partial` is full. */
+export function gatherPartial(partial: unknown, onTotal: (total: unknown, bytes: number) => void): void {
+  const { tree, arrays } = toTree(partial, 'the total');
+  let open = 1;
+  const close = (): void => {
+    if (--open > 0) return;
+    const bytes = whole.reduce((sum, array) => sum + array.byteLength, 0);
+    onTotal(fromTree(tree, whole), bytes);
+  };
+  const whole: TypedArray[] = arrays.map((array) => {
+    if (!(array instanceof Lane)) return array;
+    open++;
+    return array.gather(close);
+  });
+  close();
+}

@@ -1,0 +1,70 @@
+import 'reflect-metadata';
+import { Container } from 'inversify';
+import type { Newable } from 'inversify';
+import { CodedError } from '#api/errors.js';
+import type { Job } from '#api/job.js';
+import type { TaskId } from '#api/report.js';
+import type { Context } from '#api/tasks.js';
+import { Attempt, Logger, Params, Partition } from '#api/tokens.js';
+import { createRandom } from './random.js';
+
+/** What all tasks of an attempt share. */
+export interface Scope {
+  readonly job: Job;
+  readonly params: unknown;
+  readonly partitions: number;
+  readonly seed: number;
+  readonly attempt: number;
+  readonly logger: Logger;
+}
+
+/** One instance of a job's class, with the container that built it. */
+export class Instance<T extends { dispose?(): unknown }> {
+  private constructor(
+    readonly value: T,
+    private readonly container: Container,
+    private readonly scope: Scope,
+    private readonly task: TaskId,
+    private readonly logger: Logger,
+  ) {}
+
+  /** Each instance has a container to itself: a shared singleton would tie results to where partitions lie. */
+  static async build<T extends { dispose?(): unknown }>(
+    type: new (...dependencies: never[]) => T,
+    methods: readonly (keyof T & string)[],
+    scope: Scope,
+    partition?: Partition,
+  ): Promise<Instance<T>> {
+    const task = partition?.index ?? 'update';
+    const logger = scope.logger.child({ imruTask: task });
+    const container = new Container();
+    container.bind(Params).toConstantValue(scope.params);
+    container.bind(Attempt).toConstantValue(scope.attempt);
+    container.bind(Logger).toConstantValue(logger);
+    if (partition) container.bind(Partition).toConstantValue(partition);
+    await (scope.job.configure?.(container) as unknown);
+    const token = type as Newable<T>;
+    if (!container.isBound(token)) container.bind(token).toSelf().inSingletonScope();
+
+    const value = await container.getAsync(token).catch((error: unknown) => {
+      if (!(error instanceof Error && error.constructor.name.startsWith('Inversify'))) throw error;
+      const fix = 'mark each constructor parameter with @inject(token), and bind your own tokens in `configure`';
+      throw new CodedError('BAD_JOB', `cannot build ${type.name}; ${fix}. ${error.message}`);
+    });
+    const missing = methods.find((method) => typeof value[method] !== 'function');
+    if (missing) throw new CodedError('BAD_JOB', `class ${type.name} needs a method ${missing}()`);
+    return new Instance(value, container, scope, task, logger);
+  }
+
+  context(round: number): Context {
+    const { params, partitions, attempt, seed } = this.scope;
+    let draw: (() => number) | undefined;
+    const random = (): number => (draw ??= createRandom(seed, this.task, round))();
+    return { params, partitions, attempt, logger: this.logger, random };
+  }
+
+  async dispose(): Promise<void> {
+    await this.value.dispose?.();
+    await this.container.unbindAllAsync();
+  }
+}
