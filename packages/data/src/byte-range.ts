@@ -1,0 +1,51 @@
+import { open, stat } from 'node:fs/promises';
+import { InputError } from '#api';
+
+export interface ByteRange {
+  /** Absolute. */
+  readonly path: string;
+  readonly start: number;
+  /** Exclusive. */
+  readonly end: number;
+}
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** The only way in which this package reads a file. It stops early if the file does. */
+export async function* readRange({ path, start, end }: ByteRange): AsyncGenerator<Buffer> {
+  const file = await open(path).catch((error: unknown) => explain(path, error));
+  const readAt = async (position: number) => {
+    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - position));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
+    return buffer.subarray(0, bytesRead);
+  };
+  try {
+    for (let position = start; position < end;) {
+      const chunk = await readAt(position);
+      if (chunk.length === 0) return;
+      position += chunk.length;
+      yield chunk;
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+export async function inspectFile(path: string): Promise<{ size: number; changedAtMs: number }> {
+  const stats = await stat(path).catch((error: unknown) => explain(path, error));
+  if (stats.isDirectory()) throw new InputError(`${path} is a folder; name a file in it`);
+  if (!stats.isFile()) throw new InputError(`${path} is a pipe or a device, which cannot be reread; save it as a file`);
+  return { size: stats.size, changedAtMs: stats.mtimeMs };
+}
+
+export function fileChanged(path: string): InputError {
+  return new InputError(`${path} changed during the run; run again once nothing is writing to it`);
+}
+
+// Any other failure may pass, so it is left to be retried.
+function explain(path: string, error: unknown): never {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' || code === 'ENOTDIR') throw new InputError(`${path} does not exist`);
+  if (code === 'EACCES' || code === 'EPERM') throw new InputError(`${path} cannot be read: permission denied`);
+  throw error;
+}

@@ -1,0 +1,76 @@
+import { InputError } from '#api';
+import { nameKey } from '../columns.js';
+import { quote } from '../messages.js';
+import { holdsNumbers, isNumber, isWord } from '../numbers.js';
+import type { TableOptions } from '../table.js';
+import type { Row, Sample } from './sample.js';
+
+const TYPING_ROWS = 100;
+
+/** The row that names the columns, if one does. What stands above it is a title. */
+export function findHeader(sample: Sample, { headerLine, columns }: TableOptions): Row | undefined {
+  const { path, rows, width } = sample;
+  if (headerLine === 0) return undefined;
+  if (headerLine !== undefined) {
+    const header = rows.find(({ line }) => line === headerLine);
+    if (!header) throw new InputError(`${path}: --header-line is ${headerLine}, but no row starts on that line`);
+    return header;
+  }
+
+  const table = rows.filter(({ cells }) => cells.length === width);
+  const numeric = table[0]!.cells
+    .map((_, index) => index)
+    .filter((index) => holdsNumbers(spread(table.slice(table.length > 1 ? 1 : 0)).map(({ cells }) => cells[index]!)));
+  const measured = ({ cells }: Row) => numeric.map((index) => cells[index] ?? '');
+  const first = table.find((row) => measured(row).some(isNumber));
+  if (!first) return table[0];
+
+  const above = rows.slice(0, rows.indexOf(first));
+  const candidates = above.filter((row) => fits(row, first) && measured(row).some(isWord));
+  // A title that a spreadsheet padded with separators leaves most columns unnamed.
+  const full = candidates.filter(({ cells }) => 2 * cells.filter(Boolean).length > usedWidth(first));
+  // Of two full rows the upper is the header, so that a bad first row is reported and does not become the names.
+  const header = full.findLast((row) => row.afterBlank) ?? full[0] ?? candidates.at(-1);
+  if (header) return header;
+
+  const keys = new Set(first.cells.map(nameKey));
+  if (columns?.length && columns.every((name) => keys.has(nameKey(name)))) return first;
+  const odd = above.findLast(({ cells }) => cells.length !== width);
+  if (odd) {
+    throw new InputError(
+      `${path}, line ${odd.line}: ${quote(odd.cells.join(sample.separator))} does not name the ${width} columns of ` +
+        `line ${first.line}; name them all, or set --separator ";" if the commas are decimal marks`,
+    );
+  }
+  if (couldBeNames(measured(first), table.slice(table.indexOf(first) + 1).map(measured))) {
+    throw new InputError(
+      `${path}, line ${first.line}: ${quote(first.cells.join(sample.separator))} could be names or data; ` +
+        `set --header-line ${first.line} for names, or --header-line 0 for data`,
+    );
+  }
+  return undefined;
+}
+
+function spread(rows: readonly Row[]): Row[] {
+  const step = Math.ceil(rows.length / TYPING_ROWS);
+  return rows.filter((_, i) => i % step === 0);
+}
+
+/** Separators at the end of a row do not count. */
+export function usedWidth({ cells }: Row): number {
+  return cells.findLastIndex(Boolean) + 1;
+}
+
+function fits(header: Row, row: Row): boolean {
+  return header.cells.length >= usedWidth(row);
+}
+
+/** Years, or the 0, 1, 2 of an unnamed data frame, above rows of another kind. */
+function couldBeNames(first: readonly string[], rest: readonly (readonly string[])[]): boolean {
+  const isYear = (cell: string) => /^(19|20)\d\d$/.test(cell);
+  if (first.length < 2 || rest.length === 0) return false;
+  if (first.every(isYear)) return !rest.some((cells) => cells.every(isYear));
+  const names = first[0] === '' ? first.slice(1) : first;
+  if (!names.every((cell, i) => cell === String(i))) return false;
+  return first.length > 2 || rest.some((cells) => cells.some((cell) => /[.,]/.test(cell)));
+}

@@ -1,0 +1,46 @@
+import { crc32 } from 'node:zlib';
+import { InputError } from '#api';
+import { fileChanged, readRange } from '../byte-range.js';
+import type { Table, TablePart } from '../table.js';
+import { splitBlock } from './cells.js';
+import type { CsvPart } from './plan.js';
+import { readBlocks } from './records.js';
+import { readRow } from './row.js';
+
+/** For a loader's `load`: reads one part. `allocate` lets the caller say where the numbers live. */
+export async function loadCsv(
+  descriptor: TablePart,
+  allocate: (length: number) => Float64Array = (length) => new Float64Array(length),
+): Promise<Table> {
+  const part = descriptor as CsvPart;
+  const { path, features, separator, from, to } = part;
+  const planned = to.row - from.row;
+  const values = allocate(planned * features.length);
+  let [rows, dropped, checksum] = [0, 0, from.checksum];
+  try {
+    for await (const block of readBlocks(bytesOf(part), { path, separator, line: from.line })) {
+      checksum = crc32(block.bytes, checksum);
+      const cells = splitBlock(block, part);
+      for (const [i, { line, blank }] of block.records.entries()) {
+        if (blank) continue;
+        if (readRow(cells[i]!, line, part, values, rows * features.length)) rows++;
+        else dropped++;
+      }
+    }
+  } catch (error) {
+    // In a file that has changed, the range may start mid-row, and the fault found would not be in the file.
+    throw error instanceof InputError && !(await isIntact(part)) ? fileChanged(path) : error;
+  }
+  if (checksum !== to.checksum || rows + dropped !== planned) throw fileChanged(path);
+  return { features, values: values.subarray(0, rows * features.length), rows, dropped };
+}
+
+function bytesOf({ path, from, to }: CsvPart): AsyncGenerator<Buffer> {
+  return readRange({ path, start: from.offset, end: to.offset });
+}
+
+async function isIntact(part: CsvPart): Promise<boolean> {
+  let { checksum } = part.from;
+  for await (const chunk of bytesOf(part)) checksum = crc32(chunk, checksum);
+  return checksum === part.to.checksum;
+}
