@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { buildKernels } from './build-kernels.js';
 
 const root = new URL('..', import.meta.url);
 
+await buildKernels();
 if (spawnSync('tsc -b', { cwd: root, shell: true, stdio: ['ignore', 2, 2] }).status !== 0) process.exit(1);

@@ -1,0 +1,3 @@
+export { kmeans } from './kmeans/job.js';
+export type { KMeansParams } from './kmeans/params.js';
+export type { KMeansResult } from './kmeans/update.js';

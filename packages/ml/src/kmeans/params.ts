@@ -1,0 +1,36 @@
+import { defineParams, wholeNumber } from '../schema.js';
+import { TABLE_RULES } from '../table-params.js';
+import type { TableParams } from '../table-params.js';
+
+export interface KMeansParams extends TableParams {
+  /** The number of clusters. */
+  k: number;
+  /** How many starts to try; the one with the least inertia wins. Default 1. */
+  restarts?: number;
+  /** The most Lloyd rounds of one start. Default 300. */
+  maxRounds?: number;
+  /** A start ends once its centres' squared moves add up to this share of the columns' mean variance. Default 1e-4. */
+  tol?: number;
+  /** `k` rows for the first start to begin at, in place of k-means||. */
+  centers?: readonly (readonly number[])[];
+}
+
+const DEFAULTS = { restarts: 1, maxRounds: 300, tol: 1e-4 };
+
+export type Settings = KMeansParams & typeof DEFAULTS;
+
+export const params = defineParams<KMeansParams, typeof DEFAULTS>(
+  {
+    ...TABLE_RULES,
+    k: { ...wholeNumber(1), required: true },
+    restarts: wholeNumber(1),
+    maxRounds: wholeNumber(1),
+    tol: { expected: 'a number, 0 or more', accepts: (value) => Number.isFinite(value) && Number(value) >= 0 },
+    centers: {
+      expected: 'rows of finite numbers',
+      accepts: (value) =>
+        Array.isArray(value) && value.every((row) => Array.isArray(row) && row.every(Number.isFinite)),
+    },
+  },
+  DEFAULTS,
+);

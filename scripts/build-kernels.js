@@ -1,0 +1,34 @@
+// Compiles each AssemblyScript kernel into a module that holds it as base64: a bundled job can read no file beside it.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+
+const sources = new URL('../packages/ml/kernels/', import.meta.url);
+const targets = new URL('../packages/ml/src/', import.meta.url);
+// Relaxed SIMD stays off: its results differ between processors.
+const FLAGS = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--importMemory', '--noAssert', '--use', 'abort='];
+
+export async function buildKernels() {
+  const { version } = createRequire(import.meta.url)('assemblyscript/package.json');
+  for (const name of readdirSync(sources).filter((file) => file.endsWith('.ts'))) {
+    const source = new URL(name, sources);
+    const target = new URL(name.replace(/\.ts$/, '.generated.ts'), targets);
+    const digest = createHash('sha256').update([version, ...FLAGS, readFileSync(source)].join('\n'));
+    const stamp = `// Built from kernels/${name} (${digest.digest('hex')}).\n`;
+    if (existsSync(target) && readFileSync(target, 'utf8').startsWith(stamp)) continue;
+    const base64 = Buffer.from(await compile(source)).toString('base64');
+    writeFileSync(target, `${stamp}export const base64: string = '${base64}';\n`);
+  }
+}
+
+async function compile(source) {
+  const { main } = await import('assemblyscript/asc');
+  let binary;
+  const { error } = await main(
+    [source.pathname.split('/').at(-1), '--baseDir', fileURLToPath(sources), '--outFile', 'kernel.wasm', ...FLAGS],
+    { stderr: process.stderr, writeFile: (_name, contents) => void (binary = contents) },
+  );
+  if (error) throw new Error(`${fileURLToPath(source)} does not compile`, { cause: error });
+  return binary;
+}
