@@ -1,15 +1,10 @@
 import { InputError } from '#api';
-import type { Logger } from '#api';
 import { quote } from '../messages.js';
 import { isAmbiguous, readsWith } from '../numbers.js';
 import type { Sample } from './sample.js';
 
 /** The decimal mark of the used columns. A cell such as 1,234 proves nothing, so others must decide. */
-export function detectDecimal(
-  { path, separator, rows }: Sample,
-  indexes: readonly number[],
-  logger: Logger,
-): '.' | ',' {
+export function detectDecimal({ path, separator, rows }: Sample, indexes: readonly number[]): '.' | ',' {
   const votes = { '.': 0, ',': 0 };
   const doubts: { '.'?: string; ','?: string } = {};
   for (const { cells, line } of rows) {
@@ -21,13 +16,11 @@ export function detectDecimal(
   }
   if (votes[','] > votes['.']) return ',';
   if (votes['.'] > 0) return '.';
-  if (doubts[',']) {
+  // Where cells are split by semicolons, a point often groups thousands.
+  const doubt = doubts[','] ?? (separator === ';' ? doubts['.'] : undefined);
+  if (doubt)
     throw new InputError(
-      `${doubts[',']} could be a fraction or thousands; set --decimal , or --decimal . to say which`,
+      `${doubt} could be a fraction or thousands; name the decimal mark: --decimal . or --decimal ,`,
     );
-  }
-  if (doubts['.'] && separator === ';') {
-    logger.warn(`${doubts['.']} is read as a fraction; set --decimal , if the point separates thousands`);
-  }
   return '.';
 }

@@ -47,7 +47,7 @@ export function decideLayout(sample: Sample, options: TableOptions, logger: Logg
   }
 
   const indexes = used.map(({ index }) => index);
-  const decimal = options.decimal ?? detectDecimal({ ...sample, rows }, indexes, logger);
+  const decimal = options.decimal ?? detectDecimal({ ...sample, rows }, indexes);
   const format = { decimal, chosen: options.decimal !== undefined };
   return { layout: { separator, format, width, features: used.map(({ name }) => name), indexes }, first };
 }

@@ -3,6 +3,7 @@ import { InputError } from '#api';
 import { fileChanged, readRange } from '../byte-range.js';
 import type { Table, TablePart } from '../table.js';
 import { splitBlock } from './cells.js';
+import { readPlainBlock } from './plain-block.js';
 import type { CsvPart } from './plan.js';
 import { readBlocks } from './records.js';
 import { readRow } from './row.js';
@@ -20,6 +21,11 @@ export async function loadCsv(
   try {
     for await (const block of readBlocks(bytesOf(part), { path, separator, line: from.line })) {
       checksum = crc32(block.bytes, checksum);
+      const plainRows = readPlainBlock(block, part, values, rows * features.length);
+      if (plainRows !== undefined) {
+        rows += plainRows;
+        continue;
+      }
       const cells = splitBlock(block, part);
       for (const [i, { line, blank }] of block.records.entries()) {
         if (blank) continue;

@@ -4,6 +4,7 @@ import { isMissing, isNumber, parseNumber } from '../numbers.js';
 import type { CsvPart } from './plan.js';
 
 const DROP = 'pass --drop-missing to leave out such rows';
+const LEDGER_NEGATIVE = /^\s*(\(\d[\d.,]*\)|\d[\d.,]*-)\s*$/;
 
 /** Writes a row's numbers from `values[at]` on. It returns false for a row to drop. */
 export function readRow(cells: string[], line: number, part: CsvPart, values: Float64Array, at: number): boolean {
@@ -21,7 +22,7 @@ export function readRow(cells: string[], line: number, part: CsvPart, values: Fl
     const value = parseNumber(cell, format);
     if (Number.isNaN(value)) {
       // A number in another notation is not missing: dropping those would bias the data.
-      if (part.dropMissing && !isNumber(cell)) return false;
+      if (part.dropMissing && !isNumber(cell) && !LEDGER_NEGATIVE.test(cell)) return false;
       throw new InputError(
         `${part.path}, line ${line}, column ${quote(part.features[i]!)}: ${diagnose(cell, line, part)}`,
       );
@@ -31,13 +32,16 @@ export function readRow(cells: string[], line: number, part: CsvPart, values: Fl
   return true;
 }
 
-function wrongWidth(cells: string[], line: number, { path, width }: CsvPart, fix: string): InputError {
+function wrongWidth(cells: string[], line: number, { path, width, separator }: CsvPart, fix: string): InputError {
   const found = cells.length === 1 ? '1 cell' : `${cells.length} cells`;
-  return new InputError(`${path}, line ${line}: the row has ${found}, but the table has ${width} columns; ${fix}`);
+  return new InputError(
+    `${path}, line ${line}: ${quote(cells.join(separator))} has ${found}, but the table has ${width} columns; ${fix}`,
+  );
 }
 
 function diagnose(cell: string, line: number, { format, from }: CsvPart): string {
   if (isMissing(cell)) return `the value is missing${cell.trim() && ` (${quote(cell)})`}; fill it in, or ${DROP}`;
+  if (LEDGER_NEGATIVE.test(cell)) return `${quote(cell)} is not a number; write a negative one with a minus in front`;
   if (isNumber(cell)) {
     return (
       `${quote(cell)} is unclear where the decimal mark is "${format.decimal}"; ` +

@@ -1,0 +1,35 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseNumber } from '../numbers.js';
+import { readPlainBlock } from './plain-block.js';
+
+function read(cell, decimal = '.') {
+  const layout = { separator: ';', format: { decimal, chosen: false }, width: 2, indexes: [1] };
+  const values = new Float64Array(1);
+  const block = { bytes: Buffer.from(`a;${cell}`), records: [{ start: 0, blank: false }] };
+  return readPlainBlock(block, layout, values, 0) === 1 ? values[0] : NaN;
+}
+
+test('digits give the very double that Number gives', () => {
+  let seed = 1;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const digits = (count) => Array.from({ length: count }, () => below(10)).join('');
+  const cells = Array.from(
+    { length: 100_000 },
+    () => `${digits(below(12))}.${'0'.repeat(below(3) * below(5))}${digits(1 + below(19))}`,
+  );
+  // Halfway between two doubles, and beside it.
+  for (let i = 0n; i < 200n; i++)
+    cells.push(`${2n ** 53n + i}`, `${2n ** 52n + i}.5`, `-${2n ** 51n + i}.25`, `${2n ** 52n + i}.501`);
+  expect(cells.filter((cell) => !Object.is(read(cell), Number(cell)))).toEqual([]);
+});
+
+test('any cell is read as the general path reads it', () => {
+  const cell = fc.string({ unit: fc.constantFrom(...'0019.,-+e x'.split('')), maxLength: 7 });
+  fc.assert(
+    fc.property(cell, fc.constantFrom('.', ','), (text, decimal) => {
+      expect(read(text, decimal)).toBe(parseNumber(text, { decimal, chosen: false }));
+    }),
+    { numRuns: 10_000, seed: 1 },
+  );
+});
