@@ -11,10 +11,11 @@ const FLAGS = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--importMemory',
 
 export async function buildKernels() {
   const { version } = createRequire(import.meta.url)('assemblyscript/package.json');
-  for (const name of readdirSync(sources).filter((file) => file.endsWith('.ts'))) {
-    const source = new URL(name, sources);
-    const target = new URL(name.replace(/\.ts$/, '.generated.ts'), targets);
-    const digest = createHash('sha256').update([version, ...FLAGS, readFileSync(source)].join('\n'));
+  for (const name of readdirSync(sources)) {
+    const source = new URL(`${name}/`, sources);
+    const target = new URL(`${name}.generated.ts`, targets);
+    const texts = readdirSync(source).map((file) => readFileSync(new URL(file, source), 'utf8'));
+    const digest = createHash('sha256').update([version, ...FLAGS, ...texts].join('\n'));
     const stamp = `// Built from kernels/${name} (${digest.digest('hex')}).\n`;
     if (existsSync(target) && readFileSync(target, 'utf8').startsWith(stamp)) continue;
     const base64 = Buffer.from(await compile(source)).toString('base64');
@@ -25,10 +26,10 @@ export async function buildKernels() {
 async function compile(source) {
   const { main } = await import('assemblyscript/asc');
   let binary;
-  const { error } = await main(
-    [source.pathname.split('/').at(-1), '--baseDir', fileURLToPath(sources), '--outFile', 'kernel.wasm', ...FLAGS],
-    { stderr: process.stderr, writeFile: (_name, contents) => void (binary = contents) },
-  );
+  const { error } = await main(['index.ts', '--baseDir', fileURLToPath(source), '--outFile', 'kernel.wasm', ...FLAGS], {
+    stderr: process.stderr,
+    writeFile: (_name, contents) => void (binary = contents),
+  });
   if (error) throw new Error(`${fileURLToPath(source)} does not compile`, { cause: error });
   return binary;
 }

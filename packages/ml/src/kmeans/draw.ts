@@ -1,5 +1,6 @@
 import { rowOf, stack } from '../matrix.js';
 import { assign } from './assign.js';
+import type { Visitor } from './assign.js';
 
 /**
  * A weighted sample without replacement: each row gets an exponential key divided by its weight, and the lowest keys
@@ -39,9 +40,10 @@ export function draw(
   if (centers.length === 0) {
     for (let row = 0; row < points.length / dims; row++) offer(row, 1);
   } else {
-    assign(points, centers, dims, (first, _labels, distances) => {
+    const visit: Visitor = (first, _labels, distances) => {
       for (let i = 0; i < distances.length; i++) offer(first + i, distances[i]!);
-    });
+    };
+    assign(points, centers, dims, { visit });
   }
   return collect(tickets, limit, (row) => rowOf(points, row, dims));
 }
