@@ -22,11 +22,16 @@ export function findHeader(sample: Sample, { headerLine, columns }: TableOptions
     .map((_, index) => index)
     .filter((index) => holdsNumbers(spread(table.slice(table.length > 1 ? 1 : 0)).map(({ cells }) => cells[index]!)));
   const measured = ({ cells }: Row) => numeric.map((index) => cells[index] ?? '');
-  const first = table.find((row) => measured(row).some(isNumber));
+  // Such as "Survey,2024", right above the names.
+  const isCaption = (row: Row, below?: Row) => measured(row).some(isWord) && below?.cells.every(isWord);
+  const first = table.find((row, i) => measured(row).some(isNumber) && !isCaption(row, table[i + 1]));
   if (!first) return table[0];
 
   const above = rows.slice(0, rows.indexOf(first));
-  const candidates = above.filter((row) => fits(row, first) && measured(row).some(isWord));
+  const candidates = above.filter(
+    (row) =>
+      fits(row, first) && measured(row).some(isWord) && !(row.cells.length === width && measured(row).some(isNumber)),
+  );
   // A title that a spreadsheet padded with separators leaves most columns unnamed.
   const full = candidates.filter(({ cells }) => 2 * cells.filter(Boolean).length > usedWidth(first));
   // Of two full rows the upper is the header, so that a bad first row is reported and does not become the names.

@@ -36,6 +36,12 @@ export function decideLayout(sample: Sample, options: TableOptions, logger: Logg
   // A column with neither a name nor a value is only a separator at the end of each row.
   const filled = Math.min(header?.cells.length ?? sample.width, Math.max(...rows.map(usedWidth)));
   const width = Math.max(header ? usedWidth(header) : 0, filled);
+  const spaced = width === 1 && !options.separator && rows.find(({ cells }) => /^[-+\d.e]+ +[-+\d.]/i.test(cells[0]!));
+  if (spaced) {
+    throw new InputError(
+      `${path}, line ${spaced.line}: ${quote(spaced.cells[0]!)} could be one cell or several; set --separator " " for several, or --separator ";" for one`,
+    );
+  }
   const columns = Array.from({ length: width }, (_, index) => ({
     index,
     name: header?.cells[index]?.normalize() || `column${index + 1}`,
