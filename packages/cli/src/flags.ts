@@ -1,0 +1,61 @@
+import { InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
+import { setField } from '#api/values.js';
+import type { Fields } from '#api/values.js';
+import { TypedText } from '#engine/params.js';
+
+export function toNumber(text: string): number {
+  const number = Number(text);
+  if (text.trim() === '' || Number.isNaN(number)) throw new InvalidArgumentError('It must be a number.');
+  return number;
+}
+
+function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+function collectParam(text: string, earlier: Fields = {}): Fields {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Write NAME=VALUE.');
+  setField(earlier, text.slice(0, at), new TypedText(text.slice(at + 1)));
+  return earlier;
+}
+
+export function addSetFlag(command: Command): Command {
+  return command.option('--set <name=value>', 'set a parameter; lists and records as JSON (repeatable)', collectParam);
+}
+
+/** The flags that decide the result. */
+export function addPlanFlags(command: Command): Command {
+  return command
+    .option('--partitions <p>', "how many partitions (default: the job's own)", toNumber)
+    .option('--seed <s>', 'seeds context.random (default: 0)', toNumber);
+}
+
+/** The flags of a new run. They are named as the options of `run` are. */
+export function addRunFlags(command: Command): Command {
+  return addResumeFlags(addPlanFlags(command).option('--run-id <id>', 'name the run'));
+}
+
+export function addResumeFlags(command: Command): Command {
+  return command
+    .option('--evaluators <n>', 'mapper processes; the update function has one more (default: the cores)', toNumber)
+    .option('--json', 'print the report as JSON, alone, on stdout')
+    .optionsGroup('Failures:')
+    .option('--max-retries <r>', 'R retries allow R + 1 attempts (default: 10)', toNumber)
+    .option('--retry-window-ms <t>', 'older recoveries stop counting (default: 3600000)', toNumber)
+    .option('--recover-update', 'go on from a checkpoint when the update evaluator is lost (default)')
+    .option('--no-recover-update', 'fail instead')
+    .option('--max-failed-fraction <f>', 'fail when more of the evaluators than this are lost in one attempt', toNumber)
+    .option('--heartbeat-timeout-ms <t>', 'how long an evaluator may be silent (default: 10000)', toNumber)
+    .option('--round-timeout-ms <t>', 'how long a round may take (default: no limit)', toNumber)
+    .option('--checkpoint-interval-ms <t>', 'the least time between checkpoints (default: 1000)', toNumber)
+    .option('--memory-mb <m>', 'the most memory that one evaluator may use', toNumber)
+    .option('--spares <n>', 'idle evaluators kept warm (default: 1)', toNumber)
+    .option('--allow-mixed-platforms', 'accept another V8 version or architecture; bits may differ')
+    .option('--fault <spec>', 'inject kill|throw|freeze:task=T,at=POINT[,call=N][,attempts=A] (repeatable)', collect)
+    .optionsGroup('Tuning, which never changes the result:')
+    .option('--chunk-bytes <b>', 'the size of the pieces in which large arrays travel', toNumber)
+    .option('--fan-out <f>', 'the most peers that an evaluator sends to or gathers from', toNumber)
+    .optionsGroup('Options:');
+}

@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { refusal } from '#engine/failure.js';
+import { badOption } from '#engine/plan.js';
+import { addResume, addRun } from './run-commands.js';
+import { addStoreCommands } from './store-commands.js';
+import { printReport } from './report.js';
+import { exit } from './streams.js';
+
+const { version, description } = JSON.parse(
+  readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),
+) as {
+  version: string;
+  description: string;
+};
+
+const program = new Command('imru')
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: () => {} })
+  .addHelpText(
+    'after',
+    `
+Examples:
+  imru run job.ts --set rate=0.1 --evaluators 4
+  imru train kmeans points.csv --k 5 --columns x,y
+  imru resume 20260101-120000-a1b2c3
+
+Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
+  );
+addRun(program);
+addResume(program);
+addStoreCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {
+    process.exitCode = error.exitCode && 2;
+  } else {
+    const help = `imru ${program.commands.some((it) => it.name() === program.args[0]) ? `${program.args[0]} ` : ''}--help`;
+    const cause =
+      error instanceof CommanderError ? badOption(`${error.message.replace(/^error: /, '')}\nSee \`${help}\`.`) : error;
+    printReport(refusal('', cause).report, { json: process.argv.includes('--json') });
+  }
+}
+// A job's module may have left timers or sockets open.
+await exit();

@@ -1,0 +1,66 @@
+import { inspect } from 'node:util';
+import { USAGE_CODES } from '#api/report.js';
+import type { Counts, Report } from '#api/report.js';
+import { fitsInJson } from '#store/event-log.js';
+import { toJson } from '#store/json.js';
+import { print, say } from './streams.js';
+import { formatThrown, plural } from './text.js';
+
+export interface ReportStyle<Result> {
+  json?: boolean;
+  /** How to show the result without `--json`. */
+  formatResult?: (result: Result) => string;
+}
+
+const MAX_CAUSES_SHOWN = 12;
+const RESUMABLE = [
+  'CANCELLED',
+  'RETRIES_EXHAUSTED',
+  'UPDATE_LOST',
+  'TOO_MANY_FAILURES',
+  'LAUNCH_FAILED',
+  'STORE_FAILED',
+];
+
+/** Prints how a run ended, and sets the exit code. */
+export function printReport<Result>(
+  report: Report<Result>,
+  { json, formatResult = inspectResult }: ReportStyle<Result>,
+): void {
+  const { runId, status, rounds, counts, error } = report;
+  if (error) {
+    say(
+      status === 'cancelled' ? `cancelled after ${plural(rounds, 'round')}` : `imru: ${error.code}: ${error.message}`,
+    );
+    for (const cause of error.causes?.slice(-MAX_CAUSES_SHOWN) ?? []) say(`  ${cause}`);
+    if (error.cause) say(formatThrown(error.cause));
+    if (counts.attempts > 0 && RESUMABLE.includes(error.code)) say(`To go on: imru resume ${runId}`);
+    const isUsage = USAGE_CODES.some((code) => code === error.code);
+    process.exitCode = status === 'cancelled' ? 130 : isUsage ? 2 : 1;
+  } else say(`succeeded after ${plural(rounds, 'round')}; ${formatCounts(counts)}; hash ${report.resultHash}`);
+
+  if (json) print(toJson(withPrintableResult(report)));
+  else if (!error) print(formatResult(report.result));
+}
+
+function withPrintableResult(report: Report): object {
+  // JSON has no undefined, and a reader may count on the field.
+  if (fitsInJson(report.result))
+    return report.status === 'succeeded' ? { ...report, result: report.result ?? null } : report;
+  say(`warning: the result is too large for JSON; resume('${report.runId}') from imru/driver returns it`);
+  return { ...report, result: undefined, resultOmitted: true };
+}
+
+function inspectResult(result: unknown): string {
+  return typeof result === 'string' ? result : inspect(result, { depth: 6, colors: process.stdout.isTTY });
+}
+
+export function formatCounts({ attempts, failedTasks, lostTasks, failedEvaluators }: Counts): string {
+  const failures = [
+    [failedTasks, 'failed task'],
+    [lostTasks, 'lost task'],
+    [failedEvaluators, 'failed evaluator'],
+  ] as const;
+  const happened = failures.filter(([count]) => count > 0).map(([count, noun]) => plural(count, noun));
+  return [plural(attempts, 'attempt'), ...happened].join(', ');
+}

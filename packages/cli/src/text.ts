@@ -1,0 +1,68 @@
+import type { ThrownError } from '#api/report.js';
+import type { RunEvent } from '#store/events.js';
+import { toJson } from '#store/json.js';
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const minutes = Math.floor(ms / 60_000);
+  return minutes < 60
+    ? `${minutes} min ${Math.floor(ms / 1000) % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function formatMetrics(metrics: Record<string, number | string> = {}): string[] {
+  const short = (value: number | string): number | string =>
+    typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(6)) : value;
+  return Object.entries(metrics).map(([name, value]) => `${name} ${short(value)}`);
+}
+
+export function formatThrown({ name, message, stack = '', cause }: ThrownError): string {
+  const frames = stack.split('\n').filter((line) => /^\s+at /.test(line) && !line.includes('node:internal'));
+  return [`${name}: ${message}`, ...frames, ...(cause ? [`caused by ${formatThrown(cause)}`] : [])].join('\n');
+}
+
+/** The line for an event that the user should see when it happens. */
+export function formatEvent(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'started':
+      return (
+        `${event.resumed ? 'resuming' : 'run'} ${event.runId}: ${event.job}, ` +
+        `${plural(event.partitions, 'partition')} on ${plural(event.evaluators, 'evaluator')}`
+      );
+    case 'attempt':
+      return event.attempt > 0 ? `attempt ${event.attempt} goes on from round ${event.afterRound + 1}` : undefined;
+    case 'failure':
+      return `attempt ${event.attempt}: ${event.message}`;
+    case 'recovery':
+      return event.delayMs > 0 ? `retrying in ${formatDuration(event.delayMs)}` : undefined;
+    case 'warning':
+      return `warning: ${event.message}`;
+    case 'log': {
+      const { task, evaluator, level, message, fields } = event;
+      const elsewhere = evaluator === undefined ? 'plan' : `evaluator ${evaluator}`;
+      const label = typeof task === 'number' ? `partition ${task}` : (task ?? elsewhere);
+      const severity = ['stdout', 'stderr', 'info'].includes(level) ? '' : `${level}:`;
+      return [`[${label}]`, severity, message, fields && toJson(fields)].filter(Boolean).join(' ');
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** Columns as wide as their widest cell. */
+export function formatTable(rows: string[][]): string {
+  const widths = rows[0]!.map((_, i) => rows.reduce((width, row) => Math.max(width, row[i]!.length), 0));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, i) => cell.padEnd(widths[i]!))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

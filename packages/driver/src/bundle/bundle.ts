@@ -1,0 +1,50 @@
+import { dirname, resolve } from 'node:path';
+import type * as Esbuild from 'esbuild';
+import { CodedError } from '#api/errors.js';
+import { BUNDLE_EXPORT, BUNDLE_FILE } from '#engine/bundled-job.js';
+import type { Bundle } from '#store/run-folder.js';
+import { importsPlugin } from './imports.js';
+import type { ImportPolicy } from './imports.js';
+import { sourcesPlugin } from './sources.js';
+
+/** Bundles a module into the body of an async function, with no import or export left in it. */
+export async function bundleModule(esbuild: typeof Esbuild, file: string, policy: ImportPolicy): Promise<Bundle> {
+  const folder = dirname(file);
+  try {
+    const { outputFiles } = await esbuild.build({
+      stdin: { contents: `import * as job from ${JSON.stringify(file)}; ${BUNDLE_EXPORT}(job);`, resolveDir: folder },
+      absWorkingDir: folder,
+      // At the root, the map's relative paths are the absolute ones less their slash.
+      outfile: resolve('/', BUNDLE_FILE),
+      bundle: true,
+      write: false,
+      format: 'esm',
+      platform: 'node',
+      target: 'node20.19',
+      supported: { 'import-meta': false },
+      sourcemap: 'external',
+      sourcesContent: false,
+      logLevel: 'silent',
+      plugins: [importsPlugin(policy), sourcesPlugin],
+    });
+    const text = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))!.text;
+    return { code: text('.js'), sourceMap: text('.map') };
+  } catch (error) {
+    const { errors } = error as Partial<Esbuild.BuildFailure>;
+    if (!errors) throw error;
+    const details = errors.slice(0, 10).map((message) => describeError(message, folder));
+    throw new CodedError('BAD_JOB', [`${file} does not compile:`, ...details].join('\n'));
+  }
+}
+
+function describeError({ text, location }: Esbuild.Message, folder: string): string {
+  const unresolved = /^Could not resolve "[^./]/.test(text);
+  const problem = unresolved
+    ? `${text}; install the package, or name it in \`external\` if only the hosts have it`
+    : text;
+  if (!location) return `  ${problem}`;
+  // An import is resolved in a file that has been compiled already, whose lines are not the user's.
+  if (text.startsWith('Could not resolve')) return `  ${resolve(folder, location.file)}: ${problem}`;
+  const { file, line, column, lineText } = location;
+  return `  ${resolve(folder, file)}:${line}:${column + 1}: ${problem}\n    ${lineText.trim().slice(0, 200)}`;
+}

@@ -1,0 +1,51 @@
+import { isBuiltin } from 'node:module';
+import { sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { OnResolveArgs, OnResolveResult, Plugin, PluginBuild } from 'esbuild';
+import { BUNDLE_REQUIRE, isProvided } from '#engine/bundled-job.js';
+
+const PACKAGES = fileURLToPath(new URL('../../../', import.meta.url));
+/** Parts of imru that are written on its public API, and so are bundled like the job's own code. */
+const LIBRARIES: Record<string, string> = { 'imru/data': 'data', 'imru/ml': 'ml' };
+const HOSTED = 'from-host';
+
+export interface ImportPolicy {
+  /** Packages that each host resolves for itself. */
+  external: readonly string[];
+  /** When given, installed packages are not bundled but loaded from where they are, and it is told of each. */
+  onPackage?: () => void;
+}
+
+/** Decides, for each import, whether it is bundled or taken from the process that evaluates the bundle. */
+export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
+  const hosted = (path: string): OnResolveResult => ({ path, namespace: HOSTED });
+  const resolveBare = async (build: PluginBuild, args: OnResolveArgs): Promise<OnResolveResult | undefined> => {
+    const { path, importer, resolveDir, kind } = args;
+    const isOurs = importer.startsWith(PACKAGES);
+    if (isProvided(path) || isBuiltin(path)) return hosted(path);
+    if (isOurs && path === '#api') return hosted('imru');
+    if (path === 'reflect-metadata/lite') return hosted('reflect-metadata');
+    if (Object.hasOwn(LIBRARIES, path)) return { path: [PACKAGES + LIBRARIES[path]!, 'dist', 'index.js'].join(sep) };
+    if (external.some((name) => path === name || path.startsWith(`${name}/`))) return hosted(path);
+    if (!onPackage || isOurs || args.pluginData === HOSTED) return undefined;
+
+    const found = await build.resolve(path, { importer, resolveDir, kind, pluginData: HOSTED });
+    if (!found.path.split(sep).includes('node_modules') || /\.[cm]?tsx?$/.test(found.path)) return undefined;
+    onPackage();
+    return hosted(found.path);
+  };
+  return {
+    name: 'imru-imports',
+    setup(build) {
+      build.onResolve({ filter: /^[^./]/ }, (args) => resolveBare(build, args));
+      build.onLoad({ filter: /./, namespace: HOSTED }, ({ path }) => ({
+        contents: `module.exports = ${BUNDLE_REQUIRE}(${JSON.stringify(path)});`,
+      }));
+      build.onLoad({ filter: /\.node$/ }, ({ path }) => ({
+        errors: [
+          { text: `${path} is a native addon, which cannot be bundled; name its package in the job's \`external\`` },
+        ],
+      }));
+    },
+  };
+}

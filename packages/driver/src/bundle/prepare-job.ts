@@ -1,0 +1,61 @@
+import { realpathSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { CodedError } from '#api/errors.js';
+import { isJob } from '#api/job.js';
+import type { Job } from '#api/job.js';
+import { describeValue } from '#api/values.js';
+import { loadBundledJob } from '#engine/bundled-job.js';
+import { toThrown } from '#engine/failure.js';
+import type { Bundle } from '#store/run-folder.js';
+import { bundleModule } from './bundle.js';
+import { withEsbuild } from './esbuild.js';
+import { StackMapper } from './stacks.js';
+
+export interface PreparedJob {
+  job: Job;
+  /** The URL of the module that was bundled. */
+  module: string;
+  bundle: Bundle;
+  /** Maps the stacks of `job`'s code as it runs in this process. */
+  stacks: StackMapper;
+}
+
+/** Bundles a job, given as itself or as the path of its module. */
+export async function prepareJob(source: unknown): Promise<PreparedJob> {
+  const file = moduleFile(isJob(source) ? source.module : source);
+  const module = pathToFileURL(file).href;
+  return withEsbuild(async (esbuild) => {
+    if (isJob(source)) {
+      const bundle = await bundleModule(esbuild, file, { external: source.external ?? [] });
+      return { job: source, module, bundle, stacks: new StackMapper(bundle.sourceMap) };
+    }
+    // Which packages are external is written in the job, so it is first read with all of them left where they are.
+    let importsPackages = false;
+    const first = await bundleModule(esbuild, file, { external: [], onPackage: () => (importsPackages = true) });
+    const stacks = new StackMapper(first.sourceMap);
+    const job = await loadBundledJob(first.code, module).catch((error: unknown) => {
+      if (error instanceof CodedError) throw error;
+      const { name, message } = toThrown(error);
+      if (error instanceof Error && error.stack) error.stack = stacks.text(error.stack);
+      throw new CodedError('BAD_JOB', `importing ${file} threw ${name}: ${message}`, { cause: error });
+    });
+    const external = job.external ?? [];
+    const bundle = importsPackages || external.length > 0 ? await bundleModule(esbuild, file, { external }) : first;
+    return { job, module, bundle, stacks };
+  });
+}
+
+function moduleFile(source: unknown): string {
+  if (typeof source !== 'string' && !(source instanceof URL)) {
+    throw new CodedError(
+      'BAD_JOB',
+      `a job is what defineJob returns, or its file's path, not ${describeValue(source)}`,
+    );
+  }
+  const path = String(source).startsWith('file:') ? fileURLToPath(source) : resolve(String(source));
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isFile()) return realpathSync(path);
+  const problem = found ? `${path} is not a file` : `there is no file ${path}`;
+  throw new CodedError('BAD_JOB', `${problem}; give the path of the module that exports the job`);
+}

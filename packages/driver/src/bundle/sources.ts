@@ -1,0 +1,45 @@
+import { readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Message, Plugin } from 'esbuild';
+
+const LOCATES_ITSELF = /import\.meta|__dirname|__filename/;
+
+/**
+ * Compiles each file by itself, so that it keeps its own location and gets Inversify's kind of decorators. A tsconfig
+ * for the whole build could do the latter, but would hide the `paths` of the user's own.
+ */
+export const sourcesPlugin: Plugin = {
+  name: 'imru-sources',
+  setup(build) {
+    build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: 'file' }, async ({ path }) => {
+      const source = await readFile(path, 'utf8');
+      const isTypeScript = path.endsWith('ts');
+      if (!isTypeScript && !LOCATES_ITSELF.test(source)) return { contents: source, loader: 'js' };
+      const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))];
+      try {
+        const { code } = await build.esbuild.transform(source, {
+          loader: isTypeScript ? 'ts' : 'js',
+          sourcefile: pathToFileURL(path).href,
+          sourcemap: 'inline',
+          sourcesContent: false,
+          tsconfigRaw: { compilerOptions: { experimentalDecorators: true } },
+          define: {
+            'import.meta.url': JSON.stringify(pathToFileURL(path).href),
+            'import.meta.filename': file,
+            'import.meta.dirname': folder,
+            'import.meta.main': 'false',
+            __filename: file,
+            __dirname: folder,
+          },
+        });
+        return { contents: code, loader: 'js' };
+      } catch (error) {
+        const { errors } = error as { errors: Message[] };
+        return {
+          errors: errors.map(({ text, location }) => ({ text, location: location && { ...location, file: path } })),
+        };
+      }
+    });
+  },
+};

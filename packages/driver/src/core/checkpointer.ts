@@ -1,0 +1,66 @@
+import type { EncodedPosition } from '#engine/update-task.js';
+import type { Checkpoint } from '#store/checkpoints.js';
+import type { Issue } from './types.js';
+
+/** Waiting 20 times as long as the last checkpoint took keeps their cost under 5% of the run. */
+const COST_FACTOR = 20;
+
+/** Decides when a checkpoint is due, and puts it together from the parts that evaluators send. */
+export class Checkpointer {
+  private dueAt?: number;
+  private requested = false;
+  private position?: EncodedPosition;
+  private readonly snapshots = new Map<number, Uint8Array>();
+  private costMs = 0;
+  private readonly saving: { round: number; since: number }[] = [];
+
+  constructor(
+    private readonly intervalMs: number,
+    /** The latest whole checkpoint. A recovery starts from this copy, not from the disk's. */
+    public latest: Checkpoint | undefined,
+    private readonly issue: Issue,
+  ) {}
+
+  /** Whether to ask for a checkpoint now. The first call starts the clock. */
+  takeTurn(now: number): boolean {
+    this.dueAt ??= now + this.intervalMs;
+    if (this.requested || this.saving.length > 0 || now < this.dueAt) return false;
+    return (this.requested = true);
+  }
+
+  /** Drops the parts of an attempt that is over. */
+  reset(): void {
+    this.requested = false;
+    this.position = undefined;
+    this.snapshots.clear();
+    this.costMs = 0;
+  }
+
+  addPosition(position: EncodedPosition, costMs: number): void {
+    this.position = position;
+    this.costMs += costMs;
+  }
+
+  addSnapshots(snapshots: [number, Uint8Array][], costMs: number): void {
+    for (const [partition, snapshot] of snapshots) this.snapshots.set(partition, snapshot);
+    this.costMs = Math.max(this.costMs, costMs);
+  }
+
+  /** Saves the checkpoint if its position and `snapshotCount` snapshots are in. */
+  saveIfWhole(snapshotCount: number, now: number): void {
+    const { position, costMs } = this;
+    if (!position || this.snapshots.size < snapshotCount) return;
+    const snapshots = Array.from({ length: snapshotCount }, (_, i) => this.snapshots.get(i)!);
+    this.reset();
+    if (position.round <= (this.latest?.position.round ?? -1)) return;
+    this.latest = { position, snapshots };
+    this.saving.push({ round: position.round, since: now - costMs });
+    this.issue({ type: 'save-checkpoint', checkpoint: this.latest });
+  }
+
+  saved(now: number): void {
+    const { round, since } = this.saving.shift()!;
+    this.dueAt = now + Math.max(this.intervalMs, COST_FACTOR * (now - since));
+    this.issue({ type: 'emit', event: { type: 'checkpoint', round } });
+  }
+}

@@ -1,0 +1,129 @@
+import type { TaskId } from '#api/report.js';
+import type { EvaluatorId, Hello } from '#protocol/messages.js';
+import type { Issue } from './types.js';
+
+export const MAX_FAILED_LAUNCHES = 3;
+
+/** A live evaluator, as the driver knows it. */
+export interface Member {
+  readonly id: EvaluatorId;
+  /** When it was launched, until it says hello. Then when it was last heard. */
+  heardAt: number;
+  hello?: Hello;
+  /** Whether it has loaded the job. */
+  online: boolean;
+  /** Whether an attempt has opened with it. One that dies before that is a failed launch. */
+  served: boolean;
+  /** Undefined for a spare. */
+  slot?: Slot;
+  readonly loaded: Set<number>;
+  running?: TaskId;
+}
+
+/** A place for one evaluator: the update task's, or that of some partitions. */
+export interface Slot {
+  readonly index: number;
+  /** Ascending. Empty in the update slot. */
+  partitions: number[];
+  member?: Member;
+  failedLaunches: number;
+}
+
+export function tasksOf(slot: Slot): TaskId[] {
+  return slot.index === 0 ? ['update'] : slot.partitions;
+}
+
+/** Which evaluators there are, and who holds which partitions. */
+export class Pool {
+  readonly members = new Map<EvaluatorId, Member>();
+  readonly update: Slot = { index: 0, partitions: [], failedLaunches: 0 };
+  private mappers: Slot[];
+  private readonly spares = new Set<Member>();
+  private failedSpares = 0;
+  private nextId = 0;
+  /** Slots with no evaluator online. */
+  private readonly unfilled = new Set<Slot>();
+
+  constructor(
+    partitions: number,
+    evaluators: number,
+    private readonly issue: Issue,
+  ) {
+    const edge = (i: number): number => Math.ceil((i * partitions) / evaluators);
+    this.mappers = Array.from({ length: evaluators }, (_, i) => ({
+      index: i + 1,
+      partitions: Array.from({ length: edge(i + 1) - edge(i) }, (_, j) => edge(i) + j),
+      failedLaunches: 0,
+    }));
+    for (const slot of this.slots) this.unfilled.add(slot);
+  }
+
+  get slots(): Slot[] {
+    return [this.update, ...this.mappers];
+  }
+
+  get complete(): boolean {
+    return this.unfilled.size === 0;
+  }
+
+  /** Gives a slot an evaluator: a spare if there is one, even one that is still starting, or else a new process. */
+  fill(slot: Slot, now: number): void {
+    const spares = [...this.spares];
+    const member = spares.find((spare) => spare.online) ?? spares[0] ?? this.launch(now, slot.index);
+    this.spares.delete(member);
+    this.seat(member, slot);
+  }
+
+  keepSpares(wanted: number, now: number): void {
+    while (this.spares.size < wanted && this.failedSpares < MAX_FAILED_LAUNCHES) this.spares.add(this.launch(now));
+  }
+
+  cameOnline(member: Member): void {
+    member.online = true;
+    if (member.slot) this.unfilled.delete(member.slot);
+    else this.failedSpares = 0;
+  }
+
+  remove(member: Member): void {
+    this.members.delete(member.id);
+    if (this.spares.delete(member)) this.failedSpares++;
+    const { slot } = member;
+    if (!slot) return;
+    slot.member = undefined;
+    slot.failedLaunches = member.served ? 0 : slot.failedLaunches + 1;
+    this.unfilled.add(slot);
+  }
+
+  /** Does without an empty slot's evaluator, by sharing its work among the others. False if too few are left. */
+  shrink(slot: Slot): boolean {
+    if (this.mappers.length === 1) return false;
+    // The update task needs an evaluator to itself, so a mapper slot gives its own up.
+    const dropped =
+      slot === this.update ? (this.mappers.findLast((it) => it.member?.online) ?? this.mappers.at(-1)!) : slot;
+    this.mappers = this.mappers.filter((other) => other !== dropped);
+    this.unfilled.delete(dropped);
+    if (dropped !== slot) this.seat(dropped.member!, slot);
+
+    // Runs of neighbours go to the least loaded, as neighbours are combined without travelling.
+    const takers = this.mappers.toSorted((a, b) => a.partitions.length - b.partitions.length);
+    const share = Math.ceil(dropped.partitions.length / takers.length);
+    for (let i = 0; i * share < dropped.partitions.length; i++) {
+      const taken = dropped.partitions.slice(i * share, (i + 1) * share);
+      takers[i]!.partitions = [...takers[i]!.partitions, ...taken].sort((a, b) => a - b);
+    }
+    return true;
+  }
+
+  private seat(member: Member, slot: Slot): void {
+    member.slot = slot;
+    slot.member = member;
+    if (member.online) this.unfilled.delete(slot);
+  }
+
+  private launch(now: number, slot?: number): Member {
+    const member: Member = { id: this.nextId++, heardAt: now, online: false, served: false, loaded: new Set() };
+    this.members.set(member.id, member);
+    this.issue({ type: 'launch', evaluator: member.id, slot });
+    return member;
+  }
+}

@@ -1,0 +1,87 @@
+import type { ErrorReport } from '#api/report.js';
+import type { EvaluatorId } from '#protocol/messages.js';
+import { exhausted } from './causes.js';
+import type { Cause } from './causes.js';
+
+const BACKOFF_UNIT_MS = 100;
+const BACKOFF_CAP_MS = 10_000;
+
+/** 0, 1, 1, 2, 3, 5… units, up to the cap. */
+export function fibonacciBackoffMs(step: number, unitMs = BACKOFF_UNIT_MS, capMs = BACKOFF_CAP_MS): number {
+  let [delay, following] = [0, unitMs];
+  for (let i = 0; i < step && delay < capMs; i++) [delay, following] = [following, delay + following];
+  return Math.min(delay, capMs);
+}
+
+interface FailedAttempt {
+  attempt: number;
+  at: number;
+  /** The highest round that the run had finished. */
+  round: number;
+  causes: Cause[];
+  /** Lost links are set apart: when a peer has died or halted, they are only its echo. */
+  links: { cause: Cause; ends: [EvaluatorId, EvaluatorId] }[];
+}
+
+/** The failed attempts: whether another is allowed, after what delay, and whom repeated link losses point to. */
+export class Retries {
+  private failed: FailedAttempt[] = [];
+  private withoutProgress = 0;
+  private lastRound?: number;
+  private readonly earlierLinkLosses = new Map<EvaluatorId, number>();
+
+  constructor(
+    private readonly maxRetries: number,
+    private readonly windowMs: number,
+  ) {}
+
+  /** Records that an attempt has failed, and says whether another may follow. */
+  open(attempt: number, round: number, now: number): boolean {
+    this.failed = this.failed.filter((old) => now - old.at <= this.windowMs || round <= old.round);
+    this.failed.push({ attempt, at: now, round, causes: [], links: [] });
+    return this.failed.length <= this.maxRetries;
+  }
+
+  /** Adds to the latest failed attempt. */
+  join(cause: Cause): void {
+    this.failed.at(-1)?.causes.push(cause);
+  }
+
+  joinLink(cause: Cause, ends: [EvaluatorId, EvaluatorId]): void {
+    this.failed.at(-1)?.links.push({ cause, ends });
+  }
+
+  /** The lost links of the latest failed attempt, if nothing else went wrong in it. */
+  get unexplainedLinks(): Cause[] {
+    const latest = this.failed.at(-1);
+    return latest?.causes.length === 0 ? latest.links.map(({ cause }) => cause) : [];
+  }
+
+  /** After an attempt that only lost links: the commonest end of one, if it has lost a link before. */
+  takeCutOff(spared: EvaluatorId | undefined): EvaluatorId | undefined {
+    const ends = this.failed.at(-1)!.links.flatMap((link) => link.ends);
+    const repeats = ends.filter((end) => this.earlierLinkLosses.has(end));
+    for (const end of ends) this.earlierLinkLosses.set(end, (this.earlierLinkLosses.get(end) ?? 0) + 1);
+    const weight = (end: EvaluatorId): number => this.earlierLinkLosses.get(end)! - (end === spared ? 0.5 : 0);
+    const [commonest] = repeats.sort((a, b) => weight(b) - weight(a) || b - a);
+    if (commonest !== undefined) this.earlierLinkLosses.clear();
+    return commonest;
+  }
+
+  /** Closes the latest failed attempt, and returns how long to wait before the next. */
+  close(round: number): number {
+    this.failed.at(-1)!.round = round;
+    this.withoutProgress = round === this.lastRound ? this.withoutProgress + 1 : 0;
+    this.lastRound = round;
+    return fibonacciBackoffMs(this.withoutProgress);
+  }
+
+  report(): ErrorReport {
+    return exhausted(
+      this.failed.map(({ attempt, causes, links }) => ({
+        attempt,
+        causes: causes.length > 0 ? causes : links.map(({ cause }) => cause),
+      })),
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import type { EvaluatorId, StartMappers, StartUpdate } from '#protocol/messages.js';
+import { planRoutes } from '#protocol/routes.js';
+import type { Checkpoint } from '#store/checkpoints.js';
+import { tasksOf } from './pool.js';
+import type { Pool } from './pool.js';
+import type { CoreConfig } from './types.js';
+
+/** A death that repeats does so in the round after the last finished one, which the driver may learn a little late. */
+const MARKED_ROUNDS = 3;
+
+export interface Opening {
+  attempt: number;
+  /** The highest round that the run has finished. */
+  highestRound: number;
+  from: 'initialize' | 'held' | Checkpoint;
+}
+
+/** What each evaluator is told when an attempt opens. Each gets its own part alone, so the total is linear. */
+export function startMessages(
+  config: CoreConfig,
+  pool: Pool,
+  { attempt, highestRound, from }: Opening,
+): [EvaluatorId, StartMappers | StartUpdate][] {
+  const owners = Array.from<EvaluatorId>({ length: config.parts.length });
+  for (const slot of pool.slots) for (const partition of slot.partitions) owners[partition] = slot.member!.id;
+  const helloOf = (id: EvaluatorId) => pool.members.get(id)!.hello!;
+  const plans = planRoutes({ update: pool.update.member!.id, owners, hostOf: (id) => helloOf(id).host }, config.fanOut);
+  const faults = config.faults.filter((fault) => attempt - config.past.counts.attempts < fault.attempts);
+  const checkpoint = typeof from === 'string' ? undefined : from;
+
+  return pool.slots.map((slot) => {
+    const { id, loaded } = slot.member!;
+    const { routes, peers } = plans.get(id)!;
+    const common = {
+      attempt,
+      routes,
+      peers: [...peers].map((peer): [EvaluatorId, string] => [peer, helloOf(peer).address]),
+      faults: faults.filter((fault) => tasksOf(slot).includes(fault.task)),
+      markUntilRound: highestRound + MARKED_ROUNDS,
+    };
+    if (slot === pool.update) {
+      return [id, { ...common, type: 'start-update', from: typeof from === 'string' ? from : from.position }];
+    }
+    const partitions = slot.partitions.map((index) => ({
+      index,
+      part: loaded.has(index) ? undefined : config.parts[index],
+      snapshot: checkpoint?.snapshots[index],
+    }));
+    return [id, { ...common, type: 'start-mappers', partitions, round: checkpoint?.position.round ?? 0 }];
+  });
+}

@@ -1,0 +1,81 @@
+import type { Counts, ErrorReport, Report, TaskId } from '#api/report.js';
+import type { Fault } from '#protocol/faults.js';
+import type { DriverMessage, EvaluatorId, EvaluatorMessage, Setup } from '#protocol/messages.js';
+import type { Checkpoint } from '#store/checkpoints.js';
+import type { UntimedEvent } from '#store/events.js';
+
+export interface CoreConfig {
+  setup: Setup;
+  /** Each partition's entry in the plan. */
+  parts: readonly Uint8Array[];
+  /** Mapper evaluators, at most one per partition. */
+  evaluators: number;
+  spares: number;
+  faults: readonly Fault[];
+  fanOut?: number;
+  maxRetries: number;
+  retryWindowMs: number;
+  recoverUpdate: boolean;
+  maxFailedFraction?: number;
+  heartbeatTimeoutMs: number;
+  launchTimeoutMs: number;
+  roundTimeoutMs?: number;
+  checkpointIntervalMs: number;
+  /** How often the shell ticks. */
+  tickMs: number;
+  /** What evaluators must run on. Undefined allows any. */
+  platform?: string;
+  /** What earlier drivers of this run have left. */
+  past: Past;
+}
+
+export interface Past {
+  counts: Counts;
+  /** The last round in the log, or -1. */
+  loggedRound: number;
+  fingerprints: Record<number, string>;
+  checkpoint?: Checkpoint;
+}
+
+/** How an evaluator's process ended. */
+export interface Exit {
+  reason: string;
+  outOfMemory?: boolean;
+  /** The end of what it wrote, if that may explain it. */
+  detail?: string;
+}
+
+export type CoreEvent =
+  | { type: 'tick' }
+  | { type: 'message'; from: EvaluatorId; message: EvaluatorMessage }
+  /** An evaluator has entered a task's code, or left it. */
+  | { type: 'running'; evaluator: EvaluatorId; task?: TaskId }
+  | { type: 'exit'; evaluator: EvaluatorId; exit: Exit }
+  | { type: 'checkpoint-saved' }
+  | { type: 'outcome-saved' }
+  /** The shell ends the run: it was cancelled, or cannot go on. */
+  | { type: 'abort'; error: ErrorReport };
+
+export interface Ending {
+  status: Report['status'];
+  rounds: number;
+  counts: Counts;
+  result?: Uint8Array;
+  error?: ErrorReport;
+}
+
+export type Command =
+  /** `slot` is 0 for the update evaluator, then rises with the partitions. A spare has none. */
+  | { type: 'launch'; evaluator: EvaluatorId; slot?: number }
+  | { type: 'kill'; evaluator: EvaluatorId }
+  | { type: 'send'; to: EvaluatorId; message: DriverMessage }
+  | { type: 'emit'; event: UntimedEvent }
+  | { type: 'save-fingerprints'; fingerprints: Record<number, string> }
+  /** Answered by `checkpoint-saved`, or `abort`. */
+  | { type: 'save-checkpoint'; checkpoint: Checkpoint }
+  /** Answered by `outcome-saved`, whether or not it worked. */
+  | { type: 'save-outcome'; ending: Ending }
+  /** The last command. The shell ends every evaluator that is left. */
+  | { type: 'finish'; ending: Ending };
+
+export type Issue = (command: Command) => void;

@@ -1,0 +1,126 @@
+import { describeValue, isRecord } from '#api/values.js';
+import { badOption } from '#engine/plan.js';
+import type { PlanOptions } from '#engine/plan.js';
+import type { RunEvent } from '#store/events.js';
+import type { Runtime } from './runtimes/runtime.js';
+
+/** How a run is carried out. None of it changes the result. It is stored, and a resume takes it as its defaults. */
+export interface Settings {
+  /** Mapper evaluators; the update function has one more. Default: the cores. At most one per partition is used. */
+  evaluators?: number;
+  /** Idle evaluators kept warm to take over from a lost one. Default 1. */
+  spares?: number;
+  /** R retries allow R + 1 attempts. Default 10. */
+  maxRetries?: number;
+  /** Older recoveries stop counting once the job has passed the round at which they happened. Default one hour. */
+  retryWindowMs?: number;
+  /** When false, losing the update evaluator fails the job. Default true. */
+  recoverUpdate?: boolean;
+  /** Fails the job when more than this fraction of its evaluators is lost in one attempt. */
+  maxFailedFraction?: number;
+  /** How long an evaluator may be silent. A busy one is not silent. Default 10 s. */
+  heartbeatTimeoutMs?: number;
+  /** How long a round may take; loading a partition may take ten times that. No limit by default. */
+  roundTimeoutMs?: number;
+  /** The least time between checkpoints. Default 1 s. */
+  checkpointIntervalMs?: number;
+  /** The most memory that one evaluator may use. */
+  memoryMb?: number;
+  /** The size of the pieces in which large arrays travel. */
+  chunkBytes?: number;
+  /** The most peers that an evaluator broadcasts to, or gathers from. */
+  fanOut?: number;
+  /** Accepts evaluators with another V8 version or architecture, at the price of the same-bits promise. */
+  allowMixedPlatforms?: boolean;
+}
+
+export interface ResumeOptions extends Settings {
+  /** Default `local()`. */
+  runtime?: Runtime;
+  /** Failures to inject, each as `ACTION:task=T,at=POINT[,call=N][,attempts=A]`. */
+  fault?: string | readonly string[];
+  /** Added to each evaluator's environment. It is not stored with the run. */
+  env?: Record<string, string>;
+  /** The run store. Default `$IMRU_HOME`, or `./.imru`. */
+  home?: string;
+  /** When false, the run's folder is removed once the run has ended. Default true. */
+  keep?: boolean;
+  /** Cancels the run. */
+  signal?: AbortSignal;
+  /** An exception from it fails the run. */
+  onEvent?: (event: RunEvent) => void;
+}
+
+export interface RunOptions<Params = Record<string, unknown>> extends ResumeOptions, PlanOptions<Params> {
+  runId?: string;
+}
+
+type Rule = [wanted: string, test: (value: unknown) => boolean];
+
+function whole(least: number, most = Number.MAX_SAFE_INTEGER): Rule {
+  const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
+  return [
+    `a whole number ${range}`,
+    (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
+  ];
+}
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
+const CHECKED_LATER: Rule = ['', () => true];
+
+const SETTING_RULES: Record<keyof Settings, Rule> = {
+  evaluators: whole(1, 4096),
+  spares: whole(0, 64),
+  maxRetries: whole(0),
+  retryWindowMs: whole(0),
+  recoverUpdate: FLAG,
+  maxFailedFraction: ['a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1],
+  heartbeatTimeoutMs: whole(50, 86_400_000),
+  roundTimeoutMs: whole(1),
+  checkpointIntervalMs: whole(0),
+  memoryMb: whole(64),
+  chunkBytes: whole(1, 1024 * 1024 * 1024),
+  fanOut: whole(1),
+  allowMixedPlatforms: FLAG,
+};
+
+export const RESUME_RULES: Record<keyof ResumeOptions, Rule> = {
+  ...SETTING_RULES,
+  runtime: ['a runtime, such as local()', (value) => typeof (value as Partial<Runtime> | null)?.open === 'function'],
+  fault: ['a string or a list of strings', (value) => [value].flat().every(isText)],
+  env: ['a record of strings', (value) => isRecord(value) && Object.values(value).every(isText)],
+  home: ['a path', isText],
+  keep: FLAG,
+  signal: ['an AbortSignal', (value) => value instanceof AbortSignal],
+  onEvent: ['a function', (value) => typeof value === 'function'],
+};
+
+export const RUN_RULES: Record<keyof RunOptions, Rule> = {
+  ...RESUME_RULES,
+  runId: CHECKED_LATER,
+  params: CHECKED_LATER,
+  partitions: CHECKED_LATER,
+  seed: CHECKED_LATER,
+  data: CHECKED_LATER,
+};
+
+export function checkOptions(options: object, rules: Record<string, Rule>): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(rules, name)) {
+      throw badOption(`unknown option "${name}"; the options are ${Object.keys(rules).sort().join(', ')}`);
+    }
+    const [wanted, test] = rules[name]!;
+    const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    const label = name in SETTING_RULES ? `${name} (--${flag})` : name;
+    const given = typeof value === 'number' ? String(value) : describeValue(value);
+    if (!test(value)) throw badOption(`${label} must be ${wanted}, not ${given}`);
+  }
+}
+
+/** The settings among `options` that are given. */
+export function settingsOf(options: Settings): Record<string, number | boolean> {
+  const given = Object.entries(options).filter(([name, value]) => name in SETTING_RULES && value !== undefined);
+  return Object.fromEntries(given) as Record<string, number | boolean>;
+}

@@ -1,0 +1,73 @@
+import { hostname } from 'node:os';
+import { CodedError } from '#api/errors.js';
+import type { Report } from '#api/report.js';
+import { refusal } from '#engine/failure.js';
+import { currentPlatform } from '#protocol/launch.js';
+import { loadCheckpoint } from '#store/checkpoints.js';
+import { readHistory } from '#store/event-log.js';
+import type { UntimedEvent } from '#store/events.js';
+import { storeFailed } from '#store/files.js';
+import { RunFolder, homeOf } from '#store/run-folder.js';
+import type { RunRecord } from '#store/run-folder.js';
+import { otherPlatform } from './core/verdicts.js';
+import { RESUME_RULES, checkOptions, settingsOf } from './options.js';
+import type { ResumeOptions } from './options.js';
+import { driveAndRelease, faultsOf } from './run.js';
+import type { OpenRun } from './shell/configure.js';
+
+/**
+ * Takes a stored run on from its last checkpoint, with its stored code and a fresh allowance of retries. For a run that
+ * has succeeded, it returns the stored report. Otherwise it behaves as `run` does.
+ */
+export async function resume<Result = unknown>(runId: string, options: ResumeOptions = {}): Promise<Report<Result>> {
+  const warnings: UntimedEvent[] = [];
+  let release: (() => void) | undefined;
+  let open: OpenRun;
+  try {
+    checkOptions(options, RESUME_RULES);
+    const folder = new RunFolder(homeOf(options.home), runId);
+    const record = folder.readRecord();
+    release = lock(folder);
+    const outcome = folder.readOutcome();
+    if (outcome?.status === 'succeeded') {
+      const result = (await folder.readResult()) as Result;
+      release();
+      return { ...outcome, result };
+    }
+    open = await reopen(folder, record, options, (message) => warnings.push({ type: 'warning', message }));
+  } catch (error) {
+    release?.();
+    throw refusal(runId, error);
+  }
+  return (await driveAndRelease(open, release, warnings)) as Report<Result>;
+}
+
+function lock(folder: RunFolder): () => void {
+  try {
+    return folder.lock();
+  } catch (error) {
+    throw storeFailed(folder.path, error);
+  }
+}
+
+async function reopen(
+  folder: RunFolder,
+  record: RunRecord,
+  given: ResumeOptions,
+  warn: (message: string) => void,
+): Promise<OpenRun> {
+  const options: ResumeOptions = { ...given, ...record.settings, ...settingsOf(given) };
+  const platform = currentPlatform();
+  if (platform !== record.platform && !options.allowMixedPlatforms) {
+    const { code, message } = otherPlatform({ host: hostname(), platform }, record.platform);
+    throw new CodedError(code, message);
+  }
+  const faults = faultsOf(options, record.partitions);
+  const plan = await folder.readPlan();
+  const { round, counts, bytes } = await readHistory(folder.file('events.jsonl'));
+  const checkpoint = await loadCheckpoint(folder.file('checkpoints'), warn);
+  const past = { counts, loggedRound: round, fingerprints: folder.readFingerprints(), checkpoint };
+  const bundle = folder.readBundle();
+  folder.reopen();
+  return { folder, record, bundle, plan, past, resumed: true, logBytes: bytes, faults, options };
+}

@@ -1,0 +1,76 @@
+import { JobFailedError } from '#api/errors.js';
+import type { Job } from '#api/job.js';
+import type { Report } from '#api/report.js';
+import { cancelled, noCounts, refusal } from '#engine/failure.js';
+import { createEventLogger } from '#engine/logging.js';
+import { makePlan } from '#engine/plan.js';
+import { parseFault } from '#protocol/faults.js';
+import type { Fault } from '#protocol/faults.js';
+import { currentPlatform } from '#protocol/launch.js';
+import type { UntimedEvent } from '#store/events.js';
+import { RunFolder, homeOf, newRunId } from '#store/run-folder.js';
+import { prepareJob } from './bundle/prepare-job.js';
+import type { PreparedJob } from './bundle/prepare-job.js';
+import { RUN_RULES, checkOptions, settingsOf } from './options.js';
+import type { ResumeOptions, RunOptions } from './options.js';
+import type { OpenRun } from './shell/configure.js';
+import { Driver } from './shell/driver.js';
+
+/**
+ * Runs a job, given as itself or as its module's path. It rejects with a `JobFailedError` when the run is refused,
+ * fails or is cancelled. It installs no signal handler, never exits and prints nothing.
+ */
+export async function run<Params = Record<string, unknown>, Result = unknown>(
+  job: Job<Params, Result> | string | URL,
+  options: RunOptions<NoInfer<Params>> = {},
+): Promise<Report<Result>> {
+  const runId = options.runId ?? newRunId();
+  const logs: UntimedEvent[] = [];
+  let prepared: PreparedJob | undefined;
+  let opened: [OpenRun, release: () => void];
+  try {
+    checkOptions(options, RUN_RULES);
+    const folder = new RunFolder(homeOf(options.home), runId);
+    folder.refuseExisting();
+    prepared = await prepareJob(job);
+    const { bundle, module } = prepared;
+    const plan = await makePlan(
+      prepared.job,
+      options,
+      createEventLogger((event) => logs.push(event)),
+    );
+    const partitions = plan.parts.length;
+    const faults = faultsOf(options, partitions);
+    if (options.signal?.aborted) throw cancelled();
+
+    const origin = { job: prepared.job.name, module, createdAt: Date.now(), cwd: process.cwd() };
+    const record = { ...origin, platform: currentPlatform(), partitions, settings: settingsOf(options) };
+    const past = { counts: noCounts(), loggedRound: -1, fingerprints: {} };
+    const release = await folder.create(record, bundle, plan);
+    opened = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options }, release];
+  } catch (error) {
+    for (const event of logs) options.onEvent?.({ ...event, time: Date.now() });
+    const refused = refusal(runId, error);
+    refused.report.error = prepared?.stacks.report(refused.report.error!) ?? refused.report.error;
+    throw refused;
+  }
+  return (await driveAndRelease(...opened, logs)) as Report<Result>;
+}
+
+export function faultsOf({ fault = [] }: ResumeOptions, partitions: number): Fault[] {
+  return [fault].flat().map((spec) => parseFault(spec, partitions));
+}
+
+export async function driveAndRelease(open: OpenRun, release: () => void, earlier: UntimedEvent[]): Promise<Report> {
+  let report: Report;
+  try {
+    report = await new Driver(open).drive(earlier);
+  } catch (error) {
+    throw refusal(open.folder.runId, error);
+  } finally {
+    if (open.options.keep === false) open.folder.remove();
+    release();
+  }
+  if (report.status !== 'succeeded') throw new JobFailedError(report as Report<undefined>);
+  return report;
+}

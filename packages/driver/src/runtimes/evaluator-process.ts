@@ -1,0 +1,57 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { LaunchConfig } from '#protocol/launch.js';
+
+/** How long to read on after an exit, when a process that the job started still holds the pipes. */
+const DRAIN_MS = 500;
+
+export interface ProcessOptions {
+  /** The evaluator's bundle and ZeroMQ's addon. */
+  files: [worker: string, addon: string];
+  config: LaunchConfig;
+  cwd: string;
+  env: Record<string, string>;
+  onLine(stream: 'stdout' | 'stderr', line: string): void;
+}
+
+export interface EvaluatorProcess {
+  kill(): void;
+  /** Says how the process ended, once its output has been read. */
+  exited: Promise<string>;
+}
+
+export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
+  const { files, config, cwd, env } = options;
+  const heap = config.memoryMb === undefined ? [] : [`--max-old-space-size=${config.memoryMb}`];
+  // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
+  const child = spawn(process.execPath, [...heap, ...files], { cwd, env: { ...process.env, ...env }, detached: true });
+  let ended = false;
+  const kill = (): void => {
+    try {
+      if (child.pid !== undefined && !ended) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // The group is empty already.
+    }
+  };
+  const exited = new Promise<string>((resolve) => {
+    let drain: NodeJS.Timeout | undefined;
+    child.on('error', (error) => resolve(error.message));
+    child.on('exit', () => {
+      kill();
+      ended = true;
+      drain = setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), DRAIN_MS);
+    });
+    child.on('close', (code, signal) => {
+      clearTimeout(drain);
+      resolve(signal ?? `exit code ${code}`);
+    });
+  });
+  if (child.pid === undefined) return { kill, exited };
+
+  // A process that dies before it reads this is reported through its exit.
+  child.stdin.on('error', () => {}).end(JSON.stringify(config));
+  for (const stream of ['stdout', 'stderr'] as const) {
+    createInterface({ input: child[stream], crlfDelay: Infinity }).on('line', (line) => options.onLine(stream, line));
+  }
+  return { kill, exited };
+}

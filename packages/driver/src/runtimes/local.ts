@@ -1,0 +1,81 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { EvaluatorId } from '#protocol/messages.js';
+import { spawnEvaluator } from './evaluator-process.js';
+import type { EvaluatorProcess } from './evaluator-process.js';
+import type { Cluster, Runtime, RuntimeContext } from './runtime.js';
+import { localWorkerFiles } from './worker-files.js';
+
+/** A socket's path holds about 100 bytes, and imru adds up to 30 to the temporary folder's. */
+const MAX_TMPDIR_BYTES = 70;
+
+/** Evaluators as processes of this machine, linked by Unix sockets in a folder that only this user can enter. */
+export function local(): Runtime {
+  return {
+    name: 'local',
+    async open(context) {
+      const base = Buffer.byteLength(tmpdir()) > MAX_TMPDIR_BYTES ? '/tmp' : tmpdir();
+      return new LocalCluster(context, await mkdtemp(join(base, 'imru-')));
+    },
+  };
+}
+
+class LocalCluster implements Cluster {
+  readonly controlAddress: string;
+  readonly evaluators = availableParallelism();
+  readonly chunkBytes = 1024 * 1024;
+  private readonly files = localWorkerFiles();
+  private readonly processes = new Map<EvaluatorId, EvaluatorProcess>();
+
+  constructor(
+    private readonly context: RuntimeContext,
+    private readonly socketFolder: string,
+  ) {
+    this.controlAddress = this.addressOf('driver');
+  }
+
+  launchTimeoutMs(evaluators: number): number {
+    return 10_000 + (1000 * evaluators) / availableParallelism();
+  }
+
+  launch(id: EvaluatorId): void {
+    const { context, socketFolder, files } = this;
+    const { cwd, env, beatIntervalMs, memoryMb } = context;
+    const config = {
+      id,
+      driver: this.controlAddress,
+      listen: this.addressOf(String(id)),
+      socketFolder,
+      beatIntervalMs,
+      memoryMb,
+    };
+    const child = spawnEvaluator({
+      files,
+      config,
+      cwd,
+      env,
+      onLine: (stream, line) => context.onLine(id, stream, line),
+    });
+    this.processes.set(id, child);
+    void child.exited.then((reason) => {
+      this.processes.delete(id);
+      return context.onExit(id, reason);
+    });
+  }
+
+  kill(id: EvaluatorId): void {
+    this.processes.get(id)?.kill();
+  }
+
+  async close(): Promise<void> {
+    const children = [...this.processes.values()];
+    for (const child of children) child.kill();
+    await Promise.all(children.map(({ exited }) => exited));
+    await rm(this.socketFolder, { recursive: true, force: true });
+  }
+
+  private addressOf(name: string): string {
+    return `ipc://${join(this.socketFolder, name)}`;
+  }
+}

@@ -1,0 +1,61 @@
+import { encodeValue } from '#engine/codec.js';
+import type { Plan } from '#engine/plan.js';
+import type { Fault } from '#protocol/faults.js';
+import type { Bundle, RunFolder, RunRecord } from '#store/run-folder.js';
+import type { CoreConfig, Past } from '../core/types.js';
+import type { ResumeOptions, Settings } from '../options.js';
+import type { Cluster } from '../runtimes/runtime.js';
+
+/** A stored run whose lock is held, ready to be driven. */
+export interface OpenRun {
+  folder: RunFolder;
+  record: Omit<RunRecord, 'format' | 'runId'>;
+  bundle: Bundle;
+  plan: Plan;
+  past: Past;
+  resumed: boolean;
+  /** The length of the event log's whole lines. */
+  logBytes: number;
+  faults: Fault[];
+  options: ResumeOptions;
+}
+
+const heartbeatTimeoutOf = (settings: Settings): number => settings.heartbeatTimeoutMs ?? 10_000;
+
+export function beatIntervalOf(settings: Settings): number {
+  return Math.min(1000, heartbeatTimeoutOf(settings) / 5);
+}
+
+/** Fills in every default. */
+export function configureCore({ record, bundle, plan, past, faults, options }: OpenRun, cluster: Cluster): CoreConfig {
+  const { parts, seed, inMemory } = plan;
+  const evaluators = Math.min(options.evaluators ?? cluster.evaluators, parts.length);
+  const maxRetries = options.maxRetries ?? 10;
+  return {
+    setup: {
+      type: 'setup',
+      job: { code: bundle.code, module: record.module, name: record.job },
+      params: encodeValue(plan.params, 'params'),
+      seed,
+      partitions: parts.length,
+      inMemory,
+      chunkBytes: options.chunkBytes ?? cluster.chunkBytes,
+    },
+    parts,
+    evaluators,
+    spares: options.spares ?? Math.min(1, maxRetries),
+    faults,
+    fanOut: options.fanOut,
+    maxRetries,
+    retryWindowMs: options.retryWindowMs ?? 3_600_000,
+    recoverUpdate: options.recoverUpdate ?? true,
+    maxFailedFraction: options.maxFailedFraction,
+    heartbeatTimeoutMs: heartbeatTimeoutOf(options),
+    launchTimeoutMs: cluster.launchTimeoutMs(evaluators),
+    roundTimeoutMs: options.roundTimeoutMs,
+    checkpointIntervalMs: options.checkpointIntervalMs ?? 1000,
+    tickMs: Math.min(100, beatIntervalOf(options)),
+    platform: options.allowMixedPlatforms ? undefined : record.platform,
+    past,
+  };
+}

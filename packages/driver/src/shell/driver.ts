@@ -1,0 +1,165 @@
+import { existsSync } from 'node:fs';
+import type { ErrorReport, Report } from '#api/report.js';
+import { isRecord } from '#api/values.js';
+import { cancelled, reportFailure, toFailure, toThrown } from '#engine/failure.js';
+import type { UntimedEvent } from '#store/events.js';
+import { StackMapper } from '../bundle/stacks.js';
+import { Core } from '../core/core.js';
+import type { Command, CoreEvent, Ending } from '../core/types.js';
+import { local } from '../runtimes/local.js';
+import type { Cluster } from '../runtimes/runtime.js';
+import { beatIntervalOf, configureCore } from './configure.js';
+import type { OpenRun } from './configure.js';
+import { ControlSocket } from './control-socket.js';
+import { OutputReader } from './output-reader.js';
+import { Recorder } from './recorder.js';
+
+/** The shell around the core: it turns sockets, processes, timers and files into events, and carries out commands. */
+export class Driver {
+  private readonly stacks: StackMapper;
+  private readonly recorder: Recorder;
+  private readonly control = new ControlSocket();
+  private readonly output = new OutputReader(
+    (event) => this.emit(event),
+    (event) => this.dispatch(event),
+  );
+  private cluster!: Cluster;
+  private core?: Core;
+  /** Events wait here while commands are carried out, so that the core is never re-entered. */
+  private readonly queue: CoreEvent[] = [];
+  private dispatching = false;
+  private finish!: (ending: Ending) => void;
+  private crash!: (error: unknown) => void;
+
+  constructor(private readonly run: OpenRun) {
+    this.stacks = new StackMapper(run.bundle.sourceMap);
+    this.recorder = new Recorder(run.folder, run.logBytes, (error) => this.dispatch({ type: 'abort', error }));
+  }
+
+  /** `earlier` are events from before the run had a driver. Nothing of the run is left running when it resolves. */
+  async drive(earlier: UntimedEvent[]): Promise<Report> {
+    const ending = await this.runToEnd(earlier).catch((error: unknown): Ending => {
+      const { counts, loggedRound } = this.run.past;
+      const { thrown, fatal = 'INTERNAL' } = toFailure(error);
+      const own = fatal === 'INTERNAL' || fatal === 'TASK_FAILED';
+      const report = own
+        ? reportFailure('imru', { thrown, fatal: 'INTERNAL' })
+        : { code: fatal, message: thrown.message };
+      const status = fatal === 'CANCELLED' ? 'cancelled' : 'failed';
+      return { rounds: Math.max(0, loggedRound), counts, ...this.core?.progress, status, error: report };
+    });
+    const report = await this.recorder.conclude(this.mapped(ending));
+    this.emit({ type: 'ended', status: report.status, rounds: report.rounds, counts: report.counts });
+    this.recorder.close(report);
+    return report;
+  }
+
+  private async runToEnd(earlier: UntimedEvent[]): Promise<Ending> {
+    const { options, record, folder, resumed } = this.run;
+    const cancel = (): void =>
+      this.dispatch({ type: 'abort', error: { code: 'CANCELLED', message: cancelled().message } });
+    let ticker: NodeJS.Timeout | undefined;
+    try {
+      this.cluster = await (options.runtime ?? local()).open({
+        cwd: existsSync(record.cwd) ? record.cwd : process.cwd(),
+        env: options.env ?? {},
+        beatIntervalMs: beatIntervalOf(options),
+        memoryMb: options.memoryMb,
+        onLine: (evaluator, stream, line) => this.output.onLine(evaluator, stream, line),
+        onExit: (evaluator, reason) => this.output.onExit(evaluator, reason),
+      });
+      await this.control.bind(this.cluster.controlAddress);
+      if (options.signal?.aborted) throw cancelled();
+      const config = configureCore(this.run, this.cluster);
+      const { partitions, job } = record;
+      this.emit({ type: 'started', runId: folder.runId, job, partitions, evaluators: config.evaluators, resumed });
+      for (const event of earlier) this.emit(event);
+
+      return await new Promise<Ending>((resolve, reject) => {
+        [this.finish, this.crash] = [resolve, reject];
+        this.core = new Core(config);
+        this.control.listen((from, message) => this.dispatch({ type: 'message', from, message })).catch(reject);
+        options.signal?.addEventListener('abort', cancel);
+        ticker = setInterval(() => {
+          if (folder.cancelRequested) cancel();
+          this.dispatch({ type: 'tick' });
+        }, config.tickMs);
+        this.dispatch({ type: 'tick' });
+        if (options.signal?.aborted) cancel();
+      });
+    } finally {
+      this.dispatching = true;
+      clearInterval(ticker);
+      options.signal?.removeEventListener('abort', cancel);
+      // Evaluators take a closed socket for a dead driver, so they go first.
+      await (this.cluster as Cluster | undefined)?.close();
+      this.control.close();
+    }
+  }
+
+  private dispatch(event: CoreEvent): void {
+    this.queue.push(event);
+    if (this.dispatching || !this.core) return;
+    this.dispatching = true;
+    try {
+      while (this.queue.length > 0) {
+        for (const command of this.core.handle(this.queue.shift()!, performance.now())) this.carryOut(command);
+        this.recorder.flush();
+      }
+      this.dispatching = false;
+    } catch (error) {
+      this.crash(error);
+    }
+  }
+
+  private carryOut(command: Command): void {
+    switch (command.type) {
+      case 'launch':
+        return this.cluster.launch(command.evaluator, command.slot);
+      case 'kill':
+        return this.cluster.kill(command.evaluator);
+      case 'send':
+        return this.control.send(command.to, command.message);
+      case 'emit':
+        return this.emit(command.event);
+      case 'save-fingerprints':
+        return this.recorder.saveFingerprints(command.fingerprints);
+      case 'save-checkpoint':
+        return void this.recorder
+          .saveCheckpoint(command.checkpoint)
+          .then((saved) => saved && this.dispatch({ type: 'checkpoint-saved' }));
+      case 'save-outcome':
+        return void this.recorder
+          .saveOutcome(this.mapped(command.ending))
+          .then(() => this.dispatch({ type: 'outcome-saved' }));
+      case 'finish':
+        return this.finish(command.ending);
+    }
+  }
+
+  private emit(untimed: UntimedEvent): void {
+    const event = { ...untimed, time: Date.now() };
+    if (event.type === 'failure' && event.error) event.error = this.stacks.thrown(event.error);
+    if (event.type === 'log') {
+      event.message = this.stacks.text(event.message);
+      const logged = event.fields?.err;
+      if (isRecord(logged) && typeof logged.stack === 'string') logged.stack = this.stacks.text(logged.stack);
+    }
+    this.recorder.add(event);
+    try {
+      this.run.options.onEvent?.(event);
+    } catch (cause) {
+      const thrown = toThrown(cause);
+      const error: ErrorReport = {
+        code: 'BAD_OPTION',
+        message: `onEvent threw ${thrown.name}: ${thrown.message}`,
+        cause: thrown,
+      };
+      this.dispatch({ type: 'abort', error });
+    }
+  }
+
+  private mapped(ending: Ending): Ending {
+    return ending.error ? { ...ending, error: this.stacks.report(ending.error) } : ending;
+  }
+}

@@ -1,0 +1,69 @@
+import type { TaskId } from '#api/report.js';
+import type { Fields } from '#api/values.js';
+import { LOG_MARK, toLogEvent } from '#engine/logging.js';
+import type { Note } from '#protocol/launch.js';
+import type { EvaluatorId } from '#protocol/messages.js';
+import type { UntimedEvent } from '#store/events.js';
+import type { CoreEvent, Exit } from '../core/types.js';
+
+const HEAP_EXHAUSTED = /^FATAL ERROR: .*(out of memory|Allocation failed)/;
+const MAX_DETAIL_LENGTH = 300;
+
+interface Reading {
+  running?: TaskId;
+  reason?: string;
+  outOfMemory?: boolean;
+  /** The most telling line that came from Node itself, rather than from the job. */
+  detail?: string;
+}
+
+/** Makes sense of what evaluators write: log lines, notes for the driver, and the last words of a crash. */
+export class OutputReader {
+  private readonly readings = new Map<EvaluatorId, Reading>();
+
+  constructor(
+    private readonly emit: (event: UntimedEvent) => void,
+    private readonly dispatch: (event: CoreEvent) => void,
+  ) {}
+
+  onLine(evaluator: EvaluatorId, stream: 'stdout' | 'stderr', line: string): void {
+    const reading = this.readings.get(evaluator) ?? {};
+    this.readings.set(evaluator, reading);
+    // Native code may have left an unfinished line in front of one of ours.
+    const at = stream === 'stderr' ? line.indexOf(LOG_MARK) : -1;
+    const fields = at === -1 ? undefined : parse(line.slice(at));
+    const text = fields ? line.slice(0, at) : line;
+    if (text) {
+      reading.outOfMemory ||= HEAP_EXHAUSTED.test(text);
+      if (stream === 'stderr' && (!reading.detail || /^\w*Error\b/.test(text)))
+        reading.detail = text.slice(0, MAX_DETAIL_LENGTH);
+      this.emit({ type: 'log', evaluator, task: reading.running, level: stream, message: text });
+    }
+    if (!fields) return;
+
+    const note = fields as Note;
+    if (note.imru === 'running') {
+      reading.running = note.imruTask;
+      this.dispatch({ type: 'running', evaluator, task: note.imruTask });
+    } else if (note.imru === 'exit') reading.reason = note.reason;
+    else if (note.imru === 'out-of-memory') reading.outOfMemory = true;
+    else this.emit({ ...toLogEvent(fields), evaluator });
+  }
+
+  onExit(evaluator: EvaluatorId, reason: string): void {
+    const reading = this.readings.get(evaluator) ?? {};
+    this.readings.delete(evaluator);
+    const exit: Exit = reading.outOfMemory
+      ? { reason: 'out of memory', outOfMemory: true }
+      : { reason: reading.reason ?? reason, detail: reading.reason ? undefined : reading.detail };
+    this.dispatch({ type: 'exit', evaluator, exit });
+  }
+}
+
+function parse(text: string): Fields | undefined {
+  try {
+    return JSON.parse(text) as Fields;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,114 @@
+import type { ErrorReport, Report } from '#api/report.js';
+import { decodeValue } from '#engine/codec.js';
+import { fingerprint } from '#engine/fingerprint.js';
+import { saveCheckpoint } from '#store/checkpoints.js';
+import type { Checkpoint } from '#store/checkpoints.js';
+import { EventLog } from '#store/event-log.js';
+import type { RunEvent } from '#store/events.js';
+import { storeFailed } from '#store/files.js';
+import type { RunFolder } from '#store/run-folder.js';
+import type { Ending } from '../core/types.js';
+
+/** Writes a run to its folder, in order. After the first write that fails, it reports that and writes no more events. */
+export class Recorder {
+  private readonly log: EventLog;
+  private writes = Promise.resolve();
+  private success?: Pick<Report, 'result' | 'resultHash'>;
+  private failure?: ErrorReport;
+  /** Whether the folder says that the run has succeeded. */
+  private successStored = false;
+
+  constructor(
+    private readonly folder: RunFolder,
+    wholeLogBytes: number,
+    private readonly onFailure: (error: ErrorReport) => void,
+  ) {
+    try {
+      this.log = new EventLog(folder.file('events.jsonl'), folder.file('logs'), wholeLogBytes);
+    } catch (error) {
+      throw storeFailed(folder.path, error);
+    }
+  }
+
+  /** A gap would be worse than an early end: a resume fills in whatever follows the log's last round. */
+  add(event: RunEvent): void {
+    if (!this.failure) this.log.add(event);
+  }
+
+  flush(): void {
+    this.guard(() => this.log.flush());
+  }
+
+  saveFingerprints(fingerprints: Record<number, string>): void {
+    void this.enqueue(() => this.folder.writeFingerprints(fingerprints));
+  }
+
+  /** Says whether it worked. The rounds that it covers reach the disk first. */
+  saveCheckpoint(checkpoint: Checkpoint): Promise<boolean> {
+    return this.enqueue(async () => {
+      await this.log.sync();
+      await saveCheckpoint(this.folder.file('checkpoints'), checkpoint);
+    });
+  }
+
+  async saveOutcome(ending: Ending): Promise<void> {
+    await this.enqueue(async () => {
+      await this.log.sync();
+      if (ending.result) await this.folder.writeResult(ending.result);
+      const { result, ...outcome } = this.reportOf(ending);
+      this.folder.writeOutcome(outcome);
+      this.successStored = ending.status === 'succeeded';
+    });
+  }
+
+  /** The final report, once every write is over. A success that could not be stored is a failure, to be resumed. */
+  async conclude(ending: Ending): Promise<Report> {
+    await this.writes;
+    const unstored = ending.status === 'succeeded' && !this.successStored;
+    return this.reportOf(unstored ? { ...ending, status: 'failed', result: undefined, error: this.failure } : ending);
+  }
+
+  /** Stores the final counts. The outcome stands whether or not that works. */
+  close({ result, ...outcome }: Report): void {
+    this.flush();
+    this.guard(() => this.folder.writeOutcome(outcome));
+    this.log.close();
+  }
+
+  private reportOf({ status, rounds, counts, result, error }: Ending): Report {
+    const { runId } = this.folder;
+    if (!result) return { runId, status, rounds, result: undefined, counts, error };
+    if (!this.success) {
+      const value = decodeValue(result);
+      this.success = { result: value, resultHash: fingerprint(value) };
+    }
+    return { runId, status, rounds, ...this.success, counts };
+  }
+
+  private enqueue(write: () => void | Promise<void>): Promise<boolean> {
+    const written = this.writes.then(async () => {
+      try {
+        if (!this.failure) await write();
+      } catch (error) {
+        this.fail(error);
+      }
+      return !this.failure;
+    });
+    this.writes = written.then(() => {});
+    return written;
+  }
+
+  private guard(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  private fail(error: unknown): void {
+    if (this.failure) return;
+    const { code, message } = storeFailed(this.folder.path, error);
+    this.onFailure((this.failure = { code, message }));
+  }
+}

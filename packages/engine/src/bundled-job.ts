@@ -1,0 +1,68 @@
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { compileFunction, constants } from 'node:vm';
+import * as inversify from 'inversify';
+import 'reflect-metadata';
+import * as api from '#api';
+import { CodedError } from '#api/errors.js';
+import { isJob } from '#api/job.js';
+import type { Job } from '#api/job.js';
+
+/** The file name of bundled code in stack traces, until the driver maps them to the job's source. */
+export const BUNDLE_FILE = 'imru-bundle.js';
+
+/** The names by which bundled code reaches its host. Stored bundles depend on them. */
+export const BUNDLE_REQUIRE = '__imruRequire';
+export const BUNDLE_EXPORT = '__imruExport';
+
+function refuseNestedRun(): never {
+  throw new CodedError(
+    'BAD_JOB',
+    'the module started a run while it was being imported as a job; guard the call with `if (isMain(import.meta.url))`',
+  );
+}
+
+/** Any function taken from it throws, so a script can import the driver, but not use it, inside a job. */
+function forbidden(names: string[]): object {
+  return Object.fromEntries(names.map((name) => [name, refuseNestedRun]));
+}
+
+/** What a bundle takes from its host, so that there is one copy of each. */
+const PROVIDED: Record<string, object> = {
+  imru: { ...api, isMain: () => false },
+  inversify,
+  'reflect-metadata': {},
+  'imru/driver': { ...forbidden(['run', 'resume']), local: () => ({}), ssh: () => ({}), slurm: () => ({}) },
+  'imru/testing': forbidden(['runInProcess']),
+};
+
+export function isProvided(specifier: string): boolean {
+  return Object.hasOwn(PROVIDED, specifier);
+}
+
+/** Evaluates a bundle afresh, and returns the job called `name`, or else the module's default or only job. */
+export async function loadBundledJob(code: string, module: string, name?: string): Promise<Job> {
+  const fromHost = createRequire(module);
+  const require = (specifier: string): unknown => (isProvided(specifier) ? PROVIDED[specifier] : fromHost(specifier));
+  let exported: Record<string, unknown> = {};
+  const body = compileFunction(`return (async () => { 'use strict';\n${code}\n})();`, [BUNDLE_REQUIRE, BUNDLE_EXPORT], {
+    filename: BUNDLE_FILE,
+    lineOffset: -1,
+    importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
+  });
+  await body(require, (namespace: typeof exported) => (exported = namespace));
+
+  const file = fileURLToPath(module);
+  const jobs = [...new Set(Object.values(exported).filter(isJob))];
+  const preferred = name === undefined && isJob(exported.default) ? [exported.default] : jobs;
+  const [job, another] = preferred.filter((candidate) => name === undefined || candidate.name === name);
+  if (!job) {
+    const wanted = name === undefined ? 'no job' : `no job named "${name}"`;
+    throw new CodedError('BAD_JOB', `${file} exports ${wanted}; write \`export default defineJob({ … })\``);
+  }
+  if (another) {
+    const fix = name === undefined ? 'make one the default export' : 'give each its own `name`';
+    throw new CodedError('BAD_JOB', `${file} exports several jobs; ${fix}`);
+  }
+  return job;
+}

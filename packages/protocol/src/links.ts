@@ -1,0 +1,88 @@
+import { FrameKind, encodeFrame } from './frame.js';
+import type { Frame, ReceivedFrame } from './frame.js';
+import type { EvaluatorId } from './messages.js';
+
+/** Delivers messages to a peer in order, and never blocks. */
+export type Transmit = (peer: EvaluatorId, parts: Uint8Array[]) => void;
+
+const WINDOW_BYTES = 16 * 1024 * 1024;
+/** What a frame costs beside its payload, which bounds the number of tiny frames too. */
+const FRAME_BYTES = 16 * 1024;
+const NO_PAYLOAD = new Uint8Array(0);
+
+class Link {
+  credits = WINDOW_BYTES;
+  /** What this end has taken in, and not yet credited back. */
+  owed = 0;
+  waiting: Frame[] = [];
+  next = 0;
+}
+
+/**
+ * Flow control for one attempt. A link has a window of bytes in flight each way. A frame is credited back when it is
+ * read, whatever becomes of it, so no link waits on another and there is no deadlock.
+ */
+export class Links {
+  private readonly links: Map<EvaluatorId, Link>;
+  private unsent = 0;
+  private onDrained?: () => void;
+
+  constructor(
+    private readonly self: EvaluatorId,
+    private readonly attempt: number,
+    peers: EvaluatorId[],
+    private readonly transmit: Transmit,
+  ) {
+    this.links = new Map(peers.map((peer) => [peer, new Link()]));
+  }
+
+  send(peer: EvaluatorId, frame: Frame): void {
+    const link = this.links.get(peer)!;
+    link.waiting.push(frame);
+    this.unsent++;
+    this.flush(peer, link);
+  }
+
+  /** Settles the credits of a frame, and says whether it carries data for this attempt. */
+  accept(frame: ReceivedFrame): boolean {
+    const link = this.links.get(frame.sender);
+    if (!link || frame.attempt !== this.attempt) return false;
+    if (frame.kind === FrameKind.credit) {
+      link.credits += frame.count;
+      this.flush(frame.sender, link);
+      return false;
+    }
+    link.owed += costOf(frame);
+    if (link.owed >= WINDOW_BYTES / 4) {
+      const credit = { ...frame, kind: FrameKind.credit, count: link.owed, payload: NO_PAYLOAD };
+      this.transmit(frame.sender, encodeFrame(this.self, credit));
+      link.owed = 0;
+    }
+    return true;
+  }
+
+  /** Calls back once no frame waits for credits. */
+  whenDrained(callback: () => void): void {
+    if (this.unsent === 0) callback();
+    else this.onDrained = callback;
+  }
+
+  private flush(peer: EvaluatorId, link: Link): void {
+    // Any credit at all lets a frame out, so that one larger than the window still travels.
+    while (link.credits > 0 && link.next < link.waiting.length) {
+      const frame = link.waiting[link.next++]!;
+      link.credits -= costOf(frame);
+      this.unsent--;
+      this.transmit(peer, encodeFrame(this.self, frame));
+    }
+    if (link.next === link.waiting.length) link.next = link.waiting.length = 0;
+    const callback = this.unsent === 0 ? this.onDrained : undefined;
+    if (!callback) return;
+    this.onDrained = undefined;
+    callback();
+  }
+}
+
+function costOf(frame: Frame): number {
+  return FRAME_BYTES + frame.payload.length;
+}

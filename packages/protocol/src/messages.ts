@@ -1,0 +1,108 @@
+// The control messages, between the driver and each evaluator. The job's own values are in them as encoded bytes.
+import { Packr } from 'msgpackr';
+import type { TaskId } from '#api/report.js';
+import type { Failure } from '#engine/failure.js';
+import type { EncodedPosition, RoundRecord } from '#engine/update-task.js';
+import type { Fault } from './faults.js';
+import type { Routes } from './routes.js';
+
+/** One launch of one evaluator. It is never used again. */
+export type EvaluatorId = number;
+
+/** A job's code, and which of its module's exports is meant. */
+export interface JobCode {
+  code: string;
+  module: string;
+  name: string;
+}
+
+export interface Setup {
+  type: 'setup';
+  job: JobCode;
+  params: Uint8Array;
+  seed: number;
+  partitions: number;
+  inMemory: boolean;
+  chunkBytes: number;
+}
+
+interface Start {
+  attempt: number;
+  routes: Routes;
+  peers: [EvaluatorId, address: string][];
+  faults: Fault[];
+  /** Through this round the evaluator says which task it enters, so that a sudden death can be blamed on one. */
+  markUntilRound: number;
+}
+
+export interface StartMappers extends Start {
+  type: 'start-mappers';
+  /** In ascending order. `part` is left out for a partition that the evaluator holds already. */
+  partitions: { index: number; part?: Uint8Array; snapshot?: Uint8Array }[];
+  /** The round that the snapshots follow. */
+  round: number;
+}
+
+export interface StartUpdate extends Start {
+  type: 'start-update';
+  /** `held` is the position that the evaluator kept from the attempt before. */
+  from: 'initialize' | 'held' | EncodedPosition;
+}
+
+export type DriverMessage =
+  | Setup
+  | StartMappers
+  | StartUpdate
+  /** Every task is ready. */
+  | { type: 'go'; attempt: number }
+  /** With `snapshots`, the mappers take part. */
+  | { type: 'checkpoint'; attempt: number; snapshots: boolean }
+  | { type: 'stop'; attempt: number }
+  /** The run is ending: stop, and dispose of the data too. With `save`, send the held position first. */
+  | { type: 'close'; save: boolean };
+
+export interface Hello {
+  type: 'hello';
+  address: string;
+  host: string;
+  pid: number;
+  /** The V8 version and the architecture, either of which can change a float's last bit. */
+  platform: string;
+}
+
+export type EvaluatorMessage =
+  | Hello
+  | { type: 'beat' }
+  | { type: 'online' }
+  /** The job's module would not load. */
+  | { type: 'broken'; failure: Failure }
+  | { type: 'loaded'; partition: number; fingerprint?: string }
+  | { type: 'ready'; attempt: number; stateful: boolean }
+  | { type: 'progress'; attempt: number; records: RoundRecord[] }
+  | { type: 'done'; attempt: number; round: number; result: Uint8Array }
+  | { type: 'position'; attempt: number; position: EncodedPosition; costMs: number }
+  | { type: 'snapshots'; attempt: number; round: number; snapshots: [number, Uint8Array][]; costMs: number }
+  | { type: 'failed'; attempt: number; task: TaskId; failure: Failure }
+  | { type: 'link-lost'; attempt: number; peer: EvaluatorId }
+  /** `heldRound` is the round of the position that an update evaluator keeps, if it is intact. */
+  | { type: 'stopped'; attempt: number; heldRound?: number }
+  | { type: 'closed' };
+
+/** The update evaluator reports finished rounds at least this often, unless the job's code keeps it busy. */
+export const PROGRESS_INTERVAL_MS = 100;
+
+const packr = new Packr({ useRecords: false });
+
+export function encodeMessage(message: DriverMessage | EvaluatorMessage): Uint8Array {
+  return packr.pack(message);
+}
+
+/** Undefined for bytes that are no message. */
+export function decodeMessage<M extends DriverMessage | EvaluatorMessage>(bytes: Uint8Array): M | undefined {
+  try {
+    const message = packr.unpack(bytes) as M;
+    return typeof message.type === 'string' ? message : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,67 @@
+import { bytesOf } from '#api/values.js';
+import { unpackValue } from '#engine/codec.js';
+import type { Parcel } from '#engine/codec.js';
+import { chunkLength } from '#engine/lane.js';
+import type { Lane } from '#engine/lane.js';
+import { malformed } from '#engine/value-tree.js';
+import type { Frame } from './frame.js';
+
+/** Nothing can be done with part of a head, so tiny chunks would only slow it. */
+const MIN_HEAD_PIECE_BYTES = 64 * 1024;
+
+export type Address = Pick<Frame, 'kind' | 'flags' | 'attempt' | 'round' | 'start' | 'end'>;
+
+/** Posts the head, then each chunk as its lane yields it. */
+export function postParcel(parcel: Parcel, address: Address, chunkBytes: number, post: (frame: Frame) => void): void {
+  const { kind, flags, attempt, round, start, end } = address;
+  const { head, lanes } = parcel;
+  const piece = (lane: number, payload: Uint8Array): void =>
+    post({ kind, flags, attempt, round, start, end, lane, count: head.length, payload });
+  const step = Math.max(chunkBytes, MIN_HEAD_PIECE_BYTES);
+  for (let at = 0; at < head.length; at += step) piece(0, head.subarray(at, at + step));
+  lanes.forEach((lane, i) => lane.read((chunk) => piece(i + 1, bytesOf(chunk))));
+}
+
+/** Rebuilds one value from its frames. */
+export class ParcelReader {
+  private pieces: Uint8Array[] = [];
+  private headBytes = 0;
+  private readonly lanes: { lane: Lane; missing: number }[] = [];
+
+  constructor(
+    private readonly chunkBytes: number,
+    /** Says what stands for a lane in the value. */
+    private readonly place: (lane: Lane) => unknown,
+    /** Called when the head is in. The lanes fill afterwards. */
+    private readonly onHead: (value: unknown) => void,
+  ) {}
+
+  read({ lane, count, payload }: Frame): void {
+    if (lane === 0) this.readHead(payload, count);
+    else this.readChunk(lane - 1, payload);
+  }
+
+  private readHead(piece: Uint8Array, length: number): void {
+    this.pieces.push(piece);
+    this.headBytes += piece.length;
+    if (this.headBytes < length) return;
+    const head = this.pieces.length === 1 ? piece : Buffer.concat(this.pieces);
+    this.pieces = [];
+    this.onHead(
+      unpackValue(head, (lane) => {
+        this.lanes.push({ lane, missing: lane.length });
+        return this.place(lane);
+      }),
+    );
+  }
+
+  private readChunk(index: number, payload: Uint8Array): void {
+    const open = this.lanes[index];
+    if (!open) throw malformed();
+    const { kind } = open.lane;
+    const length = Math.min(open.missing, chunkLength(kind, this.chunkBytes));
+    if (length === 0 || payload.length !== length * kind.elementBytes) throw malformed();
+    open.missing -= length;
+    open.lane.push(kind.view(payload.byteOffset % kind.elementBytes ? new Uint8Array(payload) : payload));
+  }
+}

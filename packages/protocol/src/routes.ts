@@ -1,0 +1,116 @@
+import { splitOf } from '#engine/order.js';
+import type { Range } from '#engine/order.js';
+import type { EvaluatorId } from './messages.js';
+
+/** One evaluator's part in a round. It decides where values go, and never how they are combined. */
+export interface Route {
+  /** Who gets the broadcast from it. */
+  children: EvaluatorId[];
+  /** The nodes of the reduction tree that it sends away. It combines all others that it comes to hold. */
+  sends: [range: Range, to: EvaluatorId][];
+}
+
+/** Small values are bound by latency, so they go in few hops. Large ones are bound by each link's bandwidth. */
+export interface Routes {
+  small: Route;
+  large: Route;
+}
+
+export interface Layout {
+  update: EvaluatorId;
+  /** The holder of each partition. */
+  owners: readonly EvaluatorId[];
+  hostOf(evaluator: EvaluatorId): string;
+}
+
+const SMALL_FAN_OUT = 16;
+const LARGE_FAN_OUT = 2;
+
+/** Every evaluator's routes, with the peers that it exchanges frames with. */
+export function planRoutes(
+  layout: Layout,
+  fanOut?: number,
+): Map<EvaluatorId, { routes: Routes; peers: Set<EvaluatorId> }> {
+  const plans = new Map(
+    [...new Set([layout.update, ...layout.owners])].map((id) => {
+      const routes: Routes = { small: { children: [], sends: [] }, large: { children: [], sends: [] } };
+      return [id, { routes, peers: new Set<EvaluatorId>() }];
+    }),
+  );
+  const evaluators = [...plans.keys()];
+  for (const size of ['small', 'large'] as const) {
+    const link = (from: EvaluatorId, to: EvaluatorId): Route => {
+      plans.get(to)!.peers.add(from);
+      plans.get(from)!.peers.add(to);
+      return plans.get(from)!.routes[size];
+    };
+    const width = fanOut ?? (size === 'small' ? SMALL_FAN_OUT : LARGE_FAN_OUT);
+    // In a chain every host's link carries a large value once, however many hosts there are.
+    const hostWidth = fanOut ?? (size === 'small' ? SMALL_FAN_OUT : 1);
+    planBroadcast(evaluators, layout, width, hostWidth, (from, to) => link(from, to).children.push(to));
+    planReduce(layout, Math.max(2, width), (range, from, to) => link(from, to).sends.push([range, to]));
+  }
+  return plans;
+}
+
+/** A tree over the hosts' first evaluators, so that a value crosses to each host once, and a tree within each host. */
+function planBroadcast(
+  evaluators: EvaluatorId[],
+  layout: Layout,
+  width: number,
+  hostWidth: number,
+  edge: (from: EvaluatorId, to: EvaluatorId) => void,
+): void {
+  const hosts = new Map<string, EvaluatorId[]>();
+  for (const id of evaluators) {
+    const host = layout.hostOf(id);
+    if (!hosts.get(host)?.push(id)) hosts.set(host, [id]);
+  }
+  const tree = (nodes: EvaluatorId[], fan: number): void => {
+    for (let i = 1; i < nodes.length; i++) edge(nodes[Math.floor((i - 1) / fan)]!, nodes[i]!);
+  };
+  const leaders = [...hosts.values()].map((group) => group[0]!);
+  tree(leaders, hostWidth);
+  for (const group of hosts.values()) tree(group, width);
+}
+
+interface Piece {
+  range: Range;
+  holder: EvaluatorId;
+}
+
+/** Going up the tree, it has a node's pieces gathered on one evaluator whenever more than `width` would be left. */
+function planReduce(
+  layout: Layout,
+  width: number,
+  send: (range: Range, from: EvaluatorId, to: EvaluatorId) => void,
+): void {
+  const gather = (range: Range, pieces: Piece[], holder: EvaluatorId): Piece[] => {
+    for (const piece of pieces) if (piece.holder !== holder) send(piece.range, piece.holder, holder);
+    return [{ range, holder }];
+  };
+  // Within a host, a holder of one piece saves a transfer. Across hosts, the holder of the partition before the split
+  // is another evaluator for every node, so no host's link carries more than `width` values each way.
+  const gatherer = (range: Range, pieces: Piece[]): EvaluatorId => {
+    const first = pieces[0]!.holder;
+    const oneHost = pieces.every(({ holder }) => layout.hostOf(holder) === layout.hostOf(first));
+    return oneHost ? first : layout.owners[splitOf(range) - 1]!;
+  };
+  const piecesOf = (range: Range): Piece[] => {
+    const [start, end] = range;
+    if (end - start === 1) return [{ range, holder: layout.owners[start]! }];
+    const halves: Range[] = [
+      [start, splitOf(range)],
+      [splitOf(range), end],
+    ];
+    const sides = halves.map(piecesOf) as [Piece[], Piece[]];
+    while (sides[0].length + sides[1].length > width) {
+      const side = sides[0].length >= sides[1].length ? 0 : 1;
+      sides[side] = gather(halves[side]!, sides[side], gatherer(halves[side]!, sides[side]));
+    }
+    const pieces = sides.flat();
+    return pieces.every(({ holder }) => holder === pieces[0]!.holder) ? [{ range, holder: pieces[0]!.holder }] : pieces;
+  };
+  const root: Range = [0, layout.owners.length];
+  gather(root, piecesOf(root), layout.update);
+}

@@ -1,0 +1,94 @@
+import { appendFileSync, closeSync, fdatasync, ftruncateSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Counts, TaskId } from '#api/report.js';
+import { isTypedArray } from '#api/values.js';
+import { noCounts } from '#engine/failure.js';
+import type { RunEvent } from './events.js';
+import { toJson } from './json.js';
+import { readJsonLines } from './lines.js';
+
+/** What a log says of the run so far. */
+export interface History {
+  /** The last round in the log, or -1. */
+  round: number;
+  metrics?: Record<string, number | string>;
+  counts: Counts;
+  /** The time of the last event. */
+  time?: number;
+  /** The length of the log's whole lines. */
+  bytes: number;
+}
+
+export async function readHistory(path: string): Promise<History> {
+  const history: History = { round: -1, counts: noCounts(), bytes: 0 };
+  for await (const { value: event, end } of readJsonLines<RunEvent>(path)) {
+    history.bytes = end;
+    history.time = event.time;
+    if ('counts' in event) history.counts = event.counts;
+    if (event.type !== 'round') continue;
+    history.round = event.round;
+    history.metrics = event.metrics ?? history.metrics;
+  }
+  return history;
+}
+
+export function logFileOf(task: TaskId | undefined): string {
+  return `${typeof task === 'number' ? `partition-${task}` : (task ?? 'job')}.jsonl`;
+}
+
+/** JSON for a larger result would be past the longest string that V8 can make. */
+const MAX_LOGGED_ELEMENTS = 10_000_000;
+
+/** Appends events to a run's log, and what tasks print to their own files. Nothing is written before `flush`. */
+export class EventLog {
+  private readonly file: number;
+  private readonly pending = new Map<string | number, string>();
+
+  /** Whatever follows `wholeBytes` is a torn line, and is cut off. */
+  constructor(
+    path: string,
+    private readonly logFolder: string,
+    wholeBytes: number,
+  ) {
+    this.file = openSync(path, 'a');
+    ftruncateSync(this.file, wholeBytes);
+  }
+
+  add(event: RunEvent): void {
+    const target = event.type === 'log' ? join(this.logFolder, logFileOf(event.task)) : this.file;
+    this.pending.set(target, `${this.pending.get(target) ?? ''}${toLine(event)}\n`);
+  }
+
+  flush(): void {
+    const batches = [...this.pending];
+    this.pending.clear();
+    for (const [target, text] of batches) appendFileSync(target, text);
+  }
+
+  async sync(): Promise<void> {
+    this.flush();
+    await promisify(fdatasync)(this.file);
+  }
+
+  close(): void {
+    closeSync(this.file);
+  }
+}
+
+function toLine(event: RunEvent): string {
+  if (event.type !== 'round' || event.result === undefined) return toJson(event);
+  return toJson(fitsInJson(event.result) ? event : { ...event, result: undefined, resultOmitted: true });
+}
+
+/** Whether a value is small enough to be written as JSON. */
+export function fitsInJson(value: unknown): boolean {
+  const count = (item: unknown): number => {
+    if (isTypedArray(item)) return item.length;
+    if (typeof item === 'string') return item.length / 16;
+    if (typeof item !== 'object' || item === null) return 1;
+    const items: unknown[] = item instanceof Map || item instanceof Set ? [...item] : Object.values(item);
+    return items.reduce<number>((sum, inner) => sum + count(inner), 1);
+  };
+  return count(value) <= MAX_LOGGED_ELEMENTS;
+}

@@ -1,0 +1,68 @@
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { CodedError } from '#api/errors.js';
+
+/** The version of every file in a run folder. */
+export const FORMAT = 1;
+
+export function checkFormat(format: unknown, path: string): void {
+  if (format === FORMAT) return;
+  const problem = `${path} has format ${String(format)}, but this imru reads format ${FORMAT}`;
+  throw new CodedError('VERSION_MISMATCH', `${problem}; upgrade imru`);
+}
+
+export function storeFailed(path: string, cause: unknown): CodedError {
+  if (cause instanceof CodedError) return cause;
+  const fix = 'free some space or mend its permissions, then resume the run';
+  return new CodedError('STORE_FAILED', `cannot write to ${path} (${(cause as Error).message}); ${fix}`);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException).code ?? '');
+}
+
+/** What `read` returns, or undefined if its file or folder is not there. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export function readJson<T>(path: string): T | undefined {
+  const text = ifPresent(() => readFileSync(path, 'utf8'));
+  try {
+    return text === undefined ? undefined : (JSON.parse(text) as T);
+  } catch {
+    throw damaged(path);
+  }
+}
+
+export function damaged(path: string): CodedError {
+  return new CodedError('STORE_FAILED', `${path} is damaged; restore it from a backup, or start the run again`);
+}
+
+/** After a crash the file is either as it was or whole. */
+export function writeAtomically(path: string, text: string): void {
+  const draft = `${path}.tmp`;
+  try {
+    writeFileSync(draft, text, { flush: true });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+  syncFolder(dirname(path));
+}
+
+/** Makes a rename durable. */
+export function syncFolder(path: string): void {
+  const folder = openSync(path, 'r');
+  try {
+    fsyncSync(folder);
+  } finally {
+    closeSync(folder);
+  }
+}

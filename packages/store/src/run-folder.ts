@@ -1,0 +1,199 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { CodedError } from '#api/errors.js';
+import type { Report } from '#api/report.js';
+import { decodeValue, encodeValue } from '#engine/codec.js';
+import { badOption } from '#engine/plan.js';
+import type { Plan } from '#engine/plan.js';
+import { FORMAT, checkFormat, hasCode, ifPresent, readJson, storeFailed, writeAtomically } from './files.js';
+import { lockHolder, takeLock } from './lock.js';
+import { readSealed, writeSealed } from './sealed-file.js';
+
+/** `run.json`: how a run was started. */
+export interface RunRecord {
+  format: number;
+  runId: string;
+  job: string;
+  /** The URL of the job's module. */
+  module: string;
+  createdAt: number;
+  /** The working directory, against which the job's relative paths resolve. */
+  cwd: string;
+  platform: string;
+  partitions: number;
+  /** The settings that were given, which a resume takes as its defaults. */
+  settings: Record<string, number | boolean>;
+}
+
+export interface Bundle {
+  code: string;
+  sourceMap: string;
+}
+
+/** A report, less its result. */
+export type Outcome = Omit<Report, 'result'>;
+
+export function homeOf(home?: string): string {
+  return resolve(home ?? (process.env.IMRU_HOME || '.imru'));
+}
+
+export function newRunId(): string {
+  const stamp = new Date().toISOString().replace(/[-:]|\..*/g, '');
+  return `${stamp.replace('T', '-')}-${randomBytes(3).toString('hex')}`;
+}
+
+const RUN_ID = /^\w[\w.-]{0,99}$/;
+
+/** The files of one run. */
+export class RunFolder {
+  readonly path: string;
+
+  constructor(
+    home: string,
+    readonly runId: string,
+  ) {
+    if (typeof runId !== 'string' || !RUN_ID.test(runId)) {
+      const rule = 'use up to 100 letters, digits, "_", "-" and ".", and start with a letter or a digit';
+      throw badOption(`${JSON.stringify(runId)} cannot be a run id; ${rule}`);
+    }
+    this.path = join(home, 'runs', runId);
+  }
+
+  static list(home: string): RunFolder[] {
+    const names = ifPresent(() => readdirSync(join(home, 'runs'))) ?? [];
+    const folders = names.filter((name) => RUN_ID.test(name)).map((name) => new RunFolder(home, name));
+    return folders.filter((folder) => existsSync(folder.file('run.json')));
+  }
+
+  file(name: 'run.json' | 'events.jsonl' | 'logs' | 'checkpoints' | 'lock' | 'cancel' | 'fingerprints.json'): string {
+    return join(this.path, name);
+  }
+
+  /** Makes the folder, and returns the release of its lock. `run.json` comes last: without it there is no run yet. */
+  async create(record: Omit<RunRecord, 'format' | 'runId'>, bundle: Bundle, plan: Plan): Promise<() => void> {
+    let release: (() => void) | undefined;
+    try {
+      mkdirSync(dirname(this.path), { recursive: true });
+      // It holds the job's parameters and data.
+      mkdirSync(this.path, { recursive: true, mode: 0o700 });
+      this.refuseExisting();
+      release = this.lock();
+      this.refuseExisting();
+      for (const name of ['logs', 'checkpoints'] as const) mkdirSync(this.file(name), { recursive: true });
+      const { params, parts, ...meta } = plan;
+      await Promise.all([
+        writeFile(join(this.path, 'bundle.js'), bundle.code, { flush: true }),
+        writeFile(join(this.path, 'bundle.js.map'), bundle.sourceMap, { flush: true }),
+        writeSealed(join(this.path, 'plan.bin'), { meta, blobs: [encodeValue(params, 'params'), ...parts] }),
+      ]);
+      writeAtomically(this.file('run.json'), JSON.stringify({ format: FORMAT, runId: this.runId, ...record }, null, 2));
+      return release;
+    } catch (error) {
+      release?.();
+      throw storeFailed(this.path, error);
+    }
+  }
+
+  refuseExisting(): void {
+    if (!existsSync(this.file('run.json'))) return;
+    const fix = `choose another id, or use \`imru resume ${this.runId}\` or \`imru rm ${this.runId}\``;
+    throw new CodedError('RUN_EXISTS', `run ${this.runId} exists already; ${fix}`);
+  }
+
+  /** Returns the lock's release. */
+  lock(): () => void {
+    const { release, holder } = takeLock(this.file('lock'));
+    if (release) return release;
+    const fix = `wait for it, or stop it with \`imru cancel ${this.runId}\``;
+    throw new CodedError(
+      'RUN_LOCKED',
+      `run ${this.runId} has a driver already (pid ${holder.pid} on ${holder.host}); ${fix}. ` +
+        `If that host is gone for good, delete ${this.file('lock')}`,
+    );
+  }
+
+  get hasDriver(): boolean {
+    return lockHolder(this.file('lock')) !== undefined;
+  }
+
+  assertExists(): void {
+    if (existsSync(this.file('run.json'))) return;
+    const fix = '`imru runs` lists them, and IMRU_HOME names another store';
+    throw new CodedError('RUN_NOT_FOUND', `there is no run ${this.runId} in ${dirname(this.path)}; ${fix}`);
+  }
+
+  readRecord(): RunRecord {
+    this.assertExists();
+    const record = readJson<RunRecord>(this.file('run.json'))!;
+    checkFormat(record.format, this.file('run.json'));
+    return record;
+  }
+
+  readBundle(): Bundle {
+    const read = (name: string): string => readFileSync(join(this.path, name), 'utf8');
+    return { code: read('bundle.js'), sourceMap: read('bundle.js.map') };
+  }
+
+  async readPlan(): Promise<Plan> {
+    const { meta, blobs } = await readSealed<Pick<Plan, 'seed' | 'inMemory'>>(join(this.path, 'plan.bin'));
+    return { ...meta, params: decodeValue(blobs[0]!), parts: blobs.slice(1) };
+  }
+
+  /** The hash of each partition's data, by index, as first loaded. */
+  readFingerprints(): Record<number, string> {
+    return readJson(this.file('fingerprints.json')) ?? {};
+  }
+
+  writeFingerprints(fingerprints: Record<number, string>): void {
+    writeAtomically(this.file('fingerprints.json'), JSON.stringify(fingerprints));
+  }
+
+  readOutcome(): Outcome | undefined {
+    return readJson(join(this.path, 'outcome.json'));
+  }
+
+  writeOutcome(outcome: Outcome): void {
+    writeAtomically(join(this.path, 'outcome.json'), JSON.stringify(outcome, null, 2));
+  }
+
+  /** Readies an ended run for another driver. */
+  reopen(): void {
+    for (const name of ['outcome.json', 'cancel']) rmSync(join(this.path, name), { force: true });
+  }
+
+  async readResult(): Promise<unknown> {
+    return decodeValue((await readSealed(join(this.path, 'result.bin'))).blobs[0]!);
+  }
+
+  writeResult(result: Uint8Array): Promise<void> {
+    return writeSealed(join(this.path, 'result.bin'), { meta: {}, blobs: [result] });
+  }
+
+  /** The driver looks for this file. A signal could not be used: the driver may be somebody's server. */
+  requestCancel(): void {
+    writeFileSync(this.file('cancel'), '');
+  }
+
+  get cancelRequested(): boolean {
+    return existsSync(this.file('cancel'));
+  }
+
+  /** For the lock's holder. `run.json` goes first, so that no half of a run is ever found. */
+  remove(): void {
+    rmSync(this.file('run.json'), { force: true });
+    rmSync(this.path, { recursive: true, force: true });
+  }
+
+  /** Refuses while the run has a driver. */
+  removeIdle(): void {
+    try {
+      this.lock();
+    } catch (error) {
+      // A full disk has no room for a lock, and removing runs is its cure.
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT') || this.hasDriver) throw error;
+    }
+    this.remove();
+  }
+}

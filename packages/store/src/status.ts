@@ -1,0 +1,57 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Counts, ErrorReport, Report } from '#api/report.js';
+import { checkpointRounds } from './checkpoints.js';
+import { readHistory } from './event-log.js';
+import type { History } from './event-log.js';
+import type { RunFolder } from './run-folder.js';
+
+export interface RunStatus {
+  runId: string;
+  job: string;
+  /** `interrupted`: its driver died before it ended. */
+  status: Report['status'] | 'running' | 'interrupted';
+  createdAt: number;
+  /** From its creation to its last event. */
+  durationMs: number;
+  partitions: number;
+  rounds: number;
+  checkpointRound?: number;
+  metrics?: History['metrics'];
+  counts: Counts;
+  resultHash?: string;
+  error?: ErrorReport;
+}
+
+export async function readStatus(folder: RunFolder): Promise<RunStatus> {
+  const { job, createdAt, partitions } = folder.readRecord();
+  // In this order, a run that ends meanwhile is never taken for an interrupted one.
+  const live = folder.hasDriver;
+  const outcome = folder.readOutcome();
+  const { round, counts, metrics, time = createdAt } = await readHistory(folder.file('events.jsonl'));
+  return {
+    runId: folder.runId,
+    job,
+    status: live ? 'running' : 'interrupted',
+    createdAt,
+    durationMs: time - createdAt,
+    partitions,
+    rounds: Math.max(0, round),
+    checkpointRound: checkpointRounds(folder.file('checkpoints'))[0],
+    metrics,
+    counts,
+    ...outcome,
+  };
+}
+
+const POLL_MS = 50;
+
+/** Asks a run's driver to cancel it, and says whether the driver was gone within `limitMs`. */
+export async function cancelRun(folder: RunFolder, limitMs: number): Promise<boolean> {
+  for (let waitedMs = 0; folder.hasDriver; waitedMs += POLL_MS) {
+    if (waitedMs >= limitMs) return false;
+    // Asked again each time, since a resume that is just starting clears the request.
+    folder.requestCancel();
+    await setTimeout(POLL_MS);
+  }
+  return true;
+}

@@ -1,0 +1,145 @@
+import type { TaskId } from '#api/report.js';
+import { taskName, toFailure } from '#engine/failure.js';
+import type { Scope } from '#engine/scope.js';
+import { Exchange } from '#protocol/exchange.js';
+import type { Arrival } from '#protocol/exchange.js';
+import type { FaultPoint } from '#protocol/faults.js';
+import type { ReceivedFrame } from '#protocol/frame.js';
+import { Links } from '#protocol/links.js';
+import type { StartMappers, StartUpdate } from '#protocol/messages.js';
+import type { PeerSockets, Ports } from './ports.js';
+
+const BREATHE_EVERY_MS = 10;
+
+/** Unwinds an attempt's work once it has halted. */
+class Halted extends Error {}
+
+/** What the tasks of one evaluator share in one attempt: their links, their faults, and the way they stop. */
+export class Attempt {
+  readonly exchange: Exchange;
+  private readonly sockets: PeerSockets;
+  private readonly calls: number[];
+  private arrival?: Arrival;
+  private wake?: () => void;
+  private halted = false;
+  private round = 0;
+  private breathedAt = 0;
+
+  constructor(
+    readonly ports: Ports,
+    readonly scope: Scope,
+    chunkBytes: number,
+    private readonly start: StartMappers | StartUpdate,
+    /** The task that answers for a failure in the reduction. */
+    private readonly lead: TaskId,
+  ) {
+    const { attempt, routes, peers, faults } = start;
+    this.calls = faults.map(() => 0);
+    this.sockets = ports.connect(new Map(peers), (peer) => {
+      if (!this.halted) ports.tell({ type: 'link-lost', attempt, peer });
+    });
+    const peerIds = peers.map(([id]) => id);
+    const links = new Links(ports.id, attempt, peerIds, this.sockets.send);
+    const { partitions, params, job } = scope;
+    const options = { attempt, partitions, chunkBytes, routes, reducer: job.reduce, params, links };
+    this.exchange = new Exchange(options, (arrival) => {
+      this.arrival = arrival;
+      this.notify();
+    });
+  }
+
+  receive(frame: ReceivedFrame): void {
+    if (this.halted) return;
+    try {
+      this.exchange.receive(frame);
+    } catch (error) {
+      this.fail(this.lead, error);
+    }
+  }
+
+  /** Runs the attempt's main line, which ends early, and quietly, when the attempt halts. */
+  async drive(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof Halted)) this.fail(this.lead, error);
+    }
+  }
+
+  /** Runs a step of a task, unless the attempt has halted. An exception fails the task and halts the attempt. */
+  async step<T>(task: TaskId, work: () => T | Promise<T>): Promise<T> {
+    // Many short maps in a row would otherwise keep credits and a stop waiting.
+    if (this.ports.now() - this.breathedAt > BREATHE_EVERY_MS) {
+      await this.ports.breathe();
+      this.breathedAt = this.ports.now();
+    }
+    if (this.halted) throw new Halted();
+    const announce = this.round <= this.start.markUntilRound;
+    this.ports.enter(task, announce);
+    try {
+      return await work();
+    } catch (error) {
+      this.fail(task, error);
+      throw new Halted();
+    } finally {
+      this.ports.enter(undefined, announce);
+    }
+  }
+
+  /** Runs a task's clean-up. An exception fails the task, and the other tasks are still disposed. */
+  async cleanUp(task: TaskId, work: () => Promise<void>): Promise<void> {
+    this.ports.enter(task, true);
+    await work().catch((error: unknown) => this.fail(task, error));
+    this.ports.enter(undefined, true);
+  }
+
+  /** Fires the injected faults that are due. */
+  reach(task: TaskId, point: FaultPoint): void {
+    this.start.faults.forEach((fault, i) => {
+      if (fault.task !== task || fault.at !== point || ++this.calls[i]! !== fault.call) return;
+      if (fault.action === 'throw') throw new Error(`injected fault in ${taskName(task)} at ${point}`);
+      this.ports.enter(task, true);
+      this.ports.injectFault(fault.action);
+    });
+  }
+
+  async nextArrival(): Promise<Arrival> {
+    await this.until(() => this.arrival !== undefined);
+    const arrival = this.arrival!;
+    this.arrival = undefined;
+    this.round = arrival.round;
+    return arrival;
+  }
+
+  /** Waits for `condition`, which is tested again on each `notify`. */
+  async until(condition: () => boolean): Promise<void> {
+    while (!this.halted && !condition()) {
+      await new Promise<void>((resolve) => (this.wake = resolve));
+      this.breathedAt = this.ports.now();
+    }
+    if (this.halted) throw new Halted();
+  }
+
+  notify(): void {
+    this.wake?.();
+  }
+
+  halt(): void {
+    this.halted = true;
+    this.sockets.close();
+    this.notify();
+  }
+
+  private fail(task: TaskId, error: unknown): void {
+    this.ports.tell({ type: 'failed', attempt: this.scope.attempt, task, failure: toFailure(error) });
+    this.halt();
+  }
+}
+
+/** The mappers of an evaluator, or its update task, in one attempt. */
+export interface Role {
+  readonly attempt: Attempt;
+  /** Resolves when the job is done or the attempt has halted, and none of the job's code is running. */
+  readonly finished: Promise<void>;
+  dispose(): Promise<void>;
+}

@@ -1,0 +1,104 @@
+import type { TaskId } from '#api/report.js';
+import { decodeValue } from '#engine/codec.js';
+import { toFailure } from '#engine/failure.js';
+import type { LoadedPartition } from '#engine/load.js';
+import type { Scope } from '#engine/scope.js';
+import { decodeFrame } from '#protocol/frame.js';
+import type { DriverMessage, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
+import { Attempt } from './attempt.js';
+import type { Role } from './attempt.js';
+import { Mappers } from './mappers.js';
+import type { Ports } from './ports.js';
+import { Updater } from './updater.js';
+
+/** An evaluator's logic: it obeys the driver, and keeps what outlives an attempt. All its I/O is through `ports`. */
+export class Evaluator {
+  private run!: { setup: Setup; scope: Omit<Scope, 'attempt'> };
+  private readonly held = new Map<number, LoadedPartition>();
+  /** The latest attempt's, even once it has stopped. */
+  private role?: Role;
+  private disposed = false;
+  private obeyed = Promise.resolve();
+
+  constructor(private readonly ports: Ports) {}
+
+  /** Messages are obeyed in order. The promise rejects only on a bug of imru's. */
+  onMessage(message: DriverMessage): Promise<void> {
+    return (this.obeyed = this.obeyed.then(() => this.obey(message)));
+  }
+
+  onFrame(parts: readonly Buffer[]): void {
+    const frame = decodeFrame(parts);
+    if (frame) this.role?.attempt.receive(frame);
+  }
+
+  private get updater(): Updater | undefined {
+    return this.role instanceof Updater ? this.role : undefined;
+  }
+
+  private async obey(message: DriverMessage): Promise<void> {
+    switch (message.type) {
+      case 'setup':
+        return this.setUp(message);
+      case 'start-mappers': {
+        const attempt = this.open(message, message.partitions[0]!.index);
+        await this.release(attempt, new Set(message.partitions.map(({ index }) => index)));
+        this.role = new Mappers(attempt, this.run.setup, message, this.held);
+        return;
+      }
+      case 'start-update': {
+        const attempt = this.open(message, 'update');
+        await this.release(attempt, new Set());
+        this.role = new Updater(attempt, message, this.updater?.position);
+        return;
+      }
+      case 'go':
+        return this.updater?.go();
+      case 'checkpoint':
+        return this.updater?.requestCheckpoint(message.snapshots);
+      case 'stop':
+        await this.stop(false);
+        return this.ports.tell({ type: 'stopped', attempt: message.attempt, heldRound: this.updater?.position?.round });
+      case 'close':
+        await this.stop(message.save);
+        if (this.role) await this.release(this.role.attempt, new Set());
+        return this.ports.tell({ type: 'closed' });
+    }
+  }
+
+  private async setUp(setup: Setup): Promise<void> {
+    const { partitions, seed } = setup;
+    try {
+      const job = await this.ports.loadJob(setup.job);
+      const params = decodeValue(setup.params);
+      this.run = { setup, scope: { job, params, partitions, seed, logger: this.ports.logger } };
+      this.ports.tell({ type: 'online' });
+    } catch (error) {
+      this.ports.tell({ type: 'broken', failure: toFailure(error) });
+    }
+  }
+
+  private open(start: StartMappers | StartUpdate, lead: TaskId): Attempt {
+    const { setup, scope } = this.run;
+    this.disposed = false;
+    return new Attempt(this.ports, { ...scope, attempt: start.attempt }, setup.chunkBytes, start, lead);
+  }
+
+  private async stop(save: boolean): Promise<void> {
+    if (!this.role) return;
+    this.role.attempt.halt();
+    await this.role.finished;
+    if (save) this.updater?.sendPosition();
+    if (!this.disposed) await this.role.dispose();
+    this.disposed = true;
+  }
+
+  /** Disposes of the loaded partitions that are not among `kept`. */
+  private async release(attempt: Attempt, kept: Set<number>): Promise<void> {
+    for (const [index, loaded] of this.held) {
+      if (kept.has(index)) continue;
+      this.held.delete(index);
+      await attempt.cleanUp(index, () => loaded.dispose());
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { fingerprint } from '#engine/fingerprint.js';
+import { loadPartition } from '#engine/load.js';
+import type { LoadedPartition } from '#engine/load.js';
+import { MapTask, SharedInput } from '#engine/map-task.js';
+import { liftOutput } from '#engine/partial.js';
+import type { Arrival } from '#protocol/exchange.js';
+import type { Setup, StartMappers } from '#protocol/messages.js';
+import type { Attempt, Role } from './attempt.js';
+
+/** An evaluator's mappers. They run one at a time, in partition order. */
+export class Mappers implements Role {
+  readonly finished: Promise<void>;
+  private readonly tasks = new Map<number, MapTask>();
+
+  constructor(
+    readonly attempt: Attempt,
+    private readonly setup: Setup,
+    start: StartMappers,
+    /** The evaluator's partitions, which outlive the attempt. */
+    private readonly held: Map<number, LoadedPartition>,
+  ) {
+    this.finished = attempt.drive(async () => {
+      await this.prepare(start);
+      for (;;) await this.mapAll(await attempt.nextArrival());
+    });
+  }
+
+  async dispose(): Promise<void> {
+    for (const [index, task] of this.tasks) {
+      await this.attempt.cleanUp(index, async () => {
+        this.attempt.reach(index, 'dispose');
+        await task.dispose();
+      });
+    }
+  }
+
+  private async prepare({ partitions, round }: StartMappers): Promise<void> {
+    const { attempt } = this;
+    for (const { index, part, snapshot } of partitions) {
+      await attempt.step(index, async () => {
+        const loaded = this.held.get(index) ?? (await this.load(index, part!));
+        attempt.reach(index, 'init');
+        const task = await MapTask.create(attempt.scope, loaded);
+        this.tasks.set(index, task);
+        if (snapshot) await task.restore(snapshot, round);
+      });
+    }
+    const stateful = [...this.tasks.values()].some((task) => task.stateful);
+    attempt.ports.tell({ type: 'ready', attempt: attempt.scope.attempt, stateful });
+  }
+
+  private async load(index: number, part: Uint8Array): Promise<LoadedPartition> {
+    const { scope, ports } = this.attempt;
+    this.attempt.reach(index, 'load');
+    const loaded = await loadPartition(scope, index, part, this.setup.inMemory);
+    const fromLoader = scope.job.data !== undefined && !this.setup.inMemory;
+    const print = fromLoader ? fingerprint(loaded.data) : undefined;
+    this.held.set(index, loaded);
+    ports.tell({ type: 'loaded', partition: index, fingerprint: print });
+    return loaded;
+  }
+
+  private async mapAll({ round, value, snapshot }: Arrival): Promise<void> {
+    const { attempt } = this;
+    const { ports, scope } = attempt;
+    const input = new SharedInput(value, round);
+    const snapshots: [number, Uint8Array][] = [];
+    let costMs = 0;
+    let left = this.tasks.size;
+    for (const [index, task] of this.tasks) {
+      const borrow = --left === 0 && !snapshot;
+      await attempt.step(index, async () => {
+        attempt.reach(index, 'broadcast');
+        attempt.reach(index, 'map');
+        const output = await task.map(input);
+        const partial = liftOutput(scope.job.reduce, output, { chunkBytes: this.setup.chunkBytes, borrow });
+        if (snapshot) {
+          const before = ports.now();
+          snapshots.push([index, await task.snapshot()]);
+          costMs += ports.now() - before;
+        }
+        attempt.reach(index, 'reduce');
+        attempt.exchange.contribute(index, partial);
+      });
+    }
+    if (snapshot) ports.tell({ type: 'snapshots', attempt: scope.attempt, round, snapshots, costMs });
+  }
+}

@@ -1,0 +1,64 @@
+import { StringDecoder } from 'node:string_decoder';
+import { inspect } from 'node:util';
+import pino from 'pino';
+import type { TaskId } from '#api/report.js';
+import { createLogger } from '#engine/logging.js';
+import type { Note } from '#protocol/launch.js';
+
+const MAX_LINE_LENGTH = 64 * 1024;
+
+/** Sends all that a job logs or prints to the driver, a JSON line at a time, labelled with the task that is running. */
+export class Output {
+  private readonly destination = pino.destination({ dest: 2, sync: true });
+  readonly logger = createLogger((line) => this.destination.write(line));
+  private readonly unfinished = { stdout: '', stderr: '' };
+  private running?: TaskId;
+  /** Stays after a task returns, for what its timers and callbacks print. */
+  private latest?: TaskId;
+  private uncaught?: string;
+
+  constructor() {
+    this.capture('stdout');
+    this.capture('stderr');
+    // Node prints an uncaught exception only after the exit handlers, and the evaluator's own never returns.
+    process.on('uncaughtExceptionMonitor', (error) => {
+      if (process.listenerCount('uncaughtException') > 0) return;
+      this.print('stderr', `${inspect(error)}\n`);
+      this.uncaught = `uncaught ${String(error).split('\n', 1)[0]}`;
+    });
+  }
+
+  /** Tells the driver who is ending the process, and how. */
+  exiting(code: number): void {
+    this.enter(this.running, true);
+    this.write({ imru: 'exit', reason: this.uncaught ?? `exit code ${code}` } satisfies Note);
+  }
+
+  enter(task: TaskId | undefined, announce: boolean): void {
+    if (this.unfinished.stdout) this.print('stdout', '\n');
+    if (this.unfinished.stderr) this.print('stderr', '\n');
+    this.running = task;
+    this.latest = task ?? this.latest;
+    if (announce) this.write({ imru: 'running', imruTask: task } satisfies Note);
+  }
+
+  private capture(stream: 'stdout' | 'stderr'): void {
+    const decoder = new StringDecoder();
+    process[stream].write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+      this.print(stream, decoder.write(chunk));
+      const callback = rest.at(-1);
+      if (typeof callback === 'function') process.nextTick(callback);
+      return true;
+    };
+  }
+
+  private print(stream: 'stdout' | 'stderr', text: string): void {
+    const lines = (this.unfinished[stream] + text).split('\n');
+    this.unfinished[stream] = lines.at(-1)!.length > MAX_LINE_LENGTH ? '' : lines.pop()!;
+    for (const msg of lines) this.write({ imru: stream, imruTask: this.latest, msg });
+  }
+
+  private write(line: object): void {
+    this.destination.write(`${JSON.stringify(line)}\n`);
+  }
+}

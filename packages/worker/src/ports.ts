@@ -1,0 +1,27 @@
+import type { Job } from '#api/job.js';
+import type { TaskId } from '#api/report.js';
+import type { Logger } from '#api/tokens.js';
+import type { Transmit } from '#protocol/links.js';
+import type { EvaluatorId, EvaluatorMessage, JobCode } from '#protocol/messages.js';
+
+export interface PeerSockets {
+  send: Transmit;
+  close(): void;
+}
+
+/** All that an evaluator's logic needs of the world: a process supplies it, and so does the simulator. */
+export interface Ports {
+  readonly id: EvaluatorId;
+  readonly logger: Logger;
+  now(): number;
+  /** Returns a function that cancels the timer. */
+  after(delayMs: number, callback: () => void): () => void;
+  /** Resolves once waiting messages have had their turn. */
+  breathe(): Promise<void>;
+  tell(message: EvaluatorMessage): void;
+  connect(peers: Map<EvaluatorId, string>, onLost: (peer: EvaluatorId) => void): PeerSockets;
+  loadJob(code: JobCode): Promise<Job>;
+  /** Whose code runs from now on, if anyone's. With `announce`, the driver learns it too. */
+  enter(task: TaskId | undefined, announce: boolean): void;
+  injectFault(action: 'kill' | 'freeze'): void;
+}

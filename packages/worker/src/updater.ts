@@ -1,0 +1,99 @@
+import { UpdateTask, decodePosition, encodePosition, isReported } from '#engine/update-task.js';
+import type { Advance, Position } from '#engine/update-task.js';
+import type { StartUpdate } from '#protocol/messages.js';
+import type { Attempt, Role } from './attempt.js';
+import { Progress } from './progress.js';
+
+/** The update task: it broadcasts an input, waits for the total, and steps. */
+export class Updater implements Role {
+  readonly finished: Promise<void>;
+  private readonly progress: Progress;
+  private task?: UpdateTask;
+  private released = false;
+  private checkpoint?: { snapshots: boolean };
+  private steppedAt = 0;
+
+  /** Undefined while the job's code has it, and so after that code throws. */
+  position?: Position;
+
+  constructor(
+    readonly attempt: Attempt,
+    { from }: StartUpdate,
+    held: Position | undefined,
+  ) {
+    this.progress = new Progress(attempt.ports, attempt.scope.attempt);
+    if (from !== 'initialize') this.position = from === 'held' ? held : decodePosition(from);
+    this.finished = attempt.drive(() => this.run()).then(() => this.progress.flush());
+  }
+
+  go(): void {
+    this.released = true;
+    this.attempt.notify();
+  }
+
+  requestCheckpoint(snapshots: boolean): void {
+    this.checkpoint = { snapshots };
+  }
+
+  /** The rounds up to the position go first: they must be in the log before its checkpoint is on disk. */
+  sendPosition(): void {
+    if (!this.position) return;
+    const { ports, scope } = this.attempt;
+    this.progress.flush();
+    const before = ports.now();
+    const position = encodePosition(this.position);
+    ports.tell({ type: 'position', attempt: scope.attempt, position, costMs: ports.now() - before });
+  }
+
+  async dispose(): Promise<void> {
+    const { task, attempt } = this;
+    if (!task) return;
+    await attempt.cleanUp('update', async () => {
+      attempt.reach('update', 'dispose');
+      await task.dispose();
+    });
+  }
+
+  private async run(): Promise<void> {
+    const { attempt } = this;
+    const task = await attempt.step('update', async () => {
+      attempt.reach('update', 'init');
+      return (this.task = await UpdateTask.create(attempt.scope));
+    });
+    attempt.ports.tell({ type: 'ready', attempt: attempt.scope.attempt, stateful: false });
+    await attempt.until(() => this.released);
+    this.steppedAt = attempt.ports.now();
+    if (!this.position) this.accept(await attempt.step('update', () => task.initialize()));
+    while (this.position) await this.runRound(task, this.position);
+  }
+
+  private async runRound(task: UpdateTask, position: Position): Promise<void> {
+    const { attempt } = this;
+    await attempt.step('update', () => {
+      attempt.reach('update', 'broadcast');
+      attempt.exchange.broadcast(position.round + 1, position.input, this.checkpoint?.snapshots ?? false);
+    });
+    const { value: total, snapshot } = await attempt.nextArrival();
+    const advance = await attempt.step('update', () => {
+      attempt.reach('update', 'reduce');
+      this.position = undefined;
+      attempt.reach('update', 'update');
+      return task.update(total, position);
+    });
+    this.accept(advance);
+    if (this.checkpoint?.snapshots !== snapshot) return;
+    this.checkpoint = undefined;
+    this.sendPosition();
+  }
+
+  private accept({ record, position, result }: Advance): void {
+    const { ports, scope } = this.attempt;
+    const now = ports.now();
+    if (isReported(record)) this.progress.add({ ...record, durationMs: now - this.steppedAt });
+    this.steppedAt = now;
+    this.position = position;
+    if (!result) return;
+    this.progress.flush();
+    ports.tell({ type: 'done', attempt: scope.attempt, round: record.round, result });
+  }
+}

@@ -1,0 +1,28 @@
+// A thread of its own, so that it goes on while the job's code blocks the main one. Its beats tell the driver that the
+// process is alive, however busy. It ends the process when the driver is gone or the memory limit is passed.
+import { writeSync } from 'node:fs';
+import { parentPort, workerData } from 'node:worker_threads';
+import { Dealer } from 'zeromq';
+import { routingId } from '#protocol/launch.js';
+import type { LaunchConfig, Note } from '#protocol/launch.js';
+import { SENDING, post, watchConnection } from '#protocol/sockets.js';
+import { die } from './die.js';
+
+const MEMORY_CHECK_MS = 20;
+
+const config = workerData as LaunchConfig;
+const socket = new Dealer({ ...SENDING, routingId: routingId(config.id, 'beat') });
+watchConnection(socket, () => die(config.socketFolder));
+socket.connect(config.driver);
+setInterval(() => post(socket, ['']), config.beatIntervalMs);
+
+const { memoryMb } = config;
+if (memoryMb !== undefined) {
+  // V8's own limit covers its heap alone, and typed arrays lie outside it.
+  setInterval(() => {
+    if (process.memoryUsage.rss() <= memoryMb * 1024 * 1024) return;
+    writeSync(2, `${JSON.stringify({ imru: 'out-of-memory' } satisfies Note)}\n`);
+    die();
+  }, MEMORY_CHECK_MS);
+}
+parentPort?.postMessage('watching');

@@ -1,0 +1,38 @@
+// Bundles the evaluator into one file that needs only Node and ZeroMQ's addon, whose path is its first argument.
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const dist = (file) => fileURLToPath(new URL(`../packages/worker/dist/${file}`, import.meta.url));
+
+const withoutNativeLookups = {
+  name: 'without-native-lookups',
+  setup(plugin) {
+    plugin.onLoad({ filter: /zeromq[\\/]lib[\\/]load-addon\.js$/ }, () => ({
+      contents: `const addon = { exports: {} };
+        process.dlopen(addon, process.argv[2]);
+        module.exports = { __esModule: true, default: addon.exports };`,
+    }));
+    // msgpackr's optional addon, which speeds up strings alone.
+    plugin.onResolve({ filter: /^msgpackr-extract$/ }, ({ path }) => ({ path, namespace: 'absent' }));
+    plugin.onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: 'throw new Error("not bundled");' }));
+  },
+};
+
+const options = {
+  bundle: true,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  logLevel: 'error',
+  plugins: [withoutNativeLookups],
+};
+
+export async function buildWorker() {
+  const watchdog = await build({ ...options, entryPoints: [dist('watchdog.js')], write: false });
+  await build({
+    ...options,
+    entryPoints: [dist('main.js')],
+    outfile: dist('evaluator.cjs'),
+    define: { WATCHDOG_CODE: JSON.stringify(watchdog.outputFiles[0].text), 'import.meta.url': '__filename' },
+  });
+}
