@@ -6,6 +6,7 @@ import { addResume, addRun } from './run-commands.js';
 import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
 import { exit } from './streams.js';
+import { addTrain } from './train.js';
 
 const { version, description } = JSON.parse(
   readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),
@@ -30,6 +31,7 @@ Examples:
 Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
   );
 addRun(program);
+addTrain(program);
 addResume(program);
 addStoreCommands(program);
 
