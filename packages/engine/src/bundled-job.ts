@@ -32,7 +32,13 @@ const PROVIDED: Record<string, object> = {
   imru: { ...api, isMain: () => false },
   inversify,
   'reflect-metadata': {},
-  'imru/driver': { ...forbidden(['run', 'resume']), local: () => ({}), ssh: () => ({}), slurm: () => ({}) },
+  'imru/driver': {
+    ...forbidden(['run', 'resume']),
+    JobFailedError: api.JobFailedError,
+    local: () => ({}),
+    ssh: () => ({}),
+    slurm: () => ({}),
+  },
   'imru/testing': forbidden(['runInProcess']),
 };
 

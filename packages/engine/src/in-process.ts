@@ -1,7 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import { JobFailedError } from '#api/errors.js';
+import { CodedError, JobFailedError } from '#api/errors.js';
+import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import type { ErrorReport, LogEvent, Report, RoundEvent, TaskId } from '#api/report.js';
+import { describeValue } from '#api/values.js';
 import { copyValue, decodeValue } from './codec.js';
 import { cancelled, noCounts, refusal, reportFailure, taskName, toFailure } from './failure.js';
 import { fingerprint } from './fingerprint.js';
@@ -32,6 +34,10 @@ export async function runInProcess<Params, Result>(
   job: Job<Params, Result>,
   options: InProcessOptions<NoInfer<Params>> = {},
 ): Promise<Report<Result>> {
+  if (!isJob(job)) {
+    const problem = `runInProcess takes what defineJob returns, not ${describeValue(job)}; import the job and pass it`;
+    throw refusal(RUN_ID, new CodedError('BAD_JOB', problem));
+  }
   const logger = createEventLogger((event) => options.onEvent?.(event));
   const plan = await makePlan(job as Job, options, logger).catch((error: unknown) => {
     throw refusal(RUN_ID, error);

@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { CodedError } from '#api/errors.js';
 import type { Job } from '#api/job.js';
-import { buildRecord, describeValue, isRecord, isTypedArray } from '#api/values.js';
+import { buildRecord, describeValue, isRecord, isTypedArray, pathStep } from '#api/values.js';
 import type { Fields } from '#api/values.js';
 import { copyValue } from './codec.js';
 
@@ -40,10 +40,21 @@ function applyDefaults(defaults: Fields, given: Fields, names: string[]): Fields
     const model = defaults[name];
     if (!names.includes(name)) return model;
     const value = given[name] instanceof TypedText ? readLike(model, given[name]) : given[name];
-    if (fits(model, value)) return value;
-    const shown = typeof value === 'string' ? JSON.stringify(value) : typeOf(value);
-    throw refuse(`parameter "${name}" must be ${typeOf(model)}, like its default, not ${shown}`);
+    checkLike(model, value, name);
+    return value;
   });
+}
+
+/** A record may be a dictionary, so only the fields that its default has too are checked. */
+function checkLike(model: unknown, value: unknown, path: string): void {
+  if (!fits(model, value)) {
+    const shown = typeof value === 'string' ? JSON.stringify(value) : typeOf(value);
+    throw refuse(`parameter "${path}" must be ${typeOf(model)}, like its default, not ${shown}`);
+  }
+  if (!isRecord(model) || !isRecord(value)) return;
+  for (const key of Object.keys(model)) {
+    if (Object.hasOwn(value, key) && value[key] !== undefined) checkLike(model[key], value[key], path + pathStep(key));
+  }
 }
 
 function readLike(model: unknown, typed: TypedText): unknown {

@@ -86,7 +86,10 @@ export function combinePartials(
   const operation = operationOf(reducer);
   if (operation === 'concat') return concatenate(left, right, path);
   if (operation) return combineElements(operation, left, right, path, combineLanes);
-  return copyValue(reducer(left as object, right as object, context), `the reduced ${path}`);
+  const reduced: unknown = reducer(left as object, right as object, context);
+  // Taken as no contribution, a forgotten `return` would drop partitions without a word.
+  if (reduced === undefined) throw unfit(`the reducer of ${path} returned undefined; return the combined value`);
+  return copyValue(reduced, `the reduced ${path}`);
 }
 
 const combineLanes: CombineOthers = (operation, left, right, path) => {

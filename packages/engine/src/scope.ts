@@ -6,6 +6,7 @@ import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
 import type { Context } from '#api/tasks.js';
 import { Attempt, Logger, Params, Partition } from '#api/tokens.js';
+import { isRecord } from '#api/values.js';
 import { createRandom } from './random.js';
 
 /** What all tasks of an attempt share. */
@@ -37,6 +38,7 @@ export class Instance<T extends { dispose?(): unknown }> {
   ): Promise<Instance<T>> {
     const task = partition?.index ?? 'update';
     const logger = scope.logger.child({ imruTask: task });
+    freeze(scope.params);
     const container = new Container();
     container.bind(Params).toConstantValue(scope.params);
     container.bind(Attempt).toConstantValue(scope.attempt);
@@ -64,7 +66,16 @@ export class Instance<T extends { dispose?(): unknown }> {
   }
 
   async dispose(): Promise<void> {
-    await this.value.dispose?.();
-    await this.container.unbindAllAsync();
+    try {
+      await this.value.dispose?.();
+    } finally {
+      await this.container.unbindAllAsync();
+    }
   }
+}
+
+/** The tasks of one evaluator share their params, so a change by one would tie results to where partitions lie. */
+function freeze(value: unknown): void {
+  if (!(Array.isArray(value) || isRecord(value)) || Object.isFrozen(value)) return;
+  for (const item of Object.values(Object.freeze(value))) freeze(item);
 }

@@ -58,9 +58,16 @@ export class UpdateTask {
   }
 }
 
+const STEP_FIELDS = ['kind', 'input', 'state', 'metrics', 'result'];
+const STEP_OPTIONS = { next: '{ state, metrics, result }', done: '{ metrics }' };
+
 function advance(step: Step<unknown, unknown>, method: string, round: number, state: unknown): Advance {
   if (!isRecord(step) || (step.kind !== 'next' && step.kind !== 'done')) {
     throw new CodedError('BAD_JOB', `${method}() returned ${describeValue(step)}; return next(input) or done(result)`);
+  }
+  const stray = Object.keys(step).find((key) => !STEP_FIELDS.includes(key));
+  if (stray !== undefined) {
+    throw new CodedError('BAD_JOB', `${step.kind}() has no option "${stray}"; it takes ${STEP_OPTIONS[step.kind]}`);
   }
   const metrics = step.metrics === undefined ? undefined : encodeMetrics(step.metrics);
   if (step.kind === 'done') return { record: { round, metrics }, result: encodeValue(step.result, 'result') };

@@ -33,6 +33,8 @@ const Tag = {
 
 const ITEM_BYTES = 8;
 const CONTAINER_BYTES = 64;
+/** A few containers that share their items can stand for billions, so a tree is measured before it grows past this. */
+const UNMEASURED_BYTES = 16 * 1024 * 1024;
 
 class Refusal extends Error {
   readonly steps: string[] = [];
@@ -40,7 +42,7 @@ class Refusal extends Error {
 
 /** `name` opens the path in the message that refuses a value. */
 export function toTree(value: unknown, name: string): ValueTree {
-  const writer = new TreeWriter();
+  const writer = new TreeWriter(value);
   try {
     return { tree: writer.write(value, 0), arrays: writer.arrays };
   } catch (error) {
@@ -54,6 +56,9 @@ export function toTree(value: unknown, name: string): ValueTree {
 class TreeWriter {
   readonly arrays: (TypedArray | Lane)[] = [];
   private bytes = 0;
+  private bytesUntilMeasuring = UNMEASURED_BYTES;
+
+  constructor(private readonly root: unknown) {}
 
   write(value: unknown, depth: number): unknown {
     switch (typeof value) {
@@ -104,7 +109,12 @@ class TreeWriter {
   }
 
   private writeItems(tag: number, items: unknown[], depth: number, step: (index: number) => string): unknown[] {
-    this.count(CONTAINER_BYTES + items.length * ITEM_BYTES);
+    const bytes = CONTAINER_BYTES + items.length * ITEM_BYTES;
+    this.count(bytes);
+    if ((this.bytesUntilMeasuring -= bytes) < 0) {
+      this.bytesUntilMeasuring = Infinity;
+      if (leastBytes(this.root, new Map()) > MAX_VALUE_BYTES) throw tooLarge();
+    }
     const node: unknown[] = [tag];
     try {
       for (let i = 0; i < items.length; i++) node.push(this.write(items[i], depth + 1));
@@ -117,10 +127,27 @@ class TreeWriter {
 
   private count(bytes: number): void {
     this.bytes += bytes;
-    if (this.bytes > MAX_VALUE_BYTES) {
-      throw new Refusal('takes the value past the limit of 1 GiB; use a narrower type, or keep it in the partitions');
-    }
+    if (this.bytes > MAX_VALUE_BYTES) throw tooLarge();
   }
+}
+
+/** A lower bound on what `TreeWriter` counts, which visits a shared container once. */
+function leastBytes(value: unknown, known: Map<unknown, number>, depth = 0): number {
+  const isCollection = value instanceof Map || value instanceof Set;
+  if (!(isCollection || Array.isArray(value) || isRecord(value)) || depth > MAX_DEPTH) return 0;
+  if (known.has(value)) return known.get(value)!;
+  const items = isRecord(value) ? Object.values(value) : value instanceof Map ? [...value].flat() : value;
+  let bytes = CONTAINER_BYTES;
+  for (const item of items as Iterable<unknown>) {
+    bytes += ITEM_BYTES + leastBytes(item, known, depth + 1);
+    if (bytes > MAX_VALUE_BYTES) break;
+  }
+  known.set(value, bytes);
+  return bytes;
+}
+
+function tooLarge(): Refusal {
+  return new Refusal('takes the value past the limit of 1 GiB; use a narrower type, or keep it in the partitions');
 }
 
 function keyText(key: unknown): string {

@@ -20,6 +20,8 @@ export async function bundleModule(esbuild: typeof Esbuild, file: string, policy
       write: false,
       format: 'esm',
       platform: 'node',
+      // Drops esbuild's own "module" condition, whose files Node may be unable to load.
+      conditions: [],
       target: 'node20.19',
       supported: { 'import-meta': false },
       sourcemap: 'external',
@@ -39,9 +41,7 @@ export async function bundleModule(esbuild: typeof Esbuild, file: string, policy
 
 function describeError({ text, location }: Esbuild.Message, folder: string): string {
   const unresolved = /^Could not resolve "[^./]/.test(text);
-  const problem = unresolved
-    ? `${text}; install the package, or name it in \`external\` if only the hosts have it`
-    : text;
+  const problem = unresolved ? `${text}; install the package` : text;
   if (!location) return `  ${problem}`;
   // An import is resolved in a file that has been compiled already, whose lines are not the user's.
   if (text.startsWith('Could not resolve')) return `  ${resolve(folder, location.file)}: ${problem}`;

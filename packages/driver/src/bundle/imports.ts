@@ -8,6 +8,7 @@ const PACKAGES = fileURLToPath(new URL('../../../', import.meta.url));
 /** Parts of imru that are written on its public API, and so are bundled like the job's own code. */
 const LIBRARIES: Record<string, string> = { 'imru/data': 'data', 'imru/ml': 'ml' };
 const HOSTED = 'from-host';
+const IMPORTED = 'imported-from-host';
 
 export interface ImportPolicy {
   /** Packages that each host resolves for itself. */
@@ -19,6 +20,10 @@ export interface ImportPolicy {
 /** Decides, for each import, whether it is bundled or taken from the process that evaluates the bundle. */
 export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
   const hosted = (path: string): OnResolveResult => ({ path, namespace: HOSTED });
+  const hostedPackage = (path: string, { kind, importer }: OnResolveArgs): OnResolveResult =>
+    kind === 'require-call'
+      ? hosted(path)
+      : { path, namespace: IMPORTED, suffix: importer.endsWith('.ts') ? '?typescript' : '' };
   const resolveBare = async (build: PluginBuild, args: OnResolveArgs): Promise<OnResolveResult | undefined> => {
     const { path, importer, resolveDir, kind } = args;
     const isOurs = importer.startsWith(PACKAGES);
@@ -26,17 +31,21 @@ export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
     if (isOurs && path === '#api') return hosted('imru');
     if (path === 'reflect-metadata/lite') return hosted('reflect-metadata');
     if (Object.hasOwn(LIBRARIES, path)) return { path: [PACKAGES + LIBRARIES[path]!, 'dist', 'index.js'].join(sep) };
-    if (external.some((name) => path === name || path.startsWith(`${name}/`))) return hosted(path);
+    if (external.some((name) => path === name || path.startsWith(`${name}/`))) return hostedPackage(path, args);
     if (!onPackage || isOurs || args.pluginData === HOSTED) return undefined;
 
     const found = await build.resolve(path, { importer, resolveDir, kind, pluginData: HOSTED });
     if (!found.path.split(sep).includes('node_modules') || /\.[cm]?tsx?$/.test(found.path)) return undefined;
     onPackage();
-    return hosted(found.path);
+    return hostedPackage(found.path, args);
   };
   return {
     name: 'imru-imports',
     setup(build) {
+      build.onResolve({ filter: /./, namespace: IMPORTED }, ({ path }) => hosted(path));
+      build.onLoad({ filter: /./, namespace: IMPORTED }, ({ path, suffix }) => ({
+        contents: asEsModule(JSON.stringify(path), suffix !== ''),
+      }));
       build.onResolve({ filter: /^[^./]/ }, (args) => resolveBare(build, args));
       build.onLoad({ filter: /./, namespace: HOSTED }, ({ path }) => ({
         contents: `module.exports = ${BUNDLE_REQUIRE}(${JSON.stringify(path)});`,
@@ -48,4 +57,15 @@ export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
       }));
     },
   };
+}
+
+/**
+ * The host loads a package with `require`, which yields the whole namespace of an ES module; its default import is one
+ * field of that. TypeScript takes the same field from CommonJS that was compiled from an ES module.
+ */
+function asEsModule(specifier: string, forTypeScript: boolean): string {
+  const hasDefault = forTypeScript ? 'loaded?.__esModule' : 'loaded?.[Symbol.toStringTag] === "Module"';
+  return `export * from ${specifier};
+    const loaded = ${BUNDLE_REQUIRE}(${specifier});
+    export default ${hasDefault} && "default" in loaded ? loaded.default : loaded;`;
 }

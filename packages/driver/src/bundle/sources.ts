@@ -23,7 +23,8 @@ export const sourcesPlugin: Plugin = {
           sourcefile: pathToFileURL(path).href,
           sourcemap: 'inline',
           sourcesContent: false,
-          tsconfigRaw: { compilerOptions: { experimentalDecorators: true } },
+          // Fields are assigned in the constructor, so that their initialisers can read injected parameters.
+          tsconfigRaw: { compilerOptions: { experimentalDecorators: true, useDefineForClassFields: false } },
           define: {
             'import.meta.url': JSON.stringify(pathToFileURL(path).href),
             'import.meta.filename': file,
