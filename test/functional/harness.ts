@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
@@ -16,6 +16,28 @@ export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'test-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** A scratch folder that holds `files`, given by their relative paths. */
+export function project(files: Record<string, string>) {
+  const folder = scratch();
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  return folder;
+}
+
+/** The source of a job whose one partition evaluates `expression` once, which is then the result. */
+export function jobSource(expression: string, { head = '', parts = '' } = {}) {
+  return `import { defineJob, done, next } from 'imru';
+${head}
+class Mapper { async map(input, context) { return ${expression}; } }
+class Update { initialize() { return next([0]); } update(total) { return done(total); } }
+export default defineJob({
+  module: import.meta.url, partitions: 1, map: Mapper, reduce: (left) => left, update: Update, ${parts}
+});
+`;
 }
 
 interface Options {
@@ -34,7 +56,17 @@ export function start(command: string, args: string[], { cwd = scratch(), env }:
   const ended = new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve, reject) => {
     child.on('error', reject).on('close', (code) => resolve({ code, ...output }));
   });
-  return { child, cwd, output, ended };
+  /** Resolves once standard error or output matches, and rejects if the program ends before that. */
+  const printed = (pattern: RegExp) =>
+    new Promise<void>((resolve, reject) => {
+      const check = () => {
+        if (pattern.test(output.stderr) || pattern.test(output.stdout)) resolve();
+      };
+      for (const stream of [child.stdout, child.stderr]) stream.on('data', check);
+      check();
+      ended.then(() => reject(new Error(`it ended without printing ${pattern}:\n${output.stderr}`)), reject);
+    });
+  return { child, cwd, output, ended, printed };
 }
 
 export function startImru(args: string[], options?: Options) {
