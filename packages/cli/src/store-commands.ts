@@ -3,6 +3,8 @@ import { InvalidArgumentError } from 'commander';
 import type { Command } from 'commander';
 import { CodedError } from '#api/errors.js';
 import type { TaskId } from '#api/report.js';
+import { badOption } from '#engine/plan.js';
+import { unreadable } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import { RunFolder, homeOf } from '#store/run-folder.js';
 import { cancelRun, readStatus } from '#store/status.js';
@@ -40,7 +42,11 @@ function toTask(text: string): TaskId {
 
 function openRun(runId: string): RunFolder {
   const folder = new RunFolder(homeOf(), runId);
-  folder.readRecord();
+  try {
+    folder.readRecord();
+  } catch (error) {
+    throw unreadable(folder.path, error);
+  }
   return folder;
 }
 
@@ -92,6 +98,10 @@ async function showStatus(runId: string, { json }: { json?: boolean }): Promise<
 
 async function showLogs(runId: string, options: { task?: TaskId; follow?: boolean; json?: boolean }): Promise<void> {
   const folder = openRun(runId);
+  const { partitions } = folder.readRecord();
+  if (typeof options.task === 'number' && options.task >= partitions) {
+    throw badOption(`run ${runId} has no partition ${options.task}; its partitions are 0 to ${partitions - 1}`);
+  }
   const logs = new TaskLogs(folder, options.task);
   for (;;) {
     const more = options.follow && folder.hasDriver;
@@ -110,11 +120,14 @@ async function cancel(runId: string): Promise<void> {
   if (!(await cancelRun(folder, CANCEL_LIMIT_MS))) {
     throw new CodedError('RUN_LOCKED', `the driver of ${runId} does not answer; it will cancel the run when it wakes`);
   }
-  say(`Run ${runId} has ended: ${(await readStatus(folder)).status}.`);
+  say(`Run ${runId} has ended: ${folder.exists ? (await readStatus(folder)).status : 'its folder was not kept'}.`);
 }
 
 function remove(runIds: string[]): void {
   const folders = [...new Set(runIds)].map((runId) => new RunFolder(homeOf(), runId));
-  for (const folder of folders) folder.assertExists();
+  for (const folder of folders) {
+    folder.assertExists();
+    folder.refuseRunning();
+  }
   for (const folder of folders) folder.removeIdle();
 }

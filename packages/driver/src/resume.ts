@@ -6,13 +6,12 @@ import { currentPlatform } from '#protocol/launch.js';
 import { loadCheckpoint } from '#store/checkpoints.js';
 import { readHistory } from '#store/event-log.js';
 import type { UntimedEvent } from '#store/events.js';
-import { storeFailed } from '#store/files.js';
+import { storeFailed, unreadable } from '#store/files.js';
 import { RunFolder, homeOf } from '#store/run-folder.js';
-import type { RunRecord } from '#store/run-folder.js';
 import { otherPlatform } from './core/verdicts.js';
 import { RESUME_RULES, checkOptions, settingsOf } from './options.js';
 import type { ResumeOptions } from './options.js';
-import { driveAndRelease, faultsOf } from './run.js';
+import { driveAndRelease, faultsOf, letGo } from './run.js';
 import type { OpenRun } from './shell/configure.js';
 
 /**
@@ -26,15 +25,19 @@ export async function resume<Result = unknown>(runId: string, options: ResumeOpt
   try {
     checkOptions(options, RESUME_RULES);
     const folder = new RunFolder(homeOf(options.home), runId);
-    const record = folder.readRecord();
+    const stored = await readSuccess(folder);
+    // A success never changes, so reading one needs no lock, and works on a full or read-only disk.
+    if (stored && options.keep !== false) return stored as Report<Result>;
     release = lock(folder);
-    const outcome = folder.readOutcome();
-    if (outcome?.status === 'succeeded') {
-      const result = (await folder.readResult()) as Result;
-      release();
-      return { ...outcome, result };
+    // The driver before may have finished meanwhile.
+    const report = stored ?? (await readSuccess(folder));
+    if (report) {
+      letGo(folder, release, options);
+      return report as Report<Result>;
     }
-    open = await reopen(folder, record, options, (message) => warnings.push({ type: 'warning', message }));
+    open = await reopen(folder, options, (message) => warnings.push({ type: 'warning', message })).catch(
+      (error: unknown) => Promise.reject(unreadable(folder.path, error)),
+    );
   } catch (error) {
     release?.();
     throw refusal(runId, error);
@@ -42,20 +45,32 @@ export async function resume<Result = unknown>(runId: string, options: ResumeOpt
   return (await driveAndRelease(open, release, warnings)) as Report<Result>;
 }
 
+async function readSuccess(folder: RunFolder): Promise<Report | undefined> {
+  try {
+    // Refuses a run that is missing, or of another format.
+    folder.readRecord();
+    const outcome = folder.readOutcome();
+    return outcome?.status === 'succeeded' ? { ...outcome, result: await folder.readResult() } : undefined;
+  } catch (error) {
+    throw unreadable(folder.path, error);
+  }
+}
+
 function lock(folder: RunFolder): () => void {
   try {
     return folder.lock();
   } catch (error) {
+    folder.assertExists();
     throw storeFailed(folder.path, error);
   }
 }
 
 async function reopen(
   folder: RunFolder,
-  record: RunRecord,
   given: ResumeOptions,
   warn: (message: string) => void,
 ): Promise<OpenRun> {
+  const record = folder.readRecord();
   const options: ResumeOptions = { ...given, ...record.settings, ...settingsOf(given) };
   const platform = currentPlatform();
   if (platform !== record.platform && !options.allowMixedPlatforms) {

@@ -68,9 +68,18 @@ export async function driveAndRelease(open: OpenRun, release: () => void, earlie
   } catch (error) {
     throw refusal(open.folder.runId, error);
   } finally {
-    if (open.options.keep === false) open.folder.remove();
-    release();
+    letGo(open.folder, release, open.options);
   }
   if (report.status !== 'succeeded') throw new JobFailedError(report as Report<undefined>);
   return report;
+}
+
+/** Gives up a run whose lock is held. */
+export function letGo(folder: RunFolder, release: () => void, { keep }: ResumeOptions): void {
+  try {
+    if (keep === false) folder.remove();
+    else release();
+  } catch {
+    // A folder that cannot be tidied must not cost the caller the run's report. Its lock ends with this process.
+  }
 }

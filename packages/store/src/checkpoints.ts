@@ -1,7 +1,8 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { CodedError } from '#api/errors.js';
 import type { EncodedPosition } from '#engine/update-task.js';
-import { ifPresent } from './files.js';
+import { hasCode, ifPresent } from './files.js';
 import { readSealed, writeSealed } from './sealed-file.js';
 
 /** The update task's position after a round, with every mapper's snapshot after that round's map. */
@@ -23,15 +24,14 @@ export function checkpointRounds(folder: string): number[] {
 export async function saveCheckpoint(folder: string, { position, snapshots }: Checkpoint): Promise<void> {
   const { round, input, state } = position;
   await writeSealed(join(folder, fileOf(round)), { meta: { round }, blobs: [input, state, ...snapshots] });
-  // A later file is one that a resume found damaged.
-  const kept = checkpointRounds(folder)
-    .filter((other) => other <= round)
-    .slice(0, KEPT)
-    .map(fileOf);
-  for (const file of readdirSync(folder)) if (!kept.includes(file)) rmSync(join(folder, file), { force: true });
+  const kept = checkpointRounds(folder).slice(0, KEPT).map(fileOf);
+  // Drafts that a crash left and damaged files go too.
+  for (const file of readdirSync(folder)) {
+    if (/^\d+\.ckpt/.test(file) && !kept.includes(file)) rmSync(join(folder, file), { force: true });
+  }
 }
 
-/** The latest checkpoint that is whole. */
+/** The latest checkpoint that is whole. Damaged ones are set aside, so that none is kept in place of a sound one. */
 export async function loadCheckpoint(folder: string, warn: (message: string) => void): Promise<Checkpoint | undefined> {
   const rounds = checkpointRounds(folder);
   for (const [i, round] of rounds.entries()) {
@@ -40,7 +40,10 @@ export async function loadCheckpoint(folder: string, warn: (message: string) => 
       const { meta, blobs } = await readSealed<{ round: number }>(path);
       const [input, state, ...snapshots] = blobs;
       return { position: { round: meta.round, input: input!, state: state! }, snapshots };
-    } catch {
+    } catch (error) {
+      const isDamage = error instanceof CodedError ? error.code === 'STORE_FAILED' : hasCode(error, 'EIO');
+      if (!isDamage) throw error;
+      renameSync(path, `${path}.damaged`);
       const instead = i + 1 < rounds.length ? `the one of round ${rounds[i + 1]}` : 'the start of the job';
       warn(`the checkpoint of round ${round} (${path}) is damaged; going back to ${instead}`);
     }

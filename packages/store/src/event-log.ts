@@ -6,7 +6,7 @@ import { isTypedArray } from '#api/values.js';
 import { noCounts } from '#engine/failure.js';
 import type { RunEvent } from './events.js';
 import { toJson } from './json.js';
-import { readJsonLines } from './lines.js';
+import { endsMidLine, readJsonLines } from './lines.js';
 
 /** What a log says of the run so far. */
 export interface History {
@@ -34,7 +34,8 @@ export async function readHistory(path: string): Promise<History> {
 }
 
 export function logFileOf(task: TaskId | undefined): string {
-  return `${typeof task === 'number' ? `partition-${task}` : (task ?? 'job')}.jsonl`;
+  if (typeof task === 'number') return `partition-${task}.jsonl`;
+  return task === 'update' ? 'update.jsonl' : 'job.jsonl';
 }
 
 /** JSON for a larger result would be past the longest string that V8 can make. */
@@ -44,6 +45,7 @@ const MAX_LOGGED_ELEMENTS = 10_000_000;
 export class EventLog {
   private readonly file: number;
   private readonly pending = new Map<string | number, string>();
+  private readonly written = new Set<string | number>();
 
   /** Whatever follows `wholeBytes` is a torn line, and is cut off. */
   constructor(
@@ -63,7 +65,12 @@ export class EventLog {
   flush(): void {
     const batches = [...this.pending];
     this.pending.clear();
-    for (const [target, text] of batches) appendFileSync(target, text);
+    for (const [target, text] of batches) {
+      // A line that an earlier driver left torn must not swallow the next.
+      const torn = typeof target === 'string' && !this.written.has(target) && endsMidLine(target);
+      appendFileSync(target, torn ? `\n${text}` : text);
+      this.written.add(target);
+    }
   }
 
   async sync(): Promise<void> {

@@ -1,6 +1,7 @@
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CodedError } from '#api/errors.js';
+import { parseRecord } from './json.js';
 
 /** The version of every file in a run folder. */
 export const FORMAT = 1;
@@ -15,6 +16,12 @@ export function storeFailed(path: string, cause: unknown): CodedError {
   if (cause instanceof CodedError) return cause;
   const fix = 'free some space or mend its permissions, then resume the run';
   return new CodedError('STORE_FAILED', `cannot write to ${path} (${(cause as Error).message}); ${fix}`);
+}
+
+export function unreadable(path: string, cause: unknown): CodedError {
+  if (cause instanceof CodedError) return cause;
+  const fix = 'mend its permissions, restore it from a backup, or start the run again';
+  return new CodedError('STORE_FAILED', `cannot read ${path} (${(cause as Error).message}); ${fix}`);
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
@@ -33,11 +40,10 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 export function readJson<T>(path: string): T | undefined {
   const text = ifPresent(() => readFileSync(path, 'utf8'));
-  try {
-    return text === undefined ? undefined : (JSON.parse(text) as T);
-  } catch {
-    throw damaged(path);
-  }
+  if (text === undefined) return undefined;
+  const value = parseRecord<T>(text);
+  if (!value) throw damaged(path);
+  return value;
 }
 
 export function damaged(path: string): CodedError {

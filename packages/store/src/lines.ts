@@ -1,4 +1,6 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, openSync, readSync } from 'node:fs';
+import { ifPresent } from './files.js';
+import { parseRecord } from './json.js';
 
 const NEWLINE = 0x0a;
 
@@ -10,16 +12,17 @@ export interface Line<T> {
 
 /** Reads a JSON Lines file from byte `start`. A last line that a crash cut short is left out, and so is a damaged one. */
 export async function* readJsonLines<T>(path: string, start = 0): AsyncGenerator<Line<T>> {
-  if (!existsSync(path)) return;
+  const fd = ifPresent(() => openSync(path, 'r'));
+  if (fd === undefined) return;
   let pieces: Buffer[] = [];
   let offset = start;
-  for await (const chunk of createReadStream(path, { start }) as AsyncIterable<Buffer>) {
+  for await (const chunk of createReadStream(path, { fd, start }) as AsyncIterable<Buffer>) {
     let from = 0;
     for (let at = chunk.indexOf(NEWLINE); at !== -1; at = chunk.indexOf(NEWLINE, from)) {
       const text = pieces.length > 0 ? Buffer.concat([...pieces, chunk.subarray(0, at)]) : chunk.subarray(from, at);
       pieces = [];
       from = at + 1;
-      const value = parse<T>(text);
+      const value = parseRecord<T>(text.toString());
       if (value) yield { value, end: offset + from };
     }
     if (from < chunk.length) pieces.push(chunk.subarray(from));
@@ -27,10 +30,14 @@ export async function* readJsonLines<T>(path: string, start = 0): AsyncGenerator
   }
 }
 
-function parse<T>(text: Buffer): T | undefined {
+export function endsMidLine(path: string): boolean {
+  const file = ifPresent(() => openSync(path, 'r'));
+  if (file === undefined) return false;
   try {
-    return JSON.parse(text.toString()) as T;
-  } catch {
-    return undefined;
+    const last = Buffer.of(NEWLINE);
+    readSync(file, last, 0, 1, Math.max(0, fstatSync(file).size - 1));
+    return last[0] !== NEWLINE;
+  } finally {
+    closeSync(file);
   }
 }

@@ -2,25 +2,24 @@
 // number, which only one process can do, and none is ever replaced: so two takers cannot both break a stale lock.
 import { randomUUID } from 'node:crypto';
 import { linkSync, mkdirSync, readFileSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { hasCode, ifPresent } from './files.js';
-
-export interface Holder {
-  pid: number;
-  host: string;
-  /** Tells the process from a later one with its pid. Only Linux has it. */
-  birth?: string;
-}
+import { mayBeAlive, thisProcess } from './holder.js';
+import type { Holder } from './holder.js';
+import { parseRecord } from './json.js';
 
 export type Claim = { release: () => void; holder?: undefined } | { release?: undefined; holder: Holder };
 
 export function takeLock(folder: string): Claim {
-  mkdirSync(folder, { recursive: true });
-  const draft = join(folder, `${randomUUID()}.tmp`);
-  const self: Holder = { pid: process.pid, host: hostname(), birth: birthOf(process.pid) };
   try {
-    writeFileSync(draft, JSON.stringify(self));
+    // Not recursive: a run that has just been removed must stay so.
+    mkdirSync(folder);
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
+  const draft = join(folder, `${randomUUID()}.tmp`);
+  try {
+    writeFileSync(draft, JSON.stringify(thisProcess()));
     for (;;) {
       const latest = latestClaim(folder);
       const holder = liveHolder(folder, latest);
@@ -39,7 +38,7 @@ export function takeLock(folder: string): Claim {
   }
 }
 
-/** The live process that holds the lock, if one does. One on another host cannot be checked, so it counts as live. */
+/** The live process that holds the lock, if one does. One that cannot be checked counts as live. */
 export function lockHolder(folder: string): Holder | undefined {
   return liveHolder(folder, latestClaim(folder));
 }
@@ -51,29 +50,6 @@ function latestClaim(folder: string): number {
 
 function liveHolder(folder: string, claim: number): Holder | undefined {
   const text = ifPresent(() => readFileSync(join(folder, String(claim)), 'utf8'));
-  if (!text?.endsWith('}')) return undefined;
-  const holder = JSON.parse(text) as Holder;
-  return holder.host !== hostname() || isAlive(holder) ? holder : undefined;
-}
-
-function isAlive({ pid, birth }: Holder): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    // Another user's process may be hidden in /proc.
-    return hasCode(error, 'EPERM');
-  }
-  return birthOf(pid) === birth;
-}
-
-/** The boot and the clock tick at which a process started; undefined for a zombie. */
-function birthOf(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
-    return fields[0] === 'Z' ? undefined : `${boot}:${fields[19]}`;
-  } catch {
-    return undefined;
-  }
+  const holder = parseRecord<Holder>(text ?? '');
+  return holder && mayBeAlive(holder) ? holder : undefined;
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { CodedError } from '#api/errors.js';
@@ -7,7 +7,8 @@ import type { Report } from '#api/report.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
 import { badOption } from '#engine/plan.js';
 import type { Plan } from '#engine/plan.js';
-import { FORMAT, checkFormat, hasCode, ifPresent, readJson, storeFailed, writeAtomically } from './files.js';
+import { FORMAT, checkFormat, hasCode, ifPresent, readJson, storeFailed, syncFolder, writeAtomically } from './files.js';
+import type { Holder } from './holder.js';
 import { lockHolder, takeLock } from './lock.js';
 import { readSealed, writeSealed } from './sealed-file.js';
 
@@ -64,7 +65,7 @@ export class RunFolder {
   static list(home: string): RunFolder[] {
     const names = ifPresent(() => readdirSync(join(home, 'runs'))) ?? [];
     const folders = names.filter((name) => RUN_ID.test(name)).map((name) => new RunFolder(home, name));
-    return folders.filter((folder) => existsSync(folder.file('run.json')));
+    return folders.filter((folder) => folder.exists);
   }
 
   file(name: 'run.json' | 'events.jsonl' | 'logs' | 'checkpoints' | 'lock' | 'cancel' | 'fingerprints.json'): string {
@@ -74,6 +75,7 @@ export class RunFolder {
   /** Makes the folder, and returns the release of its lock. `run.json` comes last: without it there is no run yet. */
   async create(record: Omit<RunRecord, 'format' | 'runId'>, bundle: Bundle, plan: Plan): Promise<() => void> {
     let release: (() => void) | undefined;
+    let ours = false;
     try {
       mkdirSync(dirname(this.path), { recursive: true });
       // It holds the job's parameters and data.
@@ -81,23 +83,31 @@ export class RunFolder {
       this.refuseExisting();
       release = this.lock();
       this.refuseExisting();
-      for (const name of ['logs', 'checkpoints'] as const) mkdirSync(this.file(name), { recursive: true });
+      ours = true;
+      // A removal that was cut short may have left another run's checkpoints.
+      this.empty();
+      for (const name of ['logs', 'checkpoints'] as const) mkdirSync(this.file(name));
       const { params, parts, ...meta } = plan;
-      await Promise.all([
-        writeFile(join(this.path, 'bundle.js'), bundle.code, { flush: true }),
-        writeFile(join(this.path, 'bundle.js.map'), bundle.sourceMap, { flush: true }),
-        writeSealed(join(this.path, 'plan.bin'), { meta, blobs: [encodeValue(params, 'params'), ...parts] }),
-      ]);
+      await writeFile(join(this.path, 'bundle.js'), bundle.code, { flush: true });
+      await writeFile(join(this.path, 'bundle.js.map'), bundle.sourceMap, { flush: true });
+      await writeSealed(join(this.path, 'plan.bin'), { meta, blobs: [encodeValue(params, 'params'), ...parts] });
       writeAtomically(this.file('run.json'), JSON.stringify({ format: FORMAT, runId: this.runId, ...record }, null, 2));
+      syncFolder(dirname(this.path));
       return release;
     } catch (error) {
-      release?.();
+      // No command lists half a run, so nobody else would free its space.
+      if (ours) this.remove();
+      else release?.();
       throw storeFailed(this.path, error);
     }
   }
 
+  get exists(): boolean {
+    return existsSync(this.file('run.json'));
+  }
+
   refuseExisting(): void {
-    if (!existsSync(this.file('run.json'))) return;
+    if (!this.exists) return;
     const fix = `choose another id, or use \`imru resume ${this.runId}\` or \`imru rm ${this.runId}\``;
     throw new CodedError('RUN_EXISTS', `run ${this.runId} exists already; ${fix}`);
   }
@@ -106,11 +116,20 @@ export class RunFolder {
   lock(): () => void {
     const { release, holder } = takeLock(this.file('lock'));
     if (release) return release;
+    throw this.locked(holder);
+  }
+
+  refuseRunning(): void {
+    const holder = lockHolder(this.file('lock'));
+    if (holder) throw this.locked(holder);
+  }
+
+  private locked(holder: Holder): CodedError {
     const fix = `wait for it, or stop it with \`imru cancel ${this.runId}\``;
-    throw new CodedError(
+    return new CodedError(
       'RUN_LOCKED',
       `run ${this.runId} has a driver already (pid ${holder.pid} on ${holder.host}); ${fix}. ` +
-        `If that host is gone for good, delete ${this.file('lock')}`,
+        `If that host or container is gone for good, delete ${this.file('lock')}`,
     );
   }
 
@@ -119,7 +138,7 @@ export class RunFolder {
   }
 
   assertExists(): void {
-    if (existsSync(this.file('run.json'))) return;
+    if (this.exists) return;
     const fix = '`imru runs` lists them, and IMRU_HOME names another store';
     throw new CodedError('RUN_NOT_FOUND', `there is no run ${this.runId} in ${dirname(this.path)}; ${fix}`);
   }
@@ -173,17 +192,28 @@ export class RunFolder {
 
   /** The driver looks for this file. A signal could not be used: the driver may be somebody's server. */
   requestCancel(): void {
-    writeFileSync(this.file('cancel'), '');
+    try {
+      ifPresent(() => writeFileSync(this.file('cancel'), ''));
+    } catch (error) {
+      throw storeFailed(this.path, error);
+    }
   }
 
   get cancelRequested(): boolean {
     return existsSync(this.file('cancel'));
   }
 
-  /** For the lock's holder. `run.json` goes first, so that no half of a run is ever found. */
+  /** For the lock's holder. The lock goes with the folder, so it is not to be released afterwards. */
   remove(): void {
-    rmSync(this.file('run.json'), { force: true });
-    rmSync(this.path, { recursive: true, force: true });
+    // The lock and the name go in one step, so that nobody starts a run in a folder that is being deleted.
+    const doomed = `${this.path}~${randomBytes(4).toString('hex')}`;
+    try {
+      this.empty();
+      renameSync(this.path, doomed);
+      rmSync(doomed, { recursive: true, force: true });
+    } catch (error) {
+      throw this.unremovable(error);
+    }
   }
 
   /** Refuses while the run has a driver. */
@@ -192,8 +222,22 @@ export class RunFolder {
       this.lock();
     } catch (error) {
       // A full disk has no room for a lock, and removing runs is its cure.
-      if (!hasCode(error, 'ENOSPC', 'EDQUOT') || this.hasDriver) throw error;
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw this.unremovable(error);
+      this.refuseRunning();
     }
     this.remove();
+  }
+
+  /** Deletes all but the lock. `run.json` goes first, so that no half of a run is ever found. */
+  private empty(): void {
+    for (const name of ['run.json', ...readdirSync(this.path)]) {
+      if (name !== 'lock') rmSync(join(this.path, name), { recursive: true, force: true });
+    }
+  }
+
+  private unremovable(cause: unknown): CodedError {
+    if (cause instanceof CodedError) return cause;
+    const problem = `cannot delete ${this.path} (${(cause as Error).message})`;
+    return new CodedError('STORE_FAILED', `${problem}; check its permissions`);
   }
 }

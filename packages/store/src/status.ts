@@ -3,6 +3,7 @@ import type { Counts, ErrorReport, Report } from '#api/report.js';
 import { checkpointRounds } from './checkpoints.js';
 import { readHistory } from './event-log.js';
 import type { History } from './event-log.js';
+import { unreadable } from './files.js';
 import type { RunFolder } from './run-folder.js';
 
 export interface RunStatus {
@@ -22,7 +23,13 @@ export interface RunStatus {
   error?: ErrorReport;
 }
 
-export async function readStatus(folder: RunFolder): Promise<RunStatus> {
+export function readStatus(folder: RunFolder): Promise<RunStatus> {
+  return gatherStatus(folder).catch((error: unknown) => {
+    throw unreadable(folder.path, error);
+  });
+}
+
+async function gatherStatus(folder: RunFolder): Promise<RunStatus> {
   const { job, createdAt, partitions } = folder.readRecord();
   // In this order, a run that ends meanwhile is never taken for an interrupted one.
   const live = folder.hasDriver;
@@ -39,7 +46,8 @@ export async function readStatus(folder: RunFolder): Promise<RunStatus> {
     checkpointRound: checkpointRounds(folder.file('checkpoints'))[0],
     metrics,
     counts,
-    ...outcome,
+    // A live driver may be a resume that has yet to clear the last one's failure.
+    ...((!live || outcome?.status === 'succeeded') && outcome),
   };
 }
 

@@ -21,8 +21,12 @@ if (memoryMb !== undefined) {
   // V8's own limit covers its heap alone, and typed arrays lie outside it.
   setInterval(() => {
     if (process.memoryUsage.rss() <= memoryMb * 1024 * 1024) return;
-    writeSync(2, `${JSON.stringify({ imru: 'out-of-memory' } satisfies Note)}\n`);
-    die();
+    try {
+      writeSync(2, `\n${JSON.stringify({ imru: 'out-of-memory' } satisfies Note)}\n`);
+    } finally {
+      // A full pipe costs the note, but not the limit.
+      die();
+    }
   }, MEMORY_CHECK_MS);
 }
 parentPort?.postMessage('watching');

@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { LaunchConfig } from '#protocol/launch.js';
 
 /** How long to read on after an exit, when a process that the job started still holds the pipes. */
 const DRAIN_MS = 500;
+/** Node, the watchdog's thread and V8's young generation. */
+const OVERHEAD_MB = 128;
 
 export interface ProcessOptions {
   /** The evaluator's bundle and ZeroMQ's addon. */
@@ -20,11 +23,23 @@ export interface EvaluatorProcess {
   exited: Promise<string>;
 }
 
+/** V8 must know of a limit below the watchdog's, or garbage that it could collect would end the process. */
+function heapFlags(memoryMb: number | undefined): string[] {
+  if (memoryMb === undefined) return [];
+  return [`--max-old-space-size=${Math.max(memoryMb - OVERHEAD_MB, Math.ceil(memoryMb / 2))}`];
+}
+
 export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
   const { files, config, cwd, env } = options;
-  const heap = config.memoryMb === undefined ? [] : [`--max-old-space-size=${config.memoryMb}`];
-  // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
-  const child = spawn(process.execPath, [...heap, ...files], { cwd, env: { ...process.env, ...env }, detached: true });
+  const args = [...heapFlags(config.memoryMb), ...files];
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
+    child = spawn(process.execPath, args, { cwd, env: { ...process.env, ...env }, detached: true });
+  } catch (error) {
+    // Node throws some failures, such as ENOMEM and E2BIG, and emits the others.
+    return { kill: () => {}, exited: Promise.resolve((error as Error).message) };
+  }
   let ended = false;
   const kill = (): void => {
     try {

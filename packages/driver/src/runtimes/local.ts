@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { CodedError } from '#api/errors.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import { spawnEvaluator } from './evaluator-process.js';
 import type { EvaluatorProcess } from './evaluator-process.js';
@@ -15,8 +16,13 @@ export function local(): Runtime {
   return {
     name: 'local',
     async open(context) {
-      const base = Buffer.byteLength(tmpdir()) > MAX_TMPDIR_BYTES ? '/tmp' : tmpdir();
-      return new LocalCluster(context, await mkdtemp(join(base, 'imru-')));
+      const temporary = resolve(tmpdir());
+      const base = Buffer.byteLength(temporary) > MAX_TMPDIR_BYTES ? '/tmp' : temporary;
+      const socketFolder = await mkdtemp(join(base, 'imru-')).catch((error: Error) => {
+        const problem = `cannot make a folder for sockets in ${base} (${error.message})`;
+        throw new CodedError('LAUNCH_FAILED', `${problem}; set TMPDIR to a folder that you can write to`);
+      });
+      return new LocalCluster(context, socketFolder);
     },
   };
 }

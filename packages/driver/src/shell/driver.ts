@@ -18,7 +18,7 @@ import { Recorder } from './recorder.js';
 export class Driver {
   private readonly stacks: StackMapper;
   private readonly recorder: Recorder;
-  private readonly control = new ControlSocket();
+  private readonly control: ControlSocket;
   private readonly output = new OutputReader(
     (event) => this.emit(event),
     (event) => this.dispatch(event),
@@ -34,6 +34,7 @@ export class Driver {
   constructor(private readonly run: OpenRun) {
     this.stacks = new StackMapper(run.bundle.sourceMap);
     this.recorder = new Recorder(run.folder, run.logBytes, (error) => this.dispatch({ type: 'abort', error }));
+    this.control = new ControlSocket();
   }
 
   /** `earlier` are events from before the run had a driver. Nothing of the run is left running when it resolves. */
@@ -92,8 +93,7 @@ export class Driver {
       clearInterval(ticker);
       options.signal?.removeEventListener('abort', cancel);
       // Evaluators take a closed socket for a dead driver, so they go first.
-      await (this.cluster as Cluster | undefined)?.close();
-      this.control.close();
+      await Promise.resolve((this.cluster as Cluster | undefined)?.close()).finally(() => this.control.close());
     }
   }
 

@@ -4,6 +4,7 @@ import { LOG_MARK, toLogEvent } from '#engine/logging.js';
 import type { Note } from '#protocol/launch.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
+import { parseRecord } from '#store/json.js';
 import type { CoreEvent, Exit } from '../core/types.js';
 
 const HEAP_EXHAUSTED = /^FATAL ERROR: .*(out of memory|Allocation failed)/;
@@ -31,7 +32,7 @@ export class OutputReader {
     this.readings.set(evaluator, reading);
     // Native code may have left an unfinished line in front of one of ours.
     const at = stream === 'stderr' ? line.indexOf(LOG_MARK) : -1;
-    const fields = at === -1 ? undefined : parse(line.slice(at));
+    const fields = at === -1 ? undefined : parseRecord<Fields>(line.slice(at));
     const text = fields ? line.slice(0, at) : line;
     if (text) {
       reading.outOfMemory ||= HEAP_EXHAUSTED.test(text);
@@ -57,13 +58,5 @@ export class OutputReader {
       ? { reason: 'out of memory', outOfMemory: true }
       : { reason: reading.reason ?? reason, detail: reading.reason ? undefined : reading.detail };
     this.dispatch({ type: 'exit', evaluator, exit });
-  }
-}
-
-function parse(text: string): Fields | undefined {
-  try {
-    return JSON.parse(text) as Fields;
-  } catch {
-    return undefined;
   }
 }

@@ -15,8 +15,8 @@ export class Recorder {
   private writes = Promise.resolve();
   private success?: Pick<Report, 'result' | 'resultHash'>;
   private failure?: ErrorReport;
-  /** Whether the folder says that the run has succeeded. */
-  private successStored = false;
+  /** Set once the folder says that the run has succeeded. Nothing takes that back. */
+  private storedSuccess?: Ending;
 
   constructor(
     private readonly folder: RunFolder,
@@ -57,14 +57,15 @@ export class Recorder {
       if (ending.result) await this.folder.writeResult(ending.result);
       const { result, ...outcome } = this.reportOf(ending);
       this.folder.writeOutcome(outcome);
-      this.successStored = ending.status === 'succeeded';
+      if (ending.status === 'succeeded') this.storedSuccess = ending;
     });
   }
 
   /** The final report, once every write is over. A success that could not be stored is a failure, to be resumed. */
   async conclude(ending: Ending): Promise<Report> {
     await this.writes;
-    const unstored = ending.status === 'succeeded' && !this.successStored;
+    if (this.storedSuccess) return this.reportOf({ ...this.storedSuccess, counts: ending.counts });
+    const unstored = ending.status === 'succeeded';
     return this.reportOf(unstored ? { ...ending, status: 'failed', result: undefined, error: this.failure } : ending);
   }
 
