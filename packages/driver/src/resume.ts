@@ -65,11 +65,7 @@ function lock(folder: RunFolder): () => void {
   }
 }
 
-async function reopen(
-  folder: RunFolder,
-  given: ResumeOptions,
-  warn: (message: string) => void,
-): Promise<OpenRun> {
+async function reopen(folder: RunFolder, given: ResumeOptions, warn: (message: string) => void): Promise<OpenRun> {
   const record = folder.readRecord();
   const options: ResumeOptions = { ...given, ...record.settings, ...settingsOf(given) };
   const platform = currentPlatform();

@@ -7,7 +7,16 @@ import type { Report } from '#api/report.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
 import { badOption } from '#engine/plan.js';
 import type { Plan } from '#engine/plan.js';
-import { FORMAT, checkFormat, hasCode, ifPresent, readJson, storeFailed, syncFolder, writeAtomically } from './files.js';
+import {
+  FORMAT,
+  checkFormat,
+  hasCode,
+  ifPresent,
+  readJson,
+  storeFailed,
+  syncFolder,
+  writeAtomically,
+} from './files.js';
 import type { Holder } from './holder.js';
 import { lockHolder, takeLock } from './lock.js';
 import { readSealed, writeSealed } from './sealed-file.js';

@@ -1,0 +1,95 @@
+import { setTimeout } from 'node:timers/promises';
+import { HEARTBEAT_TIMEOUT_MS } from './subject.js';
+
+const ODDS = {
+  killEvaluator: 12,
+  killDriver: 3,
+  freezeEvaluator: 1,
+  pauseEvaluator: 2,
+  pauseDriver: 1,
+  freezeDriver: 1,
+};
+const BLOWS = Object.entries(ODDS).flatMap(([blow, odds]) => Array(odds).fill(blow));
+
+/** Deals the blows, and counts those that hit. */
+export class Tormentor {
+  tally = Object.fromEntries(Object.keys(ODDS).map((blow) => [blow, 0]));
+  /** The evaluators that the driver has to give up on. */
+  #doomed = new Set();
+
+  constructor(dice) {
+    this.dice = dice;
+  }
+
+  get kills() {
+    return this.tally.killEvaluator + this.tally.killDriver + this.tally.freezeDriver;
+  }
+
+  /** A few blows close together. The run must then recover unaided, so that no later blow can cure a hang. */
+  async burst(subject) {
+    const { dice } = this;
+    this.#doomed.clear();
+    for (let left = 1 + dice.below(4); left > 0; left--) {
+      await setTimeout(dice.pick([0, dice.below(30), dice.below(500)]));
+      await subject.refresh();
+      const blow = dice.pick(BLOWS);
+      if (subject.report || !(await this[blow](subject))) continue;
+      this.tally[blow]++;
+      subject.diary.push(`${blow} after round ${subject.rounds.length}`);
+    }
+    const noticed = () => ![...subject.evaluators.values()].some((pid) => this.#doomed.has(pid));
+    await subject.until('a loss to be noticed', () => subject.report || noticed());
+    const before = subject.rounds.length;
+    await subject.until('a new round', () => subject.report || subject.rounds.length > before);
+  }
+
+  killEvaluator(subject) {
+    return this.#doom(subject, 'SIGKILL');
+  }
+
+  freezeEvaluator(subject) {
+    return this.#doom(subject, 'SIGSTOP');
+  }
+
+  async pauseEvaluator(subject) {
+    const pid = this.#victim(subject);
+    if (!subject.signal(pid, 'SIGSTOP')) return false;
+    await this.#pause();
+    subject.signal(pid, 'SIGCONT');
+    return true;
+  }
+
+  async killDriver(subject) {
+    const { drivers } = subject;
+    if (!subject.signalDriver('SIGKILL')) return false;
+    await subject.until('the resume', () => subject.report || subject.drivers > drivers);
+    return true;
+  }
+
+  async pauseDriver(subject) {
+    if (!subject.signalDriver('SIGSTOP')) return false;
+    await this.#pause();
+    return subject.signalDriver('SIGCONT');
+  }
+
+  /** Nothing replaces a frozen driver but its user, who kills it. */
+  async freezeDriver(subject) {
+    if (!subject.signalDriver('SIGSTOP')) return false;
+    await this.#pause();
+    return this.killDriver(subject);
+  }
+
+  #pause() {
+    return setTimeout(this.dice.below(2 * HEARTBEAT_TIMEOUT_MS));
+  }
+
+  #victim(subject) {
+    return this.dice.pick([...subject.evaluators.values()].filter((pid) => !this.#doomed.has(pid)));
+  }
+
+  #doom(subject, signal) {
+    const pid = this.#victim(subject);
+    this.#doomed.add(pid);
+    return subject.signal(pid, signal);
+  }
+}
