@@ -23,12 +23,12 @@ export interface Frame {
 
 const MAGIC = 0x6d69;
 /** A multiple of 8, so that a payload behind it is aligned for any typed array. */
-const HEADER_BYTES = 32;
+const HEADER_BYTES = 40;
 /** Copying a payload this small behind its header costs less than a second ZeroMQ frame. */
 const COPY_BYTES = 16 * 1024;
 
 /** A large payload is not copied: it must stay unchanged until it has arrived. */
-export function encodeFrame(sender: EvaluatorId, frame: Frame): Uint8Array[] {
+export function encodeFrame(sender: EvaluatorId, frame: Frame, sequence: number): Uint8Array[] {
   const { payload } = frame;
   const joined = payload.length <= COPY_BYTES;
   const bytes = Buffer.allocUnsafe(HEADER_BYTES + (joined ? payload.length : 0));
@@ -42,12 +42,14 @@ export function encodeFrame(sender: EvaluatorId, frame: Frame): Uint8Array[] {
   bytes.writeUInt32LE(frame.end, 20);
   bytes.writeUInt32LE(frame.lane, 24);
   bytes.writeUInt32LE(frame.count, 28);
+  bytes.writeDoubleLE(sequence, 32);
   if (!joined) return [bytes, payload];
   bytes.set(payload, HEADER_BYTES);
   return [bytes];
 }
 
-export type ReceivedFrame = Frame & { sender: EvaluatorId };
+/** `sequence` counts the frames from that sender to this evaluator in the attempt, from 0. */
+export type ReceivedFrame = Frame & { sender: EvaluatorId; sequence: number };
 
 /** Undefined for anything that is no frame. */
 export function decodeFrame(parts: readonly Buffer[]): ReceivedFrame | undefined {
@@ -65,6 +67,7 @@ export function decodeFrame(parts: readonly Buffer[]): ReceivedFrame | undefined
     end: bytes.readUInt32LE(20),
     lane: bytes.readUInt32LE(24),
     count: bytes.readUInt32LE(28),
+    sequence: bytes.readDoubleLE(32),
     payload: second ?? bytes.subarray(HEADER_BYTES),
   };
 }

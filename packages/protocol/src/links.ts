@@ -16,6 +16,8 @@ class Link {
   owed = 0;
   waiting: Frame[] = [];
   next = 0;
+  sent = 0;
+  received = 0;
 }
 
 /**
@@ -47,6 +49,10 @@ export class Links {
   accept(frame: ReceivedFrame): boolean {
     const link = this.links.get(frame.sender);
     if (!link || frame.attempt !== this.attempt) return false;
+    // A broken connection comes back by itself, with frames missing. What follows the gap would be taken for them, so
+    // nothing more is read; the sender reports the break.
+    if (frame.sequence !== link.received) return false;
+    link.received++;
     if (frame.kind === FrameKind.credit) {
       link.credits += frame.count;
       this.flush(frame.sender, link);
@@ -55,7 +61,7 @@ export class Links {
     link.owed += costOf(frame);
     if (link.owed >= WINDOW_BYTES / 4) {
       const credit = { ...frame, kind: FrameKind.credit, count: link.owed, payload: NO_PAYLOAD };
-      this.transmit(frame.sender, encodeFrame(this.self, credit));
+      this.transmit(frame.sender, encodeFrame(this.self, credit, link.sent++));
       link.owed = 0;
     }
     return true;
@@ -73,7 +79,7 @@ export class Links {
       const frame = link.waiting[link.next++]!;
       link.credits -= costOf(frame);
       this.unsent--;
-      this.transmit(peer, encodeFrame(this.self, frame));
+      this.transmit(peer, encodeFrame(this.self, frame, link.sent++));
     }
     if (link.next === link.waiting.length) link.next = link.waiting.length = 0;
     const callback = this.unsent === 0 ? this.onDrained : undefined;

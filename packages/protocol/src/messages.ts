@@ -4,6 +4,7 @@ import type { TaskId } from '#api/report.js';
 import type { Failure } from '#engine/failure.js';
 import type { EncodedPosition, RoundRecord } from '#engine/update-task.js';
 import type { Fault } from './faults.js';
+import { isMessage } from './message-shapes.js';
 import type { Routes } from './routes.js';
 
 /** One launch of one evaluator. It is never used again. */
@@ -78,6 +79,7 @@ export type EvaluatorMessage =
   | { type: 'broken'; failure: Failure }
   | { type: 'loaded'; partition: number; fingerprint?: string }
   | { type: 'ready'; attempt: number; stateful: boolean }
+  /** With no records, it says that `initialize` has returned. */
   | { type: 'progress'; attempt: number; records: RoundRecord[] }
   | { type: 'done'; attempt: number; round: number; result: Uint8Array }
   | { type: 'position'; attempt: number; position: EncodedPosition; costMs: number }
@@ -97,11 +99,11 @@ export function encodeMessage(message: DriverMessage | EvaluatorMessage): Uint8A
   return packr.pack(message);
 }
 
-/** Undefined for bytes that are no message. */
+/** Undefined for bytes that are no message, or one with a field missing or of the wrong type. */
 export function decodeMessage<M extends DriverMessage | EvaluatorMessage>(bytes: Uint8Array): M | undefined {
   try {
-    const message = packr.unpack(bytes) as M;
-    return typeof message.type === 'string' ? message : undefined;
+    const message: unknown = packr.unpack(bytes);
+    return isMessage(message) ? (message as M) : undefined;
   } catch {
     return undefined;
   }

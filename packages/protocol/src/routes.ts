@@ -66,12 +66,14 @@ function planBroadcast(
     const host = layout.hostOf(id);
     if (!hosts.get(host)?.push(id)) hosts.set(host, [id]);
   }
-  const tree = (nodes: EvaluatorId[], fan: number): void => {
-    for (let i = 1; i < nodes.length; i++) edge(nodes[Math.floor((i - 1) / fan)]!, nodes[i]!);
-  };
-  const leaders = [...hosts.values()].map((group) => group[0]!);
-  tree(leaders, hostWidth);
-  for (const group of hosts.values()) tree(group, width);
+  const groups = [...hosts.values()];
+  groups.forEach((group, h) => {
+    const remote = groups.slice(h * hostWidth + 1, (h + 1) * hostWidth + 1).map((other) => other[0]!);
+    // Both trees share the fan-out. Other hosts are served as early as leaves this one a sender for the rest.
+    const split = width === 1 ? group.length : 2;
+    const children = [...group.slice(1, split), ...remote, ...group.slice(split)];
+    children.forEach((child, i) => edge(group[Math.floor(i / width)]!, child));
+  });
 }
 
 interface Piece {

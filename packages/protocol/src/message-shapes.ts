@@ -1,0 +1,88 @@
+// What each control message must look like. Fields beyond these are let through, and never read.
+import { isRecord } from '#api/values.js';
+import type { DriverMessage, EvaluatorMessage } from './messages.js';
+
+type Message = DriverMessage | EvaluatorMessage;
+type Check = (value: unknown) => boolean;
+type Shapes = { [M in Message as M['type']]: Record<Exclude<keyof M, 'type'>, Check> };
+
+const text: Check = (value) => typeof value === 'string';
+const flag: Check = (value) => typeof value === 'boolean';
+const bytes: Check = (value) => value instanceof Uint8Array;
+const integer: Check = Number.isSafeInteger;
+const whole: Check = (value) => integer(value) && (value as number) >= 0;
+const finite: Check = Number.isFinite;
+const task: Check = (value) => value === 'update' || whole(value);
+
+function optional(check: Check): Check {
+  return (value) => value === undefined || check(value);
+}
+
+function list(check: Check): Check {
+  return (value) => Array.isArray(value) && value.every(check);
+}
+
+function pair(first: Check, second: Check): Check {
+  return (value) => Array.isArray(value) && first(value[0]) && second(value[1]);
+}
+
+function record(fields: Record<string, Check>): Check {
+  const checks = Object.entries(fields);
+  return (value) => isRecord(value) && checks.every(([name, check]) => check(value[name]));
+}
+
+const thrown: Check = record({ name: text, message: text, stack: optional(text), cause: optional((it) => thrown(it)) });
+const failure = record({ thrown, fatal: optional(text) });
+const position = record({ round: whole, input: bytes, state: bytes });
+const route = record({ children: list(whole), sends: list(pair(pair(whole, whole), whole)) });
+const start = {
+  attempt: whole,
+  routes: record({ small: route, large: route }),
+  peers: list(pair(whole, text)),
+  faults: list(record({ action: text, task, at: text, call: finite, attempts: finite })),
+  markUntilRound: whole,
+};
+
+const SHAPES: Shapes = {
+  setup: {
+    job: record({ code: text, module: text, name: text }),
+    params: bytes,
+    seed: integer,
+    partitions: whole,
+    inMemory: flag,
+    chunkBytes: whole,
+  },
+  'start-mappers': {
+    ...start,
+    partitions: list(record({ index: whole, part: optional(bytes), snapshot: optional(bytes) })),
+    round: whole,
+  },
+  'start-update': { ...start, from: (value) => value === 'initialize' || value === 'held' || position(value) },
+  go: { attempt: whole },
+  checkpoint: { attempt: whole, snapshots: flag },
+  stop: { attempt: whole },
+  close: { save: flag },
+  hello: { address: text, host: text, pid: whole, platform: text },
+  beat: {},
+  online: {},
+  broken: { failure },
+  loaded: { partition: whole, fingerprint: optional(text) },
+  ready: { attempt: whole, stateful: flag },
+  progress: {
+    attempt: whole,
+    records: list(record({ round: whole, durationMs: finite, metrics: optional(bytes), result: optional(bytes) })),
+  },
+  done: { attempt: whole, round: whole, result: bytes },
+  position: { attempt: whole, position, costMs: finite },
+  snapshots: { attempt: whole, round: whole, snapshots: list(pair(whole, bytes)), costMs: finite },
+  failed: { attempt: whole, task, failure },
+  'link-lost': { attempt: whole, peer: whole },
+  stopped: { attempt: whole, heldRound: optional(whole) },
+  closed: {},
+};
+
+const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, fields]) => [type, record(fields)]));
+
+export function isMessage(value: unknown): value is Message {
+  return isRecord(value) && (CHECKS.get(value.type)?.(value) ?? false);
+}
