@@ -90,6 +90,8 @@ export class Updater implements Role {
     const { ports, scope } = this.attempt;
     const now = ports.now();
     if (isReported(record)) this.progress.add({ ...record, durationMs: now - this.steppedAt });
+    // The first round's time-out must not include `initialize`.
+    else ports.tell({ type: 'progress', attempt: scope.attempt, records: [] });
     this.steppedAt = now;
     this.position = position;
     if (!result) return;

@@ -8,7 +8,7 @@ const COST_FACTOR = 20;
 /** Decides when a checkpoint is due, and puts it together from the parts that evaluators send. */
 export class Checkpointer {
   private dueAt?: number;
-  private requested = false;
+  private requestedAt?: number;
   private position?: EncodedPosition;
   private readonly snapshots = new Map<number, Uint8Array>();
   private costMs = 0;
@@ -24,13 +24,14 @@ export class Checkpointer {
   /** Whether to ask for a checkpoint now. The first call starts the clock. */
   takeTurn(now: number): boolean {
     this.dueAt ??= now + this.intervalMs;
-    if (this.requested || this.saving.length > 0 || now < this.dueAt) return false;
-    return (this.requested = true);
+    if (this.requestedAt !== undefined || this.saving.length > 0 || now < this.dueAt) return false;
+    this.requestedAt = now;
+    return true;
   }
 
   /** Drops the parts of an attempt that is over. */
   reset(): void {
-    this.requested = false;
+    this.requestedAt = undefined;
     this.position = undefined;
     this.snapshots.clear();
     this.costMs = 0;
@@ -48,13 +49,14 @@ export class Checkpointer {
 
   /** Saves the checkpoint if its position and `snapshotCount` snapshots are in. */
   saveIfWhole(snapshotCount: number, now: number): void {
-    const { position, costMs } = this;
+    const { position, costMs, requestedAt = now } = this;
     if (!position || this.snapshots.size < snapshotCount) return;
     const snapshots = Array.from({ length: snapshotCount }, (_, i) => this.snapshots.get(i)!);
     this.reset();
     if (position.round <= (this.latest?.position.round ?? -1)) return;
     this.latest = { position, snapshots };
-    this.saving.push({ round: position.round, since: now - costMs });
+    // An evaluator's own measure includes any time that its machine slept.
+    this.saving.push({ round: position.round, since: Math.max(requestedAt, now - costMs) });
     this.issue({ type: 'save-checkpoint', checkpoint: this.latest });
   }
 

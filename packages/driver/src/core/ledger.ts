@@ -35,10 +35,6 @@ export class Ledger {
     return [...this.open.keys()];
   }
 
-  has(evaluator: EvaluatorId): boolean {
-    return this.open.has(evaluator);
-  }
-
   openAttempt(placement: { evaluator: EvaluatorId; tasks: TaskId[] }[]): void {
     this.totals.attempts++;
     for (const { evaluator, tasks } of placement) {

@@ -10,6 +10,8 @@ export interface Member {
   /** When it was launched, until it says hello. Then when it was last heard. */
   heardAt: number;
   hello?: Hello;
+  /** When it said hello, and was sent the job. */
+  greetedAt?: number;
   /** Whether it has loaded the job. */
   online: boolean;
   /** Whether an attempt has opened with it. One that dies before that is a failed launch. */

@@ -64,7 +64,8 @@ export class Retries {
     for (const end of ends) this.earlierLinkLosses.set(end, (this.earlierLinkLosses.get(end) ?? 0) + 1);
     const weight = (end: EvaluatorId): number => this.earlierLinkLosses.get(end)! - (end === spared ? 0.5 : 0);
     const [commonest] = repeats.sort((a, b) => weight(b) - weight(a) || b - a);
-    if (commonest !== undefined) this.earlierLinkLosses.clear();
+    // The others keep their counts. If the wrong end of a link goes, the right one is next.
+    if (commonest !== undefined) this.earlierLinkLosses.delete(commonest);
     return commonest;
   }
 

@@ -1,9 +1,15 @@
 // The reasons for which the driver ends a run without using up its retries.
 import type { ErrorReport } from '#api/report.js';
+import { reportFailure } from '#engine/failure.js';
+import type { Failure } from '#engine/failure.js';
 import type { Hello } from '#protocol/messages.js';
 import { describeCause } from './causes.js';
 import type { Cause } from './causes.js';
 import { MAX_FAILED_LAUNCHES } from './pool.js';
+
+export function brokenJob(host: string, failure: Failure): ErrorReport {
+  return { ...reportFailure(`the job's module on ${host}`, failure), code: 'BAD_JOB' };
+}
 
 export function updateLost(cause: Cause): ErrorReport {
   const fix = 'resume the run, or leave out --no-recover-update';

@@ -1,0 +1,184 @@
+import { toRoundEvent } from '#engine/update-task.js';
+import type { RoundRecord } from '#engine/update-task.js';
+import { PROGRESS_INTERVAL_MS } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/messages.js';
+import { linkCause, timeoutCause } from './causes.js';
+import type { Cause, Eviction } from './causes.js';
+import type { Finale } from './finale.js';
+import { tasksOf } from './pool.js';
+import type { Member } from './pool.js';
+import { startMessages } from './starts.js';
+import type { State } from './state.js';
+
+/**
+ * gathering  waits for every slot's evaluator, and for the backoff
+ * starting   an attempt is open, and its tasks load and are built
+ * running    rounds go by without the driver
+ * stopping   the attempt has failed; waits until each of its evaluators has stopped or is dead
+ */
+type Phase = 'gathering' | 'starting' | 'running' | 'stopping';
+
+/** How long a task gets to stop after its round has timed out. */
+const HUNG_GRACE_MS = 1000;
+
+/** Opens one attempt after another, and stops each that fails, until the run has a verdict. */
+export class Attempts {
+  private phase: Phase = 'gathering';
+  /** When the phase's wait ends. */
+  private deadline = 0;
+  private unready = new Set<EvaluatorId>();
+  /** The position that the update evaluator keeps between attempts. */
+  private held?: { evaluator: EvaluatorId; round: number };
+  /** The evaluators lost since the latest attempt opened. */
+  losses = 0;
+
+  constructor(
+    private readonly state: State,
+    private readonly finale: Finale,
+    private readonly evict: (member: Member, why: Eviction) => void,
+  ) {}
+
+  onLoaded(): void {
+    if (this.phase === 'starting') this.enter('starting', this.state.loadTimeoutMs);
+  }
+
+  onReady(member: Member, stateful: boolean): void {
+    this.state.stateful ||= stateful;
+    this.unready.delete(member.id);
+  }
+
+  onProgress(records: RoundRecord[]): void {
+    const { state } = this;
+    for (const record of records) {
+      // A round that is run again after a return to a checkpoint is in the log already.
+      if (record.round <= state.loggedRound) continue;
+      state.loggedRound = record.round;
+      state.out.emit(toRoundEvent(record));
+    }
+    if (this.phase !== 'running' || this.finale.decided) return;
+    this.enter('running', this.roundLimitMs);
+    // Not before a round has ended, so that starting a spare never slows a start or a recovery.
+    if (records.length > 0) state.pool.keepSpares(state.config.spares, state.clock.now);
+  }
+
+  onStopped(member: Member, heldRound: number | undefined): void {
+    if (this.phase !== 'stopping') return;
+    if (member.slot === this.state.pool.update) {
+      this.held = heldRound === undefined ? undefined : { evaluator: member.id, round: heldRound };
+    }
+    this.state.ledger.stopped(member.id);
+  }
+
+  onLinkLoss(from: Member, to: Member | undefined): void {
+    if (!to || this.phase === 'gathering') return;
+    this.recover();
+    this.state.retries.joinLink(linkCause(from, to), [from.id, to.id]);
+  }
+
+  /** Fails the open attempt, or adds to the causes of its failure. */
+  recover(cause?: Cause, graceMs?: number): void {
+    const { ledger, retries, out, clock, loggedRound, loadTimeoutMs } = this.state;
+    if (this.isOpen && !this.finale.decided) {
+      const { attempt } = ledger;
+      this.enter('stopping', graceMs ?? (this.phase === 'starting' ? loadTimeoutMs : this.roundLimitMs));
+      if (!retries.open(attempt, loggedRound, clock.now)) this.finale.exhaust();
+      else for (const evaluator of ledger.busy) out.send(evaluator, { type: 'stop', attempt });
+    }
+    if (cause) retries.join(cause);
+  }
+
+  /** Moves on from a phase whose wait is over, and says whether it did. */
+  advance(): boolean {
+    const { ledger, pool, clock } = this.state;
+    const overdue = clock.now > this.deadline;
+    if (this.phase === 'gathering' && pool.complete && clock.now >= this.deadline) this.open();
+    else if (this.phase === 'starting' && this.unready.size === 0) this.go();
+    else if (this.isOpen && overdue) this.timeOut();
+    else if (this.phase === 'stopping' && ledger.allEnded) this.close();
+    else if (this.phase === 'stopping' && overdue) this.evictHung();
+    else return false;
+    return true;
+  }
+
+  askForCheckpointIfDue(): void {
+    const { checkpointer, clock, out, pool, ledger, stateful } = this.state;
+    if (this.phase !== 'running' || !checkpointer.takeTurn(clock.now)) return;
+    out.send(pool.update.member!.id, { type: 'checkpoint', attempt: ledger.attempt, snapshots: stateful });
+  }
+
+  private open(): void {
+    const { config, pool, ledger, checkpointer, out, stateful, loggedRound } = this.state;
+    const members = pool.slots.map((slot) => slot.member!);
+    const placement = members.map(({ id, hello, slot }) => ({
+      evaluator: id,
+      host: hello!.host,
+      pid: hello!.pid,
+      tasks: tasksOf(slot!),
+    }));
+    for (const member of members) member.served = true;
+    ledger.openAttempt(placement);
+    checkpointer.reset();
+    this.losses = 0;
+    this.unready = new Set(members.map(({ id }) => id));
+    this.enter('starting', this.state.loadTimeoutMs);
+
+    const { attempt, counts } = ledger;
+    const { latest } = checkpointer;
+    const held = !stateful && this.held?.evaluator === members[0]!.id ? this.held : undefined;
+    const afterRound = (held ?? latest?.position)?.round ?? 0;
+    out.emit({ type: 'attempt', attempt, afterRound, placement, counts });
+    const from = held ? 'held' : (latest ?? 'initialize');
+    const opening = { attempt, highestRound: Math.max(0, loggedRound), from } as const;
+    for (const [to, message] of startMessages(config, pool, opening)) out.send(to, message);
+  }
+
+  private go(): void {
+    const { dataGuard, out, pool, ledger } = this.state;
+    dataGuard.save();
+    this.enter('running', this.roundLimitMs);
+    out.send(pool.update.member!.id, { type: 'go', attempt: ledger.attempt });
+  }
+
+  private timeOut(): void {
+    const { config, loadTimeoutMs, out } = this.state;
+    const cause =
+      this.phase === 'starting'
+        ? timeoutCause('loading', loadTimeoutMs)
+        : timeoutCause('a round', config.roundTimeoutMs!);
+    out.report(cause);
+    this.recover(cause, HUNG_GRACE_MS);
+  }
+
+  private evictHung(): void {
+    const { ledger, pool } = this.state;
+    const why = { evicted: 'hung', reason: 'past the round time-out' } as const;
+    for (const id of ledger.busy) this.evict(pool.members.get(id)!, why);
+  }
+
+  private close(): void {
+    const { retries, pool, ledger, out, loggedRound } = this.state;
+    const links = retries.unexplainedLinks;
+    const delayMs = retries.close(loggedRound);
+    this.enter('gathering', delayMs);
+    if (links.length > 0) {
+      for (const cause of links) out.report(cause);
+      const cutOff = pool.members.get(retries.takeCutOff(pool.update.member?.id) ?? -1);
+      if (cutOff) this.evict(cutOff, { evicted: 'cut-off', reason: 'cut off from its peers again' });
+    }
+    out.emit({ type: 'recovery', attempt: ledger.attempt, delayMs, counts: ledger.counts });
+  }
+
+  private get isOpen(): boolean {
+    return this.phase === 'starting' || this.phase === 'running';
+  }
+
+  private get roundLimitMs(): number {
+    // The driver hears of rounds in batches, so the one under way may have begun that much later than the last news.
+    return (this.state.config.roundTimeoutMs ?? Infinity) + 2 * PROGRESS_INTERVAL_MS;
+  }
+
+  private enter(phase: Phase, limitMs: number): void {
+    this.phase = phase;
+    this.deadline = this.state.clock.now + limitMs;
+  }
+}

@@ -1,0 +1,45 @@
+import { AwakeClock } from './awake-clock.js';
+import { Checkpointer } from './checkpointer.js';
+import { DataGuard } from './data-guard.js';
+import { Ledger } from './ledger.js';
+import { Outbox } from './outbox.js';
+import { Pool } from './pool.js';
+import { Retries } from './retries.js';
+import type { CoreConfig, Ending } from './types.js';
+
+/** Loading the job, or a partition, may take this many round time-outs. */
+const LOAD_TIMEOUT_FACTOR = 10;
+
+/** What the parts of the core share. */
+export class State {
+  readonly clock: AwakeClock;
+  readonly ledger: Ledger;
+  readonly out: Outbox;
+  readonly pool: Pool;
+  readonly retries: Retries;
+  readonly checkpointer: Checkpointer;
+  readonly dataGuard: DataGuard;
+  readonly loadTimeoutMs: number;
+  /** The last round in the log, or -1. */
+  loggedRound: number;
+  /** Whether the mappers have snapshots. */
+  stateful: boolean;
+
+  constructor(readonly config: CoreConfig) {
+    const { past } = config;
+    this.clock = new AwakeClock(config.tickMs);
+    this.ledger = new Ledger(past.counts);
+    this.out = new Outbox(this.ledger);
+    this.pool = new Pool(config.parts.length, config.evaluators, this.out.issue);
+    this.retries = new Retries(config.maxRetries, config.retryWindowMs);
+    this.checkpointer = new Checkpointer(config.checkpointIntervalMs, past.checkpoint, this.out.issue);
+    this.dataGuard = new DataGuard(past.fingerprints, this.out.issue);
+    this.loadTimeoutMs = LOAD_TIMEOUT_FACTOR * (config.roundTimeoutMs ?? Infinity);
+    this.loggedRound = past.loggedRound;
+    this.stateful = (past.checkpoint?.snapshots.length ?? 0) > 0;
+  }
+
+  get progress(): Pick<Ending, 'rounds' | 'counts'> {
+    return { rounds: Math.max(0, this.loggedRound), counts: this.ledger.expected };
+  }
+}
