@@ -1,0 +1,69 @@
+import { parseFault } from '#protocol/faults.js';
+
+/** The seed that runs on 1,000 evaluators. */
+export const LARGE_SEED = 1000;
+
+export const TIMING = { tickMs: 100, beatMs: 200, heartbeatTimeoutMs: 1000, launchTimeoutMs: 3000 };
+const ROUND_TIMEOUT_MS = 6000;
+
+/** What a seed runs, on what, and how many faults strike. */
+export function drawScenario(seed, dice) {
+  if (seed === LARGE_SEED) return { ...wideScenario(1000), strikes: ['crash', 'lost link', 'freeze'], strikeGap: 9000 };
+  // So many chunks that a link runs out of credits within a round.
+  const flood = dice.chance(0.01);
+  const partitions = flood ? dice.whole(1, 3) : dice.pick([1, 2, 3, 3, 4, 5, 6, 7, 9, 13]);
+  const evaluators = dice.whole(1, Math.min(partitions, 7));
+  const rounds = flood ? 2 : dice.pick([2, 3, 6]);
+  const scenario = {
+    job: flood ? 'sum' : dice.pick(['sum', 'ordered', 'stateful']),
+    params: { width: flood ? 1200 : dice.pick([2, 9]), rounds },
+    partitions,
+    evaluators,
+    hosts: dice.whole(1, 4),
+    chunkBytes: flood ? 8 : dice.pick([8, 20, 32, 64, 1 << 20]),
+    latencyMs: dice.pick([0.1, 2, 10]),
+    workMs: dice.pick([0, 5, 40]),
+    settings: {
+      fanOut: dice.pick([undefined, undefined, 1, 2, 3]),
+      spares: dice.pick([0, 1, 1, 2]),
+      maxRetries: dice.pick([0, 1, 2, 10, 10, 10]),
+      recoverUpdate: dice.chance(0.9),
+      maxFailedFraction: dice.chance(0.1) ? 0.4 : undefined,
+      roundTimeoutMs: !flood && dice.chance(0.4) ? ROUND_TIMEOUT_MS : undefined,
+      checkpointIntervalMs: dice.pick([0, 0, 50, 1000]),
+    },
+    faults: dice.chance(0.25) ? [drawFault(dice, partitions)] : [],
+    strikes: Array.from({ length: dice.whole(0, 5) }),
+    strikeGap: flood ? 3000 : (evaluators + partitions) * rounds * 3,
+  };
+  // Each step of the update task takes most of the time allowed, and none may be taken for hung.
+  if (scenario.settings.roundTimeoutMs && dice.chance(0.03)) {
+    return { ...scenario, updateMs: 0.6 * ROUND_TIMEOUT_MS, faults: [], strikes: [] };
+  }
+  return scenario;
+}
+
+/** One partition to an evaluator, and ten evaluators to a host. */
+export function wideScenario(evaluators) {
+  return {
+    job: 'sum',
+    params: { width: 2, rounds: 4 },
+    partitions: evaluators,
+    evaluators,
+    hosts: Math.ceil(evaluators / 10),
+    chunkBytes: 1 << 20,
+    latencyMs: 1,
+    workMs: 5,
+    settings: { spares: 1, maxRetries: 10, recoverUpdate: true, checkpointIntervalMs: 1000 },
+    faults: [],
+    strikes: [],
+  };
+}
+
+function drawFault(dice, partitions) {
+  const task = dice.chance(0.4) ? 'update' : dice.whole(0, partitions - 1);
+  const at = dice.pick(['init', 'broadcast', 'reduce', 'dispose', ...(task === 'update' ? [task] : ['load', 'map'])]);
+  const action = dice.pick(['kill', 'throw', 'freeze']);
+  const call = ['init', 'load', 'dispose'].includes(at) ? 1 : dice.whole(1, 2);
+  return parseFault(`${action}:task=${task},at=${at},call=${call},attempts=${dice.whole(1, 3)}`, partitions);
+}

@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { LARGE_SEED } from './scenario.js';
+import { runSeeds } from './seeds.js';
+import { measureTraffic } from './traffic.js';
+import { World } from './world.js';
+
+const SEEDS = 2000;
+const MUST_HAPPEN = [
+  ['crash', 'throw', 'freeze', 'thaw', 'thaw after eviction', 'hang', 'busy', 'time-out', 'eviction'],
+  ['delay', 'stale frame', 'lost link', 'eviction for lost links', 'credit', 'full window'],
+  ['slow launch', 'failed launch', 'shrink', 'sleep', 'blocked driver', 'driver death', 'resume', 'heal'],
+  ['CANCELLED', 'LAUNCH_FAILED', 'RETRIES_EXHAUSTED', 'TOO_MANY_FAILURES', 'UPDATE_LOST'],
+  ['sum', 'ordered', 'stateful'].map((job) => `${job} job taken up midway`),
+].flat();
+
+test('2,000 seeds give the bits of a clean run, through every kind of fault', { timeout: 600_000 }, async () => {
+  const { tally, failures } = await runSeeds(1, SEEDS);
+  expect(failures).toEqual([]);
+  expect(MUST_HAPPEN.filter((kind) => !tally[kind])).toEqual([]);
+  expect(tally['fault among 1,000 evaluators']).toBe(new World(LARGE_SEED).scenario.strikes.length);
+});
+
+test('a seed replays to the same trace', async () => {
+  const traceOf = async (seed: number): Promise<string[]> => {
+    const lines: string[] = [];
+    await new World(seed, { print: (line: string) => lines.push(line), frames: true }).run();
+    return lines;
+  };
+  const first = await traceOf(150);
+  expect(first.join('\n')).toMatch(/\*\*\* .*driver logs failure.*driver does finish/s);
+  expect(await traceOf(150)).toEqual(first);
+});
+
+test('the traffic of a round and of a recovery grows no faster than the evaluators', async () => {
+  const [few, many] = [await measureTraffic(30), await measureTraffic(300)];
+  expect(many.round.frames).toBeLessThanOrEqual(2.2 * 300);
+  expect(many.round.messages).toBeLessThanOrEqual(2);
+  for (const measure of ['frames', 'messages', 'messageBytes']) {
+    expect(few.recovery[measure]).toBeGreaterThan(0);
+    expect(many.recovery[measure]).toBeLessThan(12 * few.recovery[measure]);
+  }
+});
