@@ -28,6 +28,9 @@ const options = {
 };
 
 export async function buildWorker() {
+  // The agent is sent on every login, so it is kept small.
+  const agent = { entryPoints: [dist('agent/main.js')], outfile: dist('agent.cjs'), minify: true, lineLimit: 200 };
+  await build({ ...options, ...agent });
   const watchdog = await build({ ...options, entryPoints: [dist('watchdog.js')], write: false });
   await build({
     ...options,

@@ -1,5 +1,6 @@
 export { inject, injectable } from 'inversify';
 export { FatalError, InputError, JobFailedError } from './errors.js';
+export type { Files } from './files.js';
 export { isMain } from './is-main.js';
 export { defineJob } from './job.js';
 export type { Job, JobDefinition } from './job.js';

@@ -1,3 +1,4 @@
+import type { Files } from './files.js';
 import type { Step } from './steps.js';
 import type { Logger, Partition } from './tokens.js';
 
@@ -12,6 +13,8 @@ export interface Context<P = unknown> {
   readonly logger: Logger;
   /** Uniform in [0, 1), seeded from the run's seed, the partition and the round. */
   readonly random: () => number;
+  /** For `load`: the files of the driver's machine, on any host. */
+  readonly files: Files;
 }
 
 export interface PlanContext<P = unknown> {
@@ -21,6 +24,7 @@ export interface PlanContext<P = unknown> {
   /** True when the user chose `partitions` for this run, false when it is the job's default. */
   readonly requested: boolean;
   readonly logger: Logger;
+  readonly files: Files;
 }
 
 export interface MapContext<Data = unknown, P = unknown, Descriptor = unknown> extends Context<P> {

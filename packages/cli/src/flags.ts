@@ -3,15 +3,12 @@ import type { Command } from 'commander';
 import { setField } from '#api/values.js';
 import type { Fields } from '#api/values.js';
 import { TypedText } from '#engine/params.js';
+import { addRuntimeFlags, collect } from './runtime-flags.js';
 
 export function toNumber(text: string): number {
   const number = Number(text);
   if (text.trim() === '' || Number.isNaN(number)) throw new InvalidArgumentError('It must be a number.');
   return number;
-}
-
-function collect(text: string, earlier: string[] = []): string[] {
-  return [...earlier, text];
 }
 
 function collectParam(text: string, earlier: Fields = {}): Fields {
@@ -38,8 +35,9 @@ export function addRunFlags(command: Command): Command {
 }
 
 export function addResumeFlags(command: Command): Command {
-  return command
+  return addRuntimeFlags(command)
     .option('--evaluators <n>', 'mapper processes; the update function has one more (default: the cores)', toNumber)
+    .option('--min-evaluators <n>', 'start once this many are there, and grow onto the rest (default: all)', toNumber)
     .option('--json', 'print the report as JSON, alone, on stdout')
     .optionsGroup('Failures:')
     .option('--max-retries <r>', 'R retries allow R + 1 attempts (default: 10)', toNumber)

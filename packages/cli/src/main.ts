@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
+import { addDoctor } from './doctor.js';
 import { addResume, addRun } from './run-commands.js';
 import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
@@ -34,6 +35,7 @@ addRun(program);
 addTrain(program);
 addResume(program);
 addStoreCommands(program);
+addDoctor(program);
 
 try {
   await program.parseAsync();

@@ -1,5 +1,6 @@
-import { open, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { InputError } from '#api';
+import type { Files } from '#api';
 
 export interface ByteRange {
   /** Absolute. */
@@ -9,25 +10,12 @@ export interface ByteRange {
   readonly end: number;
 }
 
-const CHUNK_BYTES = 256 * 1024;
-
 /** The only way in which this package reads a file. It stops early if the file does. */
-export async function* readRange({ path, start, end }: ByteRange): AsyncGenerator<Buffer> {
-  const file = await open(path).catch((error: unknown) => explain(path, error));
-  const readAt = async (position: number) => {
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - position));
-    const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
-    return buffer.subarray(0, bytesRead);
-  };
+export async function* readRange(files: Files, { path, start, end }: ByteRange): AsyncGenerator<Buffer> {
   try {
-    for (let position = start; position < end;) {
-      const chunk = await readAt(position);
-      if (chunk.length === 0) return;
-      position += chunk.length;
-      yield chunk;
-    }
-  } finally {
-    await file.close();
+    yield* files.read(path, { start, end });
+  } catch (error) {
+    explain(path, error);
   }
 }
 

@@ -6,3 +6,8 @@ export { resume } from './resume.js';
 export { run } from './run.js';
 export { local } from './runtimes/local.js';
 export type { Runtime } from './runtimes/runtime.js';
+export type { HostLoad, Placement } from './runtimes/placement.js';
+export { slurm } from './runtimes/slurm/slurm.js';
+export type { SlurmOptions } from './runtimes/slurm/slurm.js';
+export { ssh } from './runtimes/ssh/ssh.js';
+export type { SshOptions } from './runtimes/ssh/ssh.js';

@@ -3,11 +3,14 @@ import { badOption } from '#engine/plan.js';
 import type { PlanOptions } from '#engine/plan.js';
 import type { RunEvent } from '#store/events.js';
 import type { Runtime } from './runtimes/runtime.js';
+import type { RuntimeOptions } from './runtimes/select.js';
 
 /** How a run is carried out. None of it changes the result. It is stored, and a resume takes it as its defaults. */
 export interface Settings {
   /** Mapper evaluators; the update function has one more. Default: the cores. At most one per partition is used. */
   evaluators?: number;
+  /** Starts once this many mapper evaluators are there, and grows onto late ones. Default: all of them. */
+  minEvaluators?: number;
   /** Idle evaluators kept warm to take over from a lost one. Default 1. */
   spares?: number;
   /** R retries allow R + 1 attempts. Default 10. */
@@ -34,9 +37,7 @@ export interface Settings {
   allowMixedPlatforms?: boolean;
 }
 
-export interface ResumeOptions extends Settings {
-  /** Default `local()`. */
-  runtime?: Runtime;
+export interface ResumeOptions extends Settings, RuntimeOptions {
   /** Failures to inject, each as `ACTION:task=T,at=POINT[,call=N][,attempts=A]`. */
   fault?: string | readonly string[];
   /** Added to each evaluator's environment. It is not stored with the run. */
@@ -66,11 +67,14 @@ function whole(least: number, most = Number.MAX_SAFE_INTEGER): Rule {
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string';
+const TEXT: Rule = ['a string', isText];
+const TEXTS: Rule = ['a string or a list of strings', (value) => [value].flat().every(isText)];
 const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
 const CHECKED_LATER: Rule = ['', () => true];
 
 const SETTING_RULES: Record<keyof Settings, Rule> = {
   evaluators: whole(1, 4096),
+  minEvaluators: whole(1, 4096),
   spares: whole(0, 64),
   maxRetries: whole(0),
   retryWindowMs: whole(0),
@@ -85,10 +89,28 @@ const SETTING_RULES: Record<keyof Settings, Rule> = {
   allowMixedPlatforms: FLAG,
 };
 
+export const RUNTIME_RULES: Record<keyof RuntimeOptions, Rule> = {
+  runtime: ['a runtime, such as local()', (value) => typeof (value as Partial<Runtime> | null)?.open === 'function'],
+  hosts: TEXTS,
+  hostfile: TEXT,
+  sshConfig: TEXT,
+  slurm: FLAG,
+  slurmPartition: TEXT,
+  slurmAccount: TEXT,
+  slurmTime: TEXT,
+  slurmMemory: TEXT,
+  slurmArg: ['a list of strings', (value) => Array.isArray(value) && value.every(isText)],
+  remoteNode: TEXT,
+  interface: TEXT,
+  driverAddress: TEXT,
+  portRange: TEXT,
+  encryption: FLAG,
+};
+
 export const RESUME_RULES: Record<keyof ResumeOptions, Rule> = {
   ...SETTING_RULES,
-  runtime: ['a runtime, such as local()', (value) => typeof (value as Partial<Runtime> | null)?.open === 'function'],
-  fault: ['a string or a list of strings', (value) => [value].flat().every(isText)],
+  ...RUNTIME_RULES,
+  fault: TEXTS,
   env: ['a record of strings', (value) => isRecord(value) && Object.values(value).every(isText)],
   home: ['a path', isText],
   keep: FLAG,

@@ -12,6 +12,7 @@ import { otherPlatform } from './core/verdicts.js';
 import { RESUME_RULES, checkOptions, settingsOf } from './options.js';
 import type { ResumeOptions } from './options.js';
 import { driveAndRelease, faultsOf, letGo } from './run.js';
+import { selectRuntime } from './runtimes/select.js';
 import type { OpenRun } from './shell/configure.js';
 
 /**
@@ -67,9 +68,13 @@ function lock(folder: RunFolder): () => void {
 
 async function reopen(folder: RunFolder, given: ResumeOptions, warn: (message: string) => void): Promise<OpenRun> {
   const record = folder.readRecord();
-  const options: ResumeOptions = { ...given, ...record.settings, ...settingsOf(given) };
+  const runtime = selectRuntime(given);
+  // A cluster's count of evaluators would swamp a laptop.
+  const { evaluators, minEvaluators, ...portable } = record.settings;
+  const stored = runtime.name === (record.runtime ?? 'local') ? record.settings : portable;
+  const options: ResumeOptions = { ...given, ...stored, ...settingsOf(given) };
   const platform = currentPlatform();
-  if (platform !== record.platform && !options.allowMixedPlatforms) {
+  if (runtime.name === 'local' && platform !== record.platform && !options.allowMixedPlatforms) {
     const { code, message } = otherPlatform({ host: hostname(), platform }, record.platform);
     throw new CodedError(code, message);
   }
@@ -80,5 +85,5 @@ async function reopen(folder: RunFolder, given: ResumeOptions, warn: (message: s
   const past = { counts, loggedRound: round, fingerprints: folder.readFingerprints(), checkpoint };
   const bundle = folder.readBundle();
   folder.reopen();
-  return { folder, record, bundle, plan, past, resumed: true, logBytes: bytes, faults, options };
+  return { folder, record, bundle, plan, past, resumed: true, logBytes: bytes, faults, options, runtime };
 }

@@ -13,6 +13,7 @@ import { prepareJob } from './bundle/prepare-job.js';
 import type { PreparedJob } from './bundle/prepare-job.js';
 import { RUN_RULES, checkOptions, settingsOf } from './options.js';
 import type { ResumeOptions, RunOptions } from './options.js';
+import { selectRuntime } from './runtimes/select.js';
 import type { OpenRun } from './shell/configure.js';
 import { Driver } from './shell/driver.js';
 
@@ -30,6 +31,7 @@ export async function run<Params = Record<string, unknown>, Result = unknown>(
   let opened: [OpenRun, release: () => void];
   try {
     checkOptions(options, RUN_RULES);
+    const runtime = selectRuntime(options);
     const folder = new RunFolder(homeOf(options.home), runId);
     folder.refuseExisting();
     prepared = await prepareJob(job);
@@ -44,10 +46,16 @@ export async function run<Params = Record<string, unknown>, Result = unknown>(
     if (options.signal?.aborted) throw cancelled();
 
     const origin = { job: prepared.job.name, module, createdAt: Date.now(), cwd: process.cwd() };
-    const record = { ...origin, platform: currentPlatform(), partitions, settings: settingsOf(options) };
+    const record = {
+      ...origin,
+      runtime: runtime.name,
+      platform: currentPlatform(),
+      partitions,
+      settings: settingsOf(options),
+    };
     const past = { counts: noCounts(), loggedRound: -1, fingerprints: {} };
     const release = await folder.create(record, bundle, plan);
-    opened = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options }, release];
+    opened = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, runtime }, release];
   } catch (error) {
     for (const event of logs) options.onEvent?.({ ...event, time: Date.now() });
     const refused = refusal(runId, error);

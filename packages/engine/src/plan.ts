@@ -4,6 +4,7 @@ import type { DataLoader } from '#api/tasks.js';
 import type { Logger } from '#api/tokens.js';
 import { describeValue } from '#api/values.js';
 import { encodeValue } from './codec.js';
+import { localFiles } from './local-files.js';
 import { resolveParams } from './params.js';
 import { Instance } from './scope.js';
 
@@ -50,7 +51,7 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger): 
     const loader = await Instance.build<DataLoader>(job.data, ['plan', 'load'], scope, first);
     const requested = options.partitions !== undefined;
     try {
-      descriptors = await loader.value.plan!({ params, partitions, requested, logger });
+      descriptors = await loader.value.plan!({ params, partitions, requested, logger, files: localFiles });
     } finally {
       await loader.dispose();
     }

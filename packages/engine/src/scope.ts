@@ -2,11 +2,13 @@ import 'reflect-metadata';
 import { Container } from 'inversify';
 import type { Newable } from 'inversify';
 import { CodedError } from '#api/errors.js';
+import type { Files } from '#api/files.js';
 import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
 import type { Context } from '#api/tasks.js';
 import { Attempt, Logger, Params, Partition } from '#api/tokens.js';
 import { isRecord } from '#api/values.js';
+import { localFiles } from './local-files.js';
 import { createRandom } from './random.js';
 
 /** What all tasks of an attempt share. */
@@ -17,6 +19,8 @@ export interface Scope {
   readonly seed: number;
   readonly attempt: number;
   readonly logger: Logger;
+  /** By default, this machine's. */
+  readonly files?: Files;
 }
 
 /** One instance of a job's class, with the container that built it. */
@@ -59,10 +63,10 @@ export class Instance<T extends { dispose?(): unknown }> {
   }
 
   context(round: number): Context {
-    const { params, partitions, attempt, seed } = this.scope;
+    const { params, partitions, attempt, seed, files = localFiles } = this.scope;
     let draw: (() => number) | undefined;
     const random = (): number => (draw ??= createRandom(seed, this.task, round))();
-    return { params, partitions, attempt, logger: this.logger, random };
+    return { params, partitions, attempt, logger: this.logger, random, files };
   }
 
   async dispose(): Promise<void> {

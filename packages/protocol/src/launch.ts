@@ -1,13 +1,17 @@
 import type { TaskId } from '#api/report.js';
 import type { EvaluatorId } from './messages.js';
+import type { Network } from './network.js';
 
 /** What an evaluator reads from its standard input, as JSON, when it starts. */
 export interface LaunchConfig {
   id: EvaluatorId;
   /** The driver's control socket. */
   driver: string;
-  /** Where the evaluator listens for its peers. */
+  /** Where peers reach the evaluator: a local socket's endpoint or, with `network`, its host's address. */
   listen: string;
+  network?: Network;
+  /** The host's name, as the user knows it. */
+  host?: string;
   /** A folder of local sockets, to remove if the driver dies before it can. */
   socketFolder?: string;
   beatIntervalMs: number;

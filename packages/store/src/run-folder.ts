@@ -31,6 +31,8 @@ export interface RunRecord {
   createdAt: number;
   /** The working directory, against which the job's relative paths resolve. */
   cwd: string;
+  /** `local`, the default, or `ssh` or `slurm`. */
+  runtime?: string;
   platform: string;
   partitions: number;
   /** The settings that were given, which a resume takes as its defaults. */
@@ -157,6 +159,14 @@ export class RunFolder {
     const record = readJson<RunRecord>(this.file('run.json'))!;
     checkFormat(record.format, this.file('run.json'));
     return record;
+  }
+
+  setPlatform(platform: string): void {
+    try {
+      writeAtomically(this.file('run.json'), JSON.stringify({ ...this.readRecord(), platform }, null, 2));
+    } catch (error) {
+      throw storeFailed(this.path, error);
+    }
   }
 
   readBundle(): Bundle {

@@ -71,7 +71,10 @@ export class Evaluator {
     try {
       const job = await this.ports.loadJob(setup.job);
       const params = decodeValue(setup.params);
-      this.run = { setup, scope: { job, params, partitions, seed, logger: this.ports.logger } };
+      this.run = {
+        setup,
+        scope: { job, params, partitions, seed, logger: this.ports.logger, files: this.ports.files },
+      };
       this.ports.tell({ type: 'online' });
     } catch (error) {
       this.ports.tell({ type: 'broken', failure: toFailure(error) });

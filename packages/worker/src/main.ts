@@ -4,11 +4,16 @@ import { hostname } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Dealer, Pull, context } from 'zeromq';
 import { loadBundledJob } from '#engine/bundled-job.js';
+import { encodeValue } from '#engine/codec.js';
+import { FILE_TAG, readFileMessage } from '#protocol/files.js';
+import type { FileReply } from '#protocol/files.js';
 import { currentPlatform, routingId } from '#protocol/launch.js';
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import type { DriverMessage } from '#protocol/messages.js';
+import { bindTcp, connecting, listening, tcpAddress } from '#protocol/network.js';
 import { RECEIVING, SENDING, post, readAll, watchConnection } from '#protocol/sockets.js';
 import { die } from './die.js';
+import { DriverFiles } from './driver-files.js';
 import { Evaluator } from './evaluator.js';
 import { Output } from './output.js';
 import { connectPeers } from './peer-sockets.js';
@@ -16,8 +21,15 @@ import type { Ports } from './ports.js';
 
 context.blocky = false;
 const output = new Output();
-const control = new Dealer({ ...SENDING, ...RECEIVING, routingId: routingId(config.id, 'control') });
-const inbox = new Pull(RECEIVING);
+const { network } = config;
+const control = new Dealer({
+  ...SENDING,
+  ...RECEIVING,
+  ...connecting(network),
+  routingId: routingId(config.id, 'control'),
+});
+const inbox = new Pull({ ...RECEIVING, ...listening(network) });
+const files = new DriverFiles((request) => post(control, [FILE_TAG, encodeValue(request, 'request')]));
 
 const ports: Ports = {
   id: config.id,
@@ -29,7 +41,8 @@ const ports: Ports = {
   },
   breathe: () => setImmediate(),
   tell: (message) => post(control, [encodeMessage(message)]),
-  connect: connectPeers,
+  connect: (peers, onLost) => connectPeers(peers, network, onLost),
+  files: network && files,
   loadJob: ({ code, module, name }) => loadBundledJob(code, module, name),
   enter: (task, announce) => output.enter(task, announce),
   injectFault: (action) => process.kill(process.pid, action === 'kill' ? 'SIGKILL' : 'SIGSTOP'),
@@ -41,17 +54,31 @@ process.on('exit', (code) => {
   die();
 });
 
+async function listen(): Promise<string> {
+  if (!network) return inbox.bind(config.listen).then(() => config.listen);
+  // The watchdog keeps the gate, which must be there before anyone can connect.
+  await watching;
+  return tcpAddress(config.listen, await bindTcp(inbox, network.ports));
+}
+
 async function serve(): Promise<void> {
   const evaluator = new Evaluator(ports);
   watchConnection(control, () => die(config.socketFolder));
   control.connect(config.driver);
-  await Promise.all([inbox.bind(config.listen), watching]);
-  const address = inbox.lastEndpoint!;
-  ports.tell({ type: 'hello', address, host: hostname(), pid: process.pid, platform: currentPlatform() });
+  const [address] = await Promise.all([listen(), watching]);
+  ports.tell({
+    type: 'hello',
+    address,
+    host: config.host ?? hostname(),
+    pid: process.pid,
+    platform: currentPlatform(),
+  });
   await Promise.all([
     readAll(inbox, (parts) => evaluator.onFrame(parts)),
-    readAll(control, ([bytes]) => {
-      const message = decodeMessage<DriverMessage>(bytes!);
+    readAll(control, (parts) => {
+      const reply = readFileMessage<FileReply>(parts);
+      if (reply) return files.onReply(reply, parts[2]!);
+      const message = decodeMessage<DriverMessage>(parts[0]!);
       if (message) void evaluator.onMessage(message);
     }),
   ]);

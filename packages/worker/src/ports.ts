@@ -1,3 +1,4 @@
+import type { Files } from '#api/files.js';
 import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
@@ -13,6 +14,8 @@ export interface PeerSockets {
 export interface Ports {
   readonly id: EvaluatorId;
   readonly logger: Logger;
+  /** Set when the driver's files are not this machine's. */
+  readonly files?: Files;
   now(): number;
   /** Returns a function that cancels the timer. */
   after(delayMs: number, callback: () => void): () => void;

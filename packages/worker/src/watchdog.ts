@@ -5,13 +5,20 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { Dealer } from 'zeromq';
 import { routingId } from '#protocol/launch.js';
 import type { LaunchConfig, Note } from '#protocol/launch.js';
+import { connecting } from '#protocol/network.js';
+import { openGate } from '#protocol/security.js';
 import { SENDING, post, watchConnection } from '#protocol/sockets.js';
 import { die } from './die.js';
 
 const MEMORY_CHECK_MS = 20;
 
 const config = workerData as LaunchConfig;
-const socket = new Dealer({ ...SENDING, routingId: routingId(config.id, 'beat') });
+const { network } = config;
+const socket = new Dealer({
+  ...SENDING,
+  ...connecting(network, network?.driverTimeoutMs),
+  routingId: routingId(config.id, 'beat'),
+});
 watchConnection(socket, () => die(config.socketFolder));
 socket.connect(config.driver);
 setInterval(() => post(socket, ['']), config.beatIntervalMs);
@@ -29,4 +36,6 @@ if (memoryMb !== undefined) {
     }
   }, MEMORY_CHECK_MS);
 }
-parentPort?.postMessage('watching');
+
+// On this thread, a peer's handshake need not wait for a map to end.
+void Promise.resolve(network?.keys && openGate()).then(() => parentPort?.postMessage('watching'));

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { InputError } from '#api';
+import { localFiles as files } from '#engine/local-files.js';
 import { loadTable, planTable } from '../index.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'imru-data-'));
@@ -12,9 +13,14 @@ afterAll(() => rmSync(folder, { recursive: true }));
 async function read(text, { partitions, ...options } = {}) {
   writeFileSync(file, text);
   const notices = [];
-  const context = { partitions, requested: partitions !== undefined, logger: { warn: (line) => notices.push(line) } };
+  const context = {
+    partitions,
+    requested: partitions !== undefined,
+    logger: { warn: (line) => notices.push(line) },
+    files,
+  };
   const parts = await planTable({ file, ...options }, context);
-  const tables = await Promise.all(parts.map((part) => loadTable(part)));
+  const tables = await Promise.all(parts.map((part) => loadTable(part, context)));
   const values = tables.map((table) => [...table.values]);
   return { parts, tables, values, features: parts[0].features, notices: notices.join('\n') };
 }
@@ -142,6 +148,6 @@ test.each([CLEAN.replace('7', '9'), CLEAN.replace('ann', 'annie'), CLEAN.slice(0
   async (changed) => {
     const { parts } = await read(CLEAN, { partitions: 2 });
     writeFileSync(file, changed);
-    await expect(loadTable(parts[1])).rejects.toThrow(/changed during the run/);
+    await expect(loadTable(parts[1], { files })).rejects.toThrow(/changed during the run/);
   },
 );

@@ -28,9 +28,13 @@ export async function planCsv(options: TableOptions, context: PlanContext): Prom
   }
   const path = resolve(options.file);
   const { size, changedAtMs } = await inspectFile(path);
-  const { layout, first } = decideLayout(await readSample(path, size, options.separator), options, context.logger);
+  const { layout, first } = decideLayout(
+    await readSample(context.files, path, size, options.separator),
+    options,
+    context.logger,
+  );
 
-  const chunks = readRange({ path, start: first.start, end: size });
+  const chunks = readRange(context.files, { path, start: first.start, end: size });
   const blocks = readBlocks(chunks, { path, separator: layout.separator, line: first.line });
   const { marks, lastRow } = await indexRows(blocks, first.start);
   if (!lastRow || (await inspectFile(path)).changedAtMs !== changedAtMs) throw fileChanged(path);

@@ -1,4 +1,5 @@
 import { InputError } from '#api';
+import type { Files } from '#api';
 import { readRange } from '../byte-range.js';
 import { isNumber } from '../numbers.js';
 import { splitRecord } from './cells.js';
@@ -38,8 +39,8 @@ const MAX_HEAD_BYTES = 64 * 1024 * 1024;
 const SAMPLE_ROWS = 1000;
 const SEPARATOR_ROWS = 100;
 
-export async function readSample(path: string, size: number, separator?: string): Promise<Sample> {
-  const head = await readHead(path, size);
+export async function readSample(files: Files, path: string, size: number, separator?: string): Promise<Sample> {
+  const head = await readHead(files, path, size);
   const firstLine = head.bytes.toString('utf8', 0, 512).split(/[\r\n]/, 1)[0]!;
   if (firstLine.includes('\0')) {
     throw new InputError(`${path} is not UTF-8 text; unpack it if it is compressed, or save it as "CSV UTF-8"`);
@@ -51,10 +52,10 @@ export async function readSample(path: string, size: number, separator?: string)
 }
 
 // Very long rows make the head longer.
-async function readHead(path: string, size: number): Promise<Head> {
+async function readHead(files: Files, path: string, size: number): Promise<Head> {
   const chunks: Buffer[] = [];
   let [length, lines] = [0, 0];
-  for await (const chunk of readRange({ path, start: 0, end: Math.min(size, MAX_HEAD_BYTES) })) {
+  for await (const chunk of readRange(files, { path, start: 0, end: Math.min(size, MAX_HEAD_BYTES) })) {
     chunks.push(chunk);
     length += chunk.length;
     if (lines < HEAD_LINES) lines += chunk.toString('latin1').split(/\r\n?|\n/, HEAD_LINES + 1).length - 1;

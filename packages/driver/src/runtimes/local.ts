@@ -1,11 +1,12 @@
 import { mkdtemp, rm } from 'node:fs/promises';
-import { availableParallelism, tmpdir } from 'node:os';
+import { availableParallelism, hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { CodedError } from '#api/errors.js';
+import { spawnEvaluator } from '#protocol/evaluator-process.js';
+import type { EvaluatorProcess } from '#protocol/evaluator-process.js';
+import { currentPlatform } from '#protocol/launch.js';
 import type { EvaluatorId } from '#protocol/messages.js';
-import { spawnEvaluator } from './evaluator-process.js';
-import type { EvaluatorProcess } from './evaluator-process.js';
-import type { Cluster, Runtime, RuntimeContext } from './runtime.js';
+import type { Check, Cluster, Runtime, RuntimeContext } from './runtime.js';
 import { localWorkerFiles } from './worker-files.js';
 
 /** A socket's path holds about 100 bytes, and imru adds up to 30 to the temporary folder's. */
@@ -13,23 +14,42 @@ const MAX_TMPDIR_BYTES = 70;
 
 /** Evaluators as processes of this machine, linked by Unix sockets in a folder that only this user can enter. */
 export function local(): Runtime {
-  return {
-    name: 'local',
-    async open(context) {
-      const temporary = resolve(tmpdir());
-      const base = Buffer.byteLength(temporary) > MAX_TMPDIR_BYTES ? '/tmp' : temporary;
-      const socketFolder = await mkdtemp(join(base, 'imru-')).catch((error: Error) => {
-        const problem = `cannot make a folder for sockets in ${base} (${error.message})`;
-        throw new CodedError('LAUNCH_FAILED', `${problem}; set TMPDIR to a folder that you can write to`);
-      });
-      return new LocalCluster(context, socketFolder);
-    },
-  };
+  return { name: 'local', open, check };
+}
+
+async function open(context: RuntimeContext): Promise<Cluster> {
+  const temporary = resolve(tmpdir());
+  const base = Buffer.byteLength(temporary) > MAX_TMPDIR_BYTES ? '/tmp' : temporary;
+  let cluster: LocalCluster | undefined;
+  try {
+    cluster = new LocalCluster(context, await mkdtemp(join(base, 'imru-')));
+    await context.listenLocally(cluster.controlAddress);
+    return cluster;
+  } catch (error) {
+    await cluster?.close();
+    const problem = `cannot make sockets in ${base} (${(error as Error).message})`;
+    throw new CodedError('LAUNCH_FAILED', `${problem}; set TMPDIR to a folder that you can write to`);
+  }
+}
+
+async function check(context: RuntimeContext): Promise<Check[]> {
+  const host = hostname();
+  const sockets = await open(context).then(
+    (cluster) => cluster.close().then(() => ({ ok: true, detail: 'can be made' })),
+    ({ message }: Error) => ({ ok: false, detail: message.split('; ')[0]!, fix: message.split('; ').at(-1) }),
+  );
+  return [
+    { host, check: 'node', ok: true, detail: `${process.version}, ${currentPlatform()}` },
+    { host, check: 'addon', ok: true, detail: localWorkerFiles()[1] },
+    { host, check: 'sockets', ...sockets },
+  ];
 }
 
 class LocalCluster implements Cluster {
   readonly controlAddress: string;
   readonly evaluators = availableParallelism();
+  readonly spares = 1;
+  readonly platform = currentPlatform();
   readonly chunkBytes = 1024 * 1024;
   private readonly files = localWorkerFiles();
   private readonly processes = new Map<EvaluatorId, EvaluatorProcess>();

@@ -1,9 +1,13 @@
 import type { EvaluatorId } from '#protocol/messages.js';
+import type { Network } from '#protocol/network.js';
 
-/** Where evaluators run. Make one with `local()`. Its members are imru's own, and may change. */
+/** Where evaluators run. Make one with `local()`, `ssh()` or `slurm()`. Its members are imru's own, and may change. */
 export interface Runtime {
   readonly name: string;
+  /** Refuses bad settings, before a run is stored. */
+  validate?(): void;
   open(context: RuntimeContext): Promise<Cluster>;
+  check(context: RuntimeContext): Promise<Check[]>;
 }
 
 /** What a runtime is told of a run, and how it reports back. */
@@ -12,19 +16,29 @@ export interface RuntimeContext {
   /** Added to each evaluator's environment. */
   env: Record<string, string>;
   beatIntervalMs: number;
+  heartbeatTimeoutMs: number;
   memoryMb?: number;
-  onLine(evaluator: EvaluatorId, stream: 'stdout' | 'stderr', line: string): void;
+  /** Cancels `open`. */
+  signal: AbortSignal;
+  /** `open` calls one of these two, to have the driver bind its control socket. The second returns the port. */
+  listenLocally: (address: string) => Promise<void>;
+  listenTcp: (network: Network) => Promise<number>;
+  warn: (message: string) => void;
+  onLine: (evaluator: EvaluatorId, stream: 'stdout' | 'stderr', line: string) => void;
   /** Called once for each launch, after its last line. */
-  onExit(evaluator: EvaluatorId, reason: string): void;
+  onExit: (evaluator: EvaluatorId, reason: string) => void;
+  /** No launch can succeed. */
+  onFatal: (error: unknown) => void;
 }
 
 /** A runtime, opened for one run. It only starts and stops evaluators, and reports their output and exits. */
 export interface Cluster {
-  /** Where the driver is to bind its control socket. */
-  readonly controlAddress: string;
-  /** How many mapper evaluators to use, unless the user says. */
+  /** The defaults of these three settings. */
   readonly evaluators: number;
+  readonly spares: number;
   readonly chunkBytes: number;
+  /** What its evaluators are expected to run on. */
+  readonly platform: string;
   launchTimeoutMs(evaluators: number): number;
   /** `slot` is 0 for the update evaluator, then rises with the partitions. A spare has none. */
   launch(evaluator: EvaluatorId, slot?: number): void;
@@ -32,3 +46,15 @@ export interface Cluster {
   /** Ends every evaluator that is left, and resolves when all are gone. */
   close(): Promise<void>;
 }
+
+/** A line of `imru doctor`. */
+export interface Check {
+  host: string;
+  check: string;
+  ok: boolean;
+  detail: string;
+  fix?: string;
+}
+
+/** Each hop of a pipeline costs a chunk's time on the wire, so chunks are smaller than on one machine. */
+export const NETWORK_CHUNK_BYTES = 128 * 1024;

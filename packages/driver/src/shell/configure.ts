@@ -4,7 +4,7 @@ import type { Fault } from '#protocol/faults.js';
 import type { Bundle, RunFolder, RunRecord } from '#store/run-folder.js';
 import type { CoreConfig, Past } from '../core/types.js';
 import type { ResumeOptions, Settings } from '../options.js';
-import type { Cluster } from '../runtimes/runtime.js';
+import type { Cluster, Runtime } from '../runtimes/runtime.js';
 
 /** A stored run whose lock is held, ready to be driven. */
 export interface OpenRun {
@@ -18,12 +18,17 @@ export interface OpenRun {
   logBytes: number;
   faults: Fault[];
   options: ResumeOptions;
+  runtime: Runtime;
 }
 
-const heartbeatTimeoutOf = (settings: Settings): number => settings.heartbeatTimeoutMs ?? 10_000;
+export const heartbeatTimeoutOf = (settings: Settings): number => settings.heartbeatTimeoutMs ?? 10_000;
 
 export function beatIntervalOf(settings: Settings): number {
   return Math.min(1000, heartbeatTimeoutOf(settings) / 5);
+}
+
+export function tickIntervalOf(settings: Settings): number {
+  return Math.min(100, beatIntervalOf(settings));
 }
 
 /** Fills in every default. */
@@ -43,7 +48,7 @@ export function configureCore({ record, bundle, plan, past, faults, options }: O
     },
     parts,
     evaluators,
-    spares: options.spares ?? Math.min(1, maxRetries),
+    spares: options.spares ?? Math.min(cluster.spares, maxRetries),
     faults,
     fanOut: options.fanOut,
     maxRetries,
@@ -54,7 +59,7 @@ export function configureCore({ record, bundle, plan, past, faults, options }: O
     launchTimeoutMs: cluster.launchTimeoutMs(evaluators),
     roundTimeoutMs: options.roundTimeoutMs,
     checkpointIntervalMs: options.checkpointIntervalMs ?? 1000,
-    tickMs: Math.min(100, beatIntervalOf(options)),
+    tickMs: tickIntervalOf(options),
     platform: options.allowMixedPlatforms ? undefined : record.platform,
     past,
   };

@@ -1,26 +1,48 @@
 import { Router } from 'zeromq';
+import { encodeValue } from '#engine/codec.js';
+import { FILE_TAG, readFileMessage } from '#protocol/files.js';
+import type { FileRequest } from '#protocol/files.js';
 import { evaluatorOf, routingId } from '#protocol/launch.js';
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import type { DriverMessage, EvaluatorId, EvaluatorMessage } from '#protocol/messages.js';
+import type { Network } from '#protocol/network.js';
 import { RECEIVING, SENDING, post, readAll } from '#protocol/sockets.js';
+import { openSecuredRouter } from '../deploy/secured-router.js';
+import type { FileServer } from './file-server.js';
 
 const BEAT: EvaluatorMessage = { type: 'beat' };
 
 /** The driver's end of every evaluator's control link. What is not a message from an evaluator is dropped. */
 export class ControlSocket {
-  private readonly socket = new Router({ ...SENDING, ...RECEIVING, backlog: 4096 });
+  private bound?: { socket: Router; close(): Promise<void> | void };
   /** Every evaluator gets the same setup, bundle included, so its bytes are shared. */
   private setup?: Uint8Array;
 
-  bind(address: string): Promise<void> {
-    return this.socket.bind(address);
+  listenLocally(address: string): Promise<void> {
+    const socket = new Router({ ...SENDING, ...RECEIVING, backlog: 4096 });
+    this.bound = { socket, close: () => socket.close() };
+    return socket.bind(address);
+  }
+
+  async listenTcp(network: Network): Promise<number> {
+    const router = (this.bound = await openSecuredRouter(network));
+    return router.port;
   }
 
   /** Resolves when the socket is closed. */
-  listen(onMessage: (from: EvaluatorId, message: EvaluatorMessage) => void): Promise<void> {
-    return readAll(this.socket, ([routing, bytes]) => {
+  serve(files: FileServer, onMessage: (from: EvaluatorId, message: EvaluatorMessage) => void): Promise<void> {
+    const { socket } = this.bound!;
+    return readAll(socket, ([routing, ...parts]) => {
       const from = evaluatorOf(routing!);
+      const [bytes] = parts;
       if (from === undefined || !bytes) return;
+      const request = readFileMessage<FileRequest>(parts);
+      if (request) {
+        void files
+          .answer(request)
+          .then(([reply, read = '']) => post(socket, [routing!, FILE_TAG, encodeValue(reply, 'reply'), read]));
+        return;
+      }
       const message = bytes.length === 0 ? BEAT : decodeMessage<EvaluatorMessage>(bytes);
       if (message) onMessage(from, message);
     });
@@ -28,10 +50,10 @@ export class ControlSocket {
 
   send(to: EvaluatorId, message: DriverMessage): void {
     const bytes = message.type === 'setup' ? (this.setup ??= encodeMessage(message)) : encodeMessage(message);
-    post(this.socket, [routingId(to, 'control'), bytes]);
+    post(this.bound!.socket, [routingId(to, 'control'), bytes]);
   }
 
-  close(): void {
-    this.socket.close();
+  async close(): Promise<void> {
+    await this.bound?.close();
   }
 }

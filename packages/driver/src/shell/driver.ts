@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
+import { CodedError } from '#api/errors.js';
 import type { ErrorReport, Report } from '#api/report.js';
 import { isRecord } from '#api/values.js';
-import { cancelled, reportFailure, toFailure, toThrown } from '#engine/failure.js';
+import { cancelled, reportFailure, toThrown } from '#engine/failure.js';
 import type { UntimedEvent } from '#store/events.js';
 import { StackMapper } from '../bundle/stacks.js';
 import { Core } from '../core/core.js';
 import type { Command, CoreEvent, Ending } from '../core/types.js';
-import { local } from '../runtimes/local.js';
-import type { Cluster } from '../runtimes/runtime.js';
-import { beatIntervalOf, configureCore } from './configure.js';
+import type { Cluster, RuntimeContext } from '../runtimes/runtime.js';
+import { beatIntervalOf, configureCore, heartbeatTimeoutOf, tickIntervalOf } from './configure.js';
 import type { OpenRun } from './configure.js';
 import { ControlSocket } from './control-socket.js';
+import { FileServer } from './file-server.js';
 import { OutputReader } from './output-reader.js';
 import { Recorder } from './recorder.js';
 
@@ -18,7 +19,7 @@ import { Recorder } from './recorder.js';
 export class Driver {
   private readonly stacks: StackMapper;
   private readonly recorder: Recorder;
-  private readonly control: ControlSocket;
+  private readonly control = new ControlSocket();
   private readonly output = new OutputReader(
     (event) => this.emit(event),
     (event) => this.dispatch(event),
@@ -34,20 +35,15 @@ export class Driver {
   constructor(private readonly run: OpenRun) {
     this.stacks = new StackMapper(run.bundle.sourceMap);
     this.recorder = new Recorder(run.folder, run.logBytes, (error) => this.dispatch({ type: 'abort', error }));
-    this.control = new ControlSocket();
   }
 
   /** `earlier` are events from before the run had a driver. Nothing of the run is left running when it resolves. */
   async drive(earlier: UntimedEvent[]): Promise<Report> {
-    const ending = await this.runToEnd(earlier).catch((error: unknown): Ending => {
+    const ending = await this.runToEnd(earlier).catch((thrown: unknown): Ending => {
       const { counts, loggedRound } = this.run.past;
-      const { thrown, fatal = 'INTERNAL' } = toFailure(error);
-      const own = fatal === 'INTERNAL' || fatal === 'TASK_FAILED';
-      const report = own
-        ? reportFailure('imru', { thrown, fatal: 'INTERNAL' })
-        : { code: fatal, message: thrown.message };
-      const status = fatal === 'CANCELLED' ? 'cancelled' : 'failed';
-      return { rounds: Math.max(0, loggedRound), counts, ...this.core?.progress, status, error: report };
+      const error = reportOwn(thrown);
+      const status = error.code === 'CANCELLED' ? 'cancelled' : 'failed';
+      return { rounds: Math.max(0, loggedRound), counts, ...this.core?.progress, status, error };
     });
     const report = await this.recorder.conclude(this.mapped(ending));
     this.emit({ type: 'ended', status: report.status, rounds: report.rounds, counts: report.counts });
@@ -56,21 +52,26 @@ export class Driver {
   }
 
   private async runToEnd(earlier: UntimedEvent[]): Promise<Ending> {
-    const { options, record, folder, resumed } = this.run;
-    const cancel = (): void =>
-      this.dispatch({ type: 'abort', error: { code: 'CANCELLED', message: cancelled().message } });
-    let ticker: NodeJS.Timeout | undefined;
+    const { options, record, folder, plan, resumed } = this.run;
+    const opening = new AbortController();
+    const cancel = (): void => {
+      opening.abort();
+      this.dispatch({ type: 'abort', error: reportOwn(cancelled()) });
+    };
+    const ticker = setInterval(() => {
+      if (folder.cancelRequested) cancel();
+      if (this.core) this.dispatch({ type: 'tick' });
+    }, tickIntervalOf(options));
+    options.signal?.addEventListener('abort', cancel);
     try {
-      this.cluster = await (options.runtime ?? local()).open({
-        cwd: existsSync(record.cwd) ? record.cwd : process.cwd(),
-        env: options.env ?? {},
-        beatIntervalMs: beatIntervalOf(options),
-        memoryMb: options.memoryMb,
-        onLine: (evaluator, stream, line) => this.output.onLine(evaluator, stream, line),
-        onExit: (evaluator, reason) => this.output.onExit(evaluator, reason),
-      });
-      await this.control.bind(this.cluster.controlAddress);
       if (options.signal?.aborted) throw cancelled();
+      const cwd = existsSync(record.cwd) ? record.cwd : process.cwd();
+      this.cluster = await this.run.runtime.open(this.runtimeContext(cwd, opening.signal));
+      if (opening.signal.aborted) throw cancelled();
+      // The bits are those of the evaluators, whose platform may not be the driver's.
+      if (this.run.past.counts.attempts === 0 && record.platform !== this.cluster.platform) {
+        folder.setPlatform((record.platform = this.cluster.platform));
+      }
       const config = configureCore(this.run, this.cluster);
       const { partitions, job } = record;
       this.emit({ type: 'started', runId: folder.runId, job, partitions, evaluators: config.evaluators, resumed });
@@ -79,14 +80,10 @@ export class Driver {
       return await new Promise<Ending>((resolve, reject) => {
         [this.finish, this.crash] = [resolve, reject];
         this.core = new Core(config);
-        this.control.listen((from, message) => this.dispatch({ type: 'message', from, message })).catch(reject);
-        options.signal?.addEventListener('abort', cancel);
-        ticker = setInterval(() => {
-          if (folder.cancelRequested) cancel();
-          this.dispatch({ type: 'tick' });
-        }, config.tickMs);
+        this.control
+          .serve(new FileServer(plan, cwd), (from, message) => this.dispatch({ type: 'message', from, message }))
+          .catch(reject);
         this.dispatch({ type: 'tick' });
-        if (options.signal?.aborted) cancel();
       });
     } finally {
       this.dispatching = true;
@@ -95,6 +92,24 @@ export class Driver {
       // Evaluators take a closed socket for a dead driver, so they go first.
       await Promise.resolve((this.cluster as Cluster | undefined)?.close()).finally(() => this.control.close());
     }
+  }
+
+  private runtimeContext(cwd: string, signal: AbortSignal): RuntimeContext {
+    const { options } = this.run;
+    return {
+      cwd,
+      env: options.env ?? {},
+      beatIntervalMs: beatIntervalOf(options),
+      heartbeatTimeoutMs: heartbeatTimeoutOf(options),
+      memoryMb: options.memoryMb,
+      signal,
+      listenLocally: (address) => this.control.listenLocally(address),
+      listenTcp: (network) => this.control.listenTcp(network),
+      warn: (message) => this.emit({ type: 'warning', message }),
+      onLine: (evaluator, stream, line) => this.output.onLine(evaluator, stream, line),
+      onExit: (evaluator, reason) => this.output.onExit(evaluator, reason),
+      onFatal: (error) => this.dispatch({ type: 'abort', error: reportOwn(error) }),
+    };
   }
 
   private dispatch(event: CoreEvent): void {
@@ -162,4 +177,10 @@ export class Driver {
   private mapped(ending: Ending): Ending {
     return ending.error ? { ...ending, error: this.stacks.report(ending.error) } : ending;
   }
+}
+
+/** An exception from the shell or a runtime. One that has no code is a bug. */
+function reportOwn(error: unknown): ErrorReport {
+  if (error instanceof CodedError) return { code: error.code, message: error.message };
+  return reportFailure('imru', { thrown: toThrown(error), fatal: 'INTERNAL' });
 }

@@ -24,7 +24,7 @@ class KMeansLoader implements DataLoader<Table, TablePart, Settings> {
 
   load({ descriptor }: Partition<TablePart>, context: Context<Settings>): Promise<Table> {
     const scratch = scratchBytes(maxCandidates(context.params.k), descriptor.features.length);
-    return loadTable(descriptor, (length) => allocate(length, scratch));
+    return loadTable(descriptor, context, (length) => allocate(length, scratch));
   }
 }
 

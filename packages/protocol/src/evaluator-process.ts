@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import type { LaunchConfig } from '#protocol/launch.js';
+import type { LaunchConfig } from './launch.js';
 
 /** How long to read on after an exit, when a process that the job started still holds the pipes. */
 const DRAIN_MS = 500;

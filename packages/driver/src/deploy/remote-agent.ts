@@ -1,0 +1,82 @@
+import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
+import type { EvaluatorId } from '#protocol/messages.js';
+import type { Network, Target } from '#protocol/network.js';
+import type { RuntimeContext } from '../runtimes/runtime.js';
+
+/** The driver's side of an agent that is ready, whatever carries its messages. */
+export class RemoteAgent {
+  /** The address at which other hosts reach this one. */
+  address: string;
+  readonly evaluators = new Set<EvaluatorId>();
+  lost = false;
+  private readonly probes = new Map<number, (host?: string) => void>();
+  private nextProbe = 0;
+  private silentMs = 0;
+  private readonly pulse: NodeJS.Timeout;
+
+  constructor(
+    readonly name: string,
+    readonly ready: AgentReady,
+    private readonly context: RuntimeContext,
+    private readonly network: Network,
+    private readonly send: (message: ToAgent) => void,
+    /** Called once, before its evaluators' exits are reported. */
+    private readonly onLost: (reason: string) => void,
+  ) {
+    this.address = ready.beacon.hosts[0]!;
+    // Silence is counted in beats of this timer, so time during which the driver was blocked is not.
+    this.pulse = setInterval(() => {
+      this.silentMs += context.beatIntervalMs;
+      if (this.silentMs > network.linkTimeoutMs) this.lose(`no word from the host for ${network.linkTimeoutMs} ms`);
+      else send({ type: 'beat' });
+    }, context.beatIntervalMs);
+  }
+
+  receive(message: FromAgent): void {
+    this.silentMs = 0;
+    if (message.type === 'probed') this.probes.get(message.id)?.(message.host);
+    else if (message.type === 'ending') this.lose(message.reason);
+    else if (message.type === 'exit') this.exit(message.evaluator, message.reason);
+    else if (message.type === 'line' && this.evaluators.has(message.evaluator)) {
+      this.context.onLine(message.evaluator, message.stream, message.line);
+    }
+  }
+
+  /** The first of the target's addresses that works from this host. */
+  probe(target: Target): Promise<string | undefined> {
+    if (this.lost) return Promise.resolve(undefined);
+    const id = this.nextProbe++;
+    this.send({ type: 'probe', id, target });
+    return new Promise<string | undefined>((resolve) => this.probes.set(id, resolve)).finally(() =>
+      this.probes.delete(id),
+    );
+  }
+
+  launch(id: EvaluatorId): void {
+    const { cwd, env, beatIntervalMs, memoryMb } = this.context;
+    const config = { id, listen: this.address, host: this.name, network: this.network, beatIntervalMs, memoryMb };
+    this.evaluators.add(id);
+    this.send({ type: 'launch', config, cwd, env });
+  }
+
+  kill(evaluator: EvaluatorId): void {
+    this.send({ type: 'kill', evaluator });
+  }
+
+  quit(): void {
+    if (!this.lost) this.send({ type: 'quit' });
+  }
+
+  lose(reason: string): void {
+    if (this.lost) return;
+    this.lost = true;
+    clearInterval(this.pulse);
+    for (const resolve of this.probes.values()) resolve();
+    this.onLost(reason);
+    for (const evaluator of this.evaluators) this.exit(evaluator, reason);
+  }
+
+  private exit(evaluator: EvaluatorId, reason: string): void {
+    if (this.evaluators.delete(evaluator)) this.context.onExit(evaluator, reason);
+  }
+}

@@ -1,0 +1,28 @@
+import { RUNTIME_RULES, checkOptions } from './options.js';
+import type { Check } from './runtimes/runtime.js';
+import { selectRuntime } from './runtimes/select.js';
+import type { RuntimeOptions } from './runtimes/select.js';
+import { ControlSocket } from './shell/control-socket.js';
+
+/** Tries all that a run would need of each host, and runs no job. */
+export async function doctor(options: RuntimeOptions, warn: (message: string) => void): Promise<Check[]> {
+  checkOptions(options, RUNTIME_RULES);
+  const control = new ControlSocket();
+  try {
+    return await selectRuntime(options).check({
+      cwd: process.cwd(),
+      env: {},
+      beatIntervalMs: 1000,
+      heartbeatTimeoutMs: 10_000,
+      signal: new AbortController().signal,
+      listenLocally: (address) => control.listenLocally(address),
+      listenTcp: (network) => control.listenTcp(network),
+      warn,
+      onLine() {},
+      onExit() {},
+      onFatal() {},
+    });
+  } finally {
+    await control.close();
+  }
+}

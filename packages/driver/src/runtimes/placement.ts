@@ -1,0 +1,27 @@
+export interface HostLoad {
+  readonly name: string;
+  readonly slots: number;
+  /** The evaluators that are on it now. */
+  readonly used: number;
+  /** Whether it has failed lately. A host rests longer with each failure. */
+  readonly resting: boolean;
+}
+
+/** Chooses hosts for evaluators. It never changes a result. */
+export interface Placement {
+  /** One host's name for each of `count` evaluators, which take the partitions in that order. `hosts` is never empty. */
+  place(count: number, hosts: readonly HostLoad[]): string[];
+}
+
+/** Spreads by free slots, and keeps each host's evaluators together, so that its partitions are adjacent. */
+export const spread: Placement = {
+  place(count, hosts) {
+    const fresh = hosts.filter(({ resting }) => !resting);
+    const loads = (fresh.length > 0 ? fresh : hosts).map((host) => ({ ...host, added: 0 }));
+    // Once every slot is taken, hosts are overfilled in proportion to their slots.
+    const room = ({ slots, used, added }: (typeof loads)[number]): number =>
+      used + added < slots ? slots - used - added : -(used + added + 1) / slots;
+    for (let i = 0; i < count; i++) loads.reduce((best, other) => (room(other) > room(best) ? other : best)).added++;
+    return loads.flatMap(({ name, added }) => Array<string>(added).fill(name));
+  },
+};

@@ -1,0 +1,139 @@
+import { CodedError } from '#api/errors.js';
+import { cancelled } from '#engine/failure.js';
+import { badOption } from '#engine/plan.js';
+import type { EvaluatorId } from '#protocol/messages.js';
+import type { HostProblem } from '../../deploy/problems.js';
+import type { Placement } from '../placement.js';
+import { NETWORK_CHUNK_BYTES } from '../runtime.js';
+import type { Cluster, RuntimeContext } from '../runtime.js';
+import { forEachHost } from './host.js';
+import type { Host } from './host.js';
+
+/** How many other hosts try a host's addresses. All of them would take quadratic time. */
+const PROBERS = 2;
+const LAUNCH_TIMEOUT_MS = 60_000;
+
+export class SshCluster implements Cluster {
+  readonly chunkBytes = NETWORK_CHUNK_BYTES;
+  readonly spares = 1;
+  evaluators = 0;
+  platform = '';
+  /** Launches of one moment are placed together. */
+  private waiting: { id: EvaluatorId; slot?: number }[] = [];
+  private readonly reconnecting = new Map<Host, Promise<HostProblem | undefined>>();
+  private closed = false;
+
+  constructor(
+    private readonly hosts: Host[],
+    private readonly placement: Placement,
+    private readonly context: RuntimeContext,
+  ) {}
+
+  /** A host that is down is left out, with a warning. One that is set up wrongly fails the run. */
+  async connect(): Promise<void> {
+    const { signal } = this.context;
+    const stop = (): void => void this.close();
+    signal.addEventListener('abort', stop);
+    let fatal: HostProblem | undefined;
+    const problems = await forEachHost(this.hosts, async (host) => {
+      const problem = this.closed || signal.aborted ? undefined : await host.connect();
+      if (problem && !problem.passing && !this.closed) {
+        fatal = problem;
+        stop();
+      }
+      return problem;
+    });
+    const unreached = await Promise.all(this.connected.map((host) => this.findAddress(host)));
+    for (const problem of unreached) await this.hosts.find(({ name }) => name === problem?.host)?.close();
+    signal.removeEventListener('abort', stop);
+
+    const messages = [...problems, ...unreached].flatMap((problem) => problem?.message ?? []);
+    const [first] = this.connected;
+    if (signal.aborted || fatal || !first) {
+      await this.close();
+      throw signal.aborted ? cancelled() : (fatal ?? new CodedError('LAUNCH_FAILED', messages.join('\n')));
+    }
+    for (const message of messages) this.context.warn(`going on without ${message}`);
+    this.evaluators = this.connected.reduce((slots, host) => slots + host.load.slots, 0);
+    this.platform = first.agent!.ready.platform;
+  }
+
+  launchTimeoutMs(): number {
+    return LAUNCH_TIMEOUT_MS;
+  }
+
+  launch(id: EvaluatorId, slot?: number): void {
+    if (this.waiting.push({ id, slot }) > 1) return;
+    Promise.resolve()
+      .then(() => this.placeWaiting())
+      .catch((error: unknown) => this.context.onFatal(error));
+  }
+
+  /** The driver kills only an evaluator that has failed it, which speaks against the host. */
+  kill(id: EvaluatorId): void {
+    const host = this.hosts.find(({ agent }) => agent?.evaluators.has(id));
+    host?.rest();
+    host?.agent!.kill(id);
+    this.waiting = this.waiting.filter((launch) => launch.id !== id);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all(this.hosts.map((host) => host.close()));
+  }
+
+  private get connected(): Host[] {
+    return this.hosts.filter(({ agent }) => agent);
+  }
+
+  /** A host that is reconnecting has no tried address yet. */
+  private get usable(): Host[] {
+    return this.connected.filter((host) => !this.reconnecting.has(host));
+  }
+
+  private findAddress(host: Host): Promise<HostProblem | undefined> {
+    const all = this.connected;
+    const at = all.indexOf(host);
+    return host.findAddress([...all.slice(at + 1), ...all.slice(0, at)].slice(0, PROBERS));
+  }
+
+  private async placeWaiting(): Promise<void> {
+    if (this.closed) return;
+    const desperate = this.usable.length === 0;
+    const tries = this.hosts
+      .filter((host) => !this.usable.includes(host) && (desperate || !host.resting))
+      .map((host) => this.reconnect(host));
+    const problems = desperate ? await Promise.all(tries) : [];
+    const launches = this.waiting.splice(0);
+    if (this.closed) return;
+    if (this.usable.length === 0) {
+      for (const { id } of launches)
+        this.context.onExit(id, problems.find(Boolean)?.message ?? 'no host can be reached');
+      return;
+    }
+    // The update evaluator mostly waits, so at the start it takes no slot: it joins the first partitions.
+    const free = launches.length > 1 && launches[0]!.slot === 0 ? 1 : 0;
+    const names = this.placement.place(
+      launches.length - free,
+      this.usable.map(({ load }) => load),
+    );
+    launches.forEach(({ id }, i) => {
+      const name = names[Math.max(0, i - free)];
+      const host = this.usable.find((other) => other.name === name);
+      if (!host)
+        throw badOption(`the placement chose ${JSON.stringify(name)}, which is not among the hosts it was given`);
+      host.agent!.launch(id);
+    });
+  }
+
+  private reconnect(host: Host): Promise<HostProblem | undefined> {
+    const attempt = async (): Promise<HostProblem | undefined> => {
+      const problem = (await host.connect()) ?? (await this.findAddress(host));
+      if (problem) await host.close();
+      this.reconnecting.delete(host);
+      return problem;
+    };
+    if (!this.reconnecting.has(host)) this.reconnecting.set(host, attempt());
+    return this.reconnecting.get(host)!;
+  }
+}

@@ -1,0 +1,30 @@
+import { createHash } from 'node:crypto';
+import { open, stat } from 'node:fs/promises';
+import type { Files } from '#api/files.js';
+
+const CHUNK_BYTES = 256 * 1024;
+
+export const localFiles: Files = {
+  size: async (path) => (await stat(path)).size,
+
+  async *read(path, { start = 0, end = Infinity } = {}) {
+    const file = await open(path);
+    try {
+      for (let position = start; position < end;) {
+        const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - position));
+        const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
+        if (bytesRead === 0) return;
+        position += bytesRead;
+        yield buffer.subarray(0, bytesRead);
+      }
+    } finally {
+      await file.close();
+    }
+  },
+};
+
+export async function hashRange(path: string, start: number, end: number): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of localFiles.read(path, { start, end })) hash.update(chunk);
+  return hash.digest('hex');
+}

@@ -1,0 +1,61 @@
+// An agent is imru's process on another host. It installs the evaluator's files, finds addresses that work, and starts
+// evaluators. It speaks JSON with the driver: over SSH's own streams, or on Slurm over a socket that it opens.
+import type { LaunchConfig } from './launch.js';
+import type { EvaluatorId } from './messages.js';
+import type { Network, Target } from './network.js';
+
+/** Opens the agent's lines on standard output, where a login shell may print too. */
+export const AGENT_MARK = '@imru ';
+
+export const OLDEST_NODE = [20, 19] as const;
+
+/** How an agent exits when it fails before it can speak. Slurm reports nothing else of a batch job. */
+export const AgentExit = { oldNode: 80, install: 81, noDriver: 82, network: 83 } as const;
+
+/** Handed to the agent with its code, which it reads from standard input. */
+export interface AgentBoot {
+  /** The SHA-256 of the evaluator's bundle, and of the addons to try, in order. */
+  worker: string;
+  addons: string[];
+  network: Network;
+  /** The interface or CIDR block to which the host's addresses are limited. */
+  only?: string;
+  /** The driver's control socket. */
+  driver: Target;
+  beatIntervalMs: number;
+  /** Over SSH: a Unix socket that leads to the driver's control socket. */
+  tunnel?: string;
+  /** On Slurm: the driver's port for agents, this one's name there, and the files, gzipped, in base64. */
+  callBack?: { port: number; name: string; files: Record<string, string> };
+}
+
+export type ToAgent =
+  | { type: 'beat' }
+  | { type: 'file'; data: string }
+  | { type: 'probe'; id: number; target: Target }
+  | { type: 'launch'; config: Omit<LaunchConfig, 'driver'>; cwd: string; env: Record<string, string> }
+  | { type: 'kill'; evaluator: EvaluatorId }
+  | { type: 'quit' };
+
+export interface AgentReady {
+  type: 'ready';
+  /** Its Slurm node, or else its host name. */
+  host: string;
+  platform: string;
+  cores: number;
+  /** A listener by which others can try the host's addresses. */
+  beacon: Target;
+  /** How its evaluators reach the driver. */
+  driver: string;
+}
+
+export type FromAgent =
+  | { type: 'node'; version: string; os: string; arch: string }
+  | { type: 'need'; hash: string }
+  | AgentReady
+  | { type: 'beat' }
+  | { type: 'probed'; id: number; host?: string }
+  | { type: 'line'; evaluator: EvaluatorId; stream: 'stdout' | 'stderr'; line: string }
+  | { type: 'exit'; evaluator: EvaluatorId; reason: string }
+  /** Its last word. */
+  | { type: 'ending'; code: number; reason: string };
