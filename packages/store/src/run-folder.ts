@@ -97,7 +97,7 @@ export class RunFolder {
       ours = true;
       // A removal that was cut short may have left another run's checkpoints.
       this.empty();
-      for (const name of ['logs', 'checkpoints'] as const) mkdirSync(this.file(name));
+      this.makeSubfolders();
       const { params, parts, ...meta } = plan;
       await writeFile(join(this.path, 'bundle.js'), bundle.code, { flush: true });
       await writeFile(join(this.path, 'bundle.js.map'), bundle.sourceMap, { flush: true });
@@ -199,6 +199,12 @@ export class RunFolder {
   /** Readies an ended run for another driver. */
   reopen(): void {
     for (const name of ['outcome.json', 'cancel']) rmSync(join(this.path, name), { force: true });
+    // Some ways of copying a run leave its empty folders out.
+    this.makeSubfolders();
+  }
+
+  private makeSubfolders(): void {
+    for (const name of ['logs', 'checkpoints'] as const) mkdirSync(this.file(name), { recursive: true });
   }
 
   async readResult(): Promise<unknown> {
