@@ -26,7 +26,10 @@ test('every truncation, a flipped bit in every byte, and an added byte are found
   const path = join(scratch(), 'file');
   await writeSealed(path, { meta: { round: 7 }, blobs: [Buffer.from('input'), Buffer.from('state')] });
   const whole = readFileSync(path);
-  const variants = [...whole.keys()].flatMap((at) => [whole.subarray(0, at), whole.with(at, whole[at] ^ (1 << (at % 8)))]);
+  const variants = [...whole.keys()].flatMap((at) => [
+    whole.subarray(0, at),
+    whole.with(at, whole[at] ^ (1 << (at % 8))),
+  ]);
   for (const bytes of [...variants, Buffer.concat([whole, Buffer.of(0)])]) {
     writeFileSync(path, bytes);
     await expect(readSealed(path)).rejects.toThrow('is damaged');
