@@ -24,7 +24,8 @@ function expectFlat(who: string, samples) {
     samples.map(({ live, rss }) => `${live.toFixed(1)}/${rss.toFixed(0)}`).join(' '),
     'MB live/resident',
   );
-  expect(samples[4].live - samples[0].live, who).toBeLessThan(2);
+  // Buffers that are freed late add to a sample now and then. A leak adds to them all.
+  expect(Math.min(...samples.slice(2).map(({ live }) => live)) - samples[0].live, who).toBeLessThan(1);
   expect(samples[4].rss - samples[0].rss, who).toBeLessThan(40);
 }
 
