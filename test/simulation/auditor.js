@@ -9,9 +9,23 @@ const WINDOW = { frames: 1025, bytes: 17 * 1024 * 1024 };
 export class Auditor {
   #failedAttempts = 0;
   #throws = 0;
+  /** The present driver's attempts, as seen from outside. */
+  #seen;
 
   constructor(world) {
     this.world = world;
+  }
+
+  driverStarted({ config }) {
+    this.#seen = { failed: 0, grown: 0, open: new Map(), lostTasks: lostIn(config.past.counts), mayOpen: true };
+  }
+
+  /** Follows each task to its end, apart from the core's own books. */
+  heard({ type, from, evaluator, message }) {
+    const { open } = this.#seen;
+    if (type === 'exit') this.#lose(evaluator);
+    else if (message?.type === 'failed') open.get(from)?.delete(message.task);
+    else if (message?.type === 'stopped' || message?.type === 'closed') open.delete(from);
   }
 
   inFlight({ from, to }, frames, bytes) {
@@ -41,6 +55,7 @@ export class Auditor {
       assert(round <= Math.max(0, this.world.disk.past.loggedRound), `checkpoint ${round} is ahead of the log`);
     }
     if (command.type === 'kill') {
+      this.#lose(command.evaluator);
       const { name, suspect, lostLinks } = driver.processes.get(command.evaluator);
       assert(suspect || lostLinks >= 2, `${name} was evicted, though healthy`);
       this.world.count(suspect ? 'eviction' : 'eviction for lost links');
@@ -56,34 +71,68 @@ export class Auditor {
     this.#checkCounts(counts);
   }
 
+  #lose(evaluator) {
+    this.#seen.lostTasks += this.#seen.open.get(evaluator)?.size ?? 0;
+    this.#seen.open.delete(evaluator);
+  }
+
   #emitted(driver, event) {
     const { world } = this;
     if (event.type === 'attempt') {
-      const { maxRetries, past } = driver.config;
-      assert(event.attempt - past.counts.attempts <= maxRetries, `attempt ${event.attempt} is past the retry limit`);
-      const tasks = event.placement.flatMap((place) => place.tasks);
-      assert(new Set(tasks).size === tasks.length && tasks.length === world.scenario.partitions + 1, 'bad placement');
+      this.#opened(driver, event);
       if (event.afterRound > 0) world.count(`${world.scenario.job} job taken up midway`);
     }
     if (event.type === 'recovery') {
       this.#checkCounts(event.counts);
+      this.#checkLost(event.counts);
       this.#attemptFailed();
     }
     if (event.type === 'warning') world.count('shrink');
     if (event.type === 'failure' && event.kind === 'timeout') world.count('time-out');
   }
 
+  #opened({ config, processes }, { attempt, placement }) {
+    const { world } = this;
+    const seen = this.#seen;
+    assert(seen.failed <= config.maxRetries, `attempt ${attempt} is past the retry limit`);
+    assert(seen.open.size === 0, `attempt ${attempt} opened before every task had ended`);
+    if (!seen.mayOpen) {
+      world.count(`${world.scenario.job} job grown`);
+      assert(config.minEvaluators !== undefined && ++seen.grown < processes.size, `attempt ${attempt} has no cause`);
+    }
+    seen.mayOpen = false;
+    const { partitions } = world.scenario;
+    const all = placement.flatMap((place) => place.tasks);
+    assert(new Set(all).size === all.length && all.length === partitions + 1, 'not every task is placed once');
+    for (const { evaluator, tasks } of placement) {
+      seen.open.set(evaluator, new Set(tasks));
+      const { name, loaded } = processes.get(evaluator);
+      const before = loaded.size;
+      for (const partition of loaded) if (!tasks.includes(partition)) loaded.delete(partition);
+      if (loaded.size === before || tasks[0] === 'update') continue;
+      const share = Math.floor(partitions / (placement.length - 1));
+      assert(loaded.size === tasks.length && loaded.size >= share, `${name} gave up more than its surplus`);
+    }
+  }
+
+  #checkLost({ lostTasks }) {
+    assert(lostTasks === this.#seen.lostTasks, `${lostTasks} tasks are counted as lost, not ${this.#seen.lostTasks}`);
+  }
+
   #attemptFailed() {
+    this.#seen.failed++;
+    this.#seen.mayOpen = true;
     assert(++this.#failedAttempts <= this.world.faults, 'more attempts failed than faults struck');
   }
 
   #finished(driver, { error, counts }) {
     this.#checkCounts(counts);
+    this.#checkLost(counts);
     if (!error) return;
-    const { maxRetries, past, recoverUpdate, maxFailedFraction } = driver.config;
+    const { maxRetries, recoverUpdate, maxFailedFraction } = driver.config;
     const suspects = [...driver.processes.values()].filter((process) => process.suspect || process.evicted).length;
     const isDue = {
-      RETRIES_EXHAUSTED: counts.attempts - past.counts.attempts === maxRetries + 1,
+      RETRIES_EXHAUSTED: this.#seen.failed === maxRetries,
       CANCELLED: driver.cancelled,
       UPDATE_LOST: !recoverUpdate && suspects > 0,
       TOO_MANY_FAILURES: maxFailedFraction !== undefined && suspects > 0,
@@ -104,9 +153,12 @@ export class Auditor {
     assert(startedTasks === completedTasks + failedTasks + lostTasks, `the counts do not add up: ${told}`);
     assert(Math.min(...Object.values(counts)) >= 0, `a count is negative: ${told}`);
     assert(failedTasks <= this.#throws, `only ${this.#throws} tasks threw: ${told}`);
-    const isIntact = this.world.drivers === 1 && !this.world.driver.crashed;
-    if (isIntact && counts.failedEvaluators === 0) assert(lostTasks === 0, `no evaluator was lost: ${told}`);
   }
+}
+
+/** Tasks that a driver left open were lost with it. */
+function lostIn({ startedTasks, completedTasks, failedTasks }) {
+  return startedTasks - completedTasks - failedTasks;
 }
 
 function withoutDuration({ durationMs, ...event }) {

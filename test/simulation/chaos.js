@@ -80,10 +80,11 @@ export class Chaos {
   launch(process) {
     const { dice, timeline } = this.world;
     const fate = this.#launchFates.shift();
+    const queued = this.world.scenario.settings.minEvaluators !== undefined;
     if (fate) this.world.note(fate, process.name);
     process.suspect = fate === 'failed launch';
     if (fate === 'slow launch') timeline.after(dice.upTo(0.8 * launchTimeoutMs), () => process.start());
-    else if (!fate) timeline.after(dice.upTo(50), () => process.start());
+    else if (!fate) timeline.after(dice.upTo(queued ? dice.pick([5, 100, 500]) : 50), () => process.start());
     else if (dice.chance(0.8)) timeline.after(dice.upTo(50), () => process.die('exit code 255'));
   }
 

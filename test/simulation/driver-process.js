@@ -42,6 +42,7 @@ export class DriverProcess {
     if (!this.alive) return;
     if (this.#unread) return void this.#unread.push(event);
     this.world.trace?.event(event);
+    this.world.auditor.heard(event);
     for (const command of this.core.handle(event, this.world.clockMs)) {
       this.world.trace?.command(command);
       this.world.auditor.commanded(this, command);

@@ -6,9 +6,13 @@ const perform = (context, step, partition) => context?.logger.perform?.(step, pa
 
 class Magnitudes {
   async load({ index }, context) {
-    await perform(context, 'load', index);
+    await perform((this.context = context), 'load', index);
     const { params, random } = context;
     return Float64Array.from({ length: params.width }, () => (random() - 0.5) * (1 << (random() * 30)));
+  }
+
+  dispose() {
+    return perform(this.context, 'dispose');
   }
 }
 

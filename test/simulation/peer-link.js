@@ -56,6 +56,6 @@ export class PeerLink {
     if (this.closed) return;
     this.closed = true;
     if (dice.chance(0.3)) this.channel.loseTail();
-    if (dice.chance(0.7)) this.channel.stall(dice.upTo(dice.pick([30, 300])));
+    if (dice.chance(0.7)) this.channel.stall(dice.upTo(dice.pick([10, 30, 100]) * this.world.scenario.latencyMs + 50));
   }
 }

@@ -25,6 +25,7 @@ export function drawScenario(seed, dice) {
     workMs: dice.pick([0, 5, 40]),
     settings: {
       fanOut: dice.pick([undefined, undefined, 1, 2, 3]),
+      minEvaluators: dice.chance(0.35) ? dice.whole(1, Math.ceil(evaluators / 2)) : undefined,
       spares: dice.pick([0, 1, 1, 2]),
       maxRetries: dice.pick([0, 1, 2, 10, 10, 10]),
       recoverUpdate: dice.chance(0.9),

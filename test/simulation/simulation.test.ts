@@ -10,7 +10,7 @@ const MUST_HAPPEN = [
   ['delay', 'stale frame', 'lost link', 'eviction for lost links', 'credit', 'full window'],
   ['slow launch', 'failed launch', 'shrink', 'sleep', 'blocked driver', 'driver death', 'resume', 'heal'],
   ['CANCELLED', 'LAUNCH_FAILED', 'RETRIES_EXHAUSTED', 'TOO_MANY_FAILURES', 'UPDATE_LOST'],
-  ['sum', 'ordered', 'stateful'].map((job) => `${job} job taken up midway`),
+  ['sum', 'ordered', 'stateful'].flatMap((job) => [`${job} job taken up midway`, `${job} job grown`]),
 ].flat();
 
 test('2,000 seeds give the bits of a clean run, through every kind of fault', { timeout: 600_000 }, async () => {

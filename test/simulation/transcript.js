@@ -60,9 +60,9 @@ export class Transcript {
     return this.#sends(id, 'hello', { address: `e${id}`, host: `host-${id}`, pid: id, platform });
   }
 
-  /** Every evaluator that is launching comes online. */
-  boot() {
-    return [...this.#launching].flatMap((id) => [...this.hello(id), ...this.#sends(id, 'online')]);
+  /** Every evaluator that is launching, or each of `ids`, comes online. */
+  boot(ids = [...this.#launching]) {
+    return ids.flatMap((id) => [...this.hello(id), ...this.#sends(id, 'online')]);
   }
 
   ready(stateful = false) {

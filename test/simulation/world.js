@@ -23,7 +23,6 @@ export class World {
   traffic = { frames: 0, messages: 0, messageBytes: 0 };
   /** The faults so far that may each cost an attempt. */
   faults = 0;
-  drivers = 0;
   sleptMs = 0;
   /** Whether an evaluator has had a turn, and so may have promises to settle. */
   stirred = false;
@@ -93,8 +92,8 @@ export class World {
   }
 
   #startDriver(evaluators, faults) {
-    this.drivers++;
     this.driver = new DriverProcess(this, evaluators, faults);
+    this.auditor.driverStarted(this.driver);
   }
 }
 

@@ -11,10 +11,10 @@ import { startMessages } from './starts.js';
 import type { State } from './state.js';
 
 /**
- * gathering  waits for every slot's evaluator, and for the backoff
+ * gathering  waits for enough evaluators, and for the backoff
  * starting   an attempt is open, and its tasks load and are built
  * running    rounds go by without the driver
- * stopping   the attempt has failed; waits until each of its evaluators has stopped or is dead
+ * stopping   the attempt has failed, or makes way for a larger one; waits until each of its evaluators has stopped or is dead
  */
 type Phase = 'gathering' | 'starting' | 'running' | 'stopping';
 
@@ -29,6 +29,10 @@ export class Attempts {
   private unready = new Set<EvaluatorId>();
   /** The position that the update evaluator keeps between attempts. */
   private held?: { evaluator: EvaluatorId; round: number };
+  /** Whether the attempt is being stopped only to take in more evaluators. */
+  private growing = false;
+  /** The evaluators of the latest attempt. */
+  size = 0;
   /** The evaluators lost since the latest attempt opened. */
   losses = 0;
 
@@ -57,8 +61,17 @@ export class Attempts {
     }
     if (this.phase !== 'running' || this.finale.decided) return;
     this.enter('running', this.roundLimitMs);
+    if (records.length === 0) return;
     // Not before a round has ended, so that starting a spare never slows a start or a recovery.
-    if (records.length > 0) state.pool.keepSpares(state.config.spares, state.clock.now);
+    state.pool.keepSpares(state.config.spares, state.clock.now);
+    if (!state.stateful) this.growIfPossible();
+  }
+
+  /** Takes in evaluators that came late. Called when a new attempt would have the least work to do again. */
+  growIfPossible(): void {
+    if (this.phase !== 'running' || this.finale.decided || this.state.pool.filled <= this.size) return;
+    this.growing = true;
+    this.stop(this.roundLimitMs);
   }
 
   onStopped(member: Member, heldRound: number | undefined): void {
@@ -77,21 +90,20 @@ export class Attempts {
 
   /** Fails the open attempt, or adds to the causes of its failure. */
   recover(cause?: Cause, graceMs?: number): void {
-    const { ledger, retries, out, clock, loggedRound, loadTimeoutMs } = this.state;
-    if (this.isOpen && !this.finale.decided) {
-      const { attempt } = ledger;
-      this.enter('stopping', graceMs ?? (this.phase === 'starting' ? loadTimeoutMs : this.roundLimitMs));
-      if (!retries.open(attempt, loggedRound, clock.now)) this.finale.exhaust();
-      else for (const evaluator of ledger.busy) out.send(evaluator, { type: 'stop', attempt });
+    const { ledger, retries, clock, loggedRound, loadTimeoutMs } = this.state;
+    if ((this.isOpen || this.growing) && !this.finale.decided) {
+      this.growing = false;
+      if (!retries.open(ledger.attempt, loggedRound, clock.now)) this.finale.exhaust();
+      else if (this.isOpen) this.stop(graceMs ?? (this.phase === 'starting' ? loadTimeoutMs : this.roundLimitMs));
     }
     if (cause) retries.join(cause);
   }
 
   /** Moves on from a phase whose wait is over, and says whether it did. */
   advance(): boolean {
-    const { ledger, pool, clock } = this.state;
+    const { config, ledger, pool, clock } = this.state;
     const overdue = clock.now > this.deadline;
-    if (this.phase === 'gathering' && pool.complete && clock.now >= this.deadline) this.open();
+    if (this.phase === 'gathering' && pool.suffices(config.minEvaluators) && clock.now >= this.deadline) this.open();
     else if (this.phase === 'starting' && this.unready.size === 0) this.go();
     else if (this.isOpen && overdue) this.timeOut();
     else if (this.phase === 'stopping' && ledger.allEnded) this.close();
@@ -108,7 +120,8 @@ export class Attempts {
 
   private open(): void {
     const { config, pool, ledger, checkpointer, out, stateful, loggedRound } = this.state;
-    const members = pool.slots.map((slot) => slot.member!);
+    if (config.minEvaluators !== undefined) pool.spreadOverOnline();
+    const members = pool.working.map((slot) => slot.member!);
     const placement = members.map(({ id, hello, slot }) => ({
       evaluator: id,
       host: hello!.host,
@@ -118,6 +131,7 @@ export class Attempts {
     for (const member of members) member.served = true;
     ledger.openAttempt(placement);
     checkpointer.reset();
+    this.size = members.length;
     this.losses = 0;
     this.unready = new Set(members.map(({ id }) => id));
     this.enter('starting', this.state.loadTimeoutMs);
@@ -139,6 +153,12 @@ export class Attempts {
     out.send(pool.update.member!.id, { type: 'go', attempt: ledger.attempt });
   }
 
+  private stop(limitMs: number): void {
+    const { ledger, out } = this.state;
+    this.enter('stopping', limitMs);
+    for (const evaluator of ledger.busy) out.send(evaluator, { type: 'stop', attempt: ledger.attempt });
+  }
+
   private timeOut(): void {
     const { config, loadTimeoutMs, out } = this.state;
     const cause =
@@ -156,6 +176,10 @@ export class Attempts {
   }
 
   private close(): void {
+    if (this.growing) {
+      this.growing = false;
+      return this.enter('gathering', 0);
+    }
     const { retries, pool, ledger, out, loggedRound } = this.state;
     const links = retries.unexplainedLinks;
     const delayMs = retries.close(loggedRound);

@@ -57,6 +57,7 @@ function adviceFor(exit: Exit, evicted?: Eviction['evicted']): string {
 export function describeMember({ slot, id }: Member): string {
   if (!slot) return `spare evaluator ${id}`;
   const tasks = tasksOf(slot);
+  if (tasks.length === 0) return `evaluator ${id}`;
   if (tasks.length === 1) return `the evaluator of ${taskName(tasks[0]!)}`;
   const { partitions } = slot;
   const adjacent = partitions.at(-1)! - partitions[0]! === partitions.length - 1;

@@ -47,17 +47,18 @@ export class Checkpointer {
     this.costMs = Math.max(this.costMs, costMs);
   }
 
-  /** Saves the checkpoint if its position and `snapshotCount` snapshots are in. */
-  saveIfWhole(snapshotCount: number, now: number): void {
+  /** Saves the checkpoint if its position and `snapshotCount` snapshots are in, and says whether it did. */
+  saveIfWhole(snapshotCount: number, now: number): boolean {
     const { position, costMs, requestedAt = now } = this;
-    if (!position || this.snapshots.size < snapshotCount) return;
+    if (!position || this.snapshots.size < snapshotCount) return false;
     const snapshots = Array.from({ length: snapshotCount }, (_, i) => this.snapshots.get(i)!);
     this.reset();
-    if (position.round <= (this.latest?.position.round ?? -1)) return;
+    if (position.round <= (this.latest?.position.round ?? -1)) return false;
     this.latest = { position, snapshots };
     // An evaluator's own measure includes any time that its machine slept.
     this.saving.push({ round: position.round, since: Math.max(requestedAt, now - costMs) });
     this.issue({ type: 'save-checkpoint', checkpoint: this.latest });
+    return true;
   }
 
   saved(now: number): void {

@@ -116,7 +116,7 @@ export class Core {
 
   private saveCheckpointIfWhole(): void {
     const { checkpointer, stateful, config, clock } = this.state;
-    checkpointer.saveIfWhole(stateful ? config.parts.length : 0, clock.now);
+    if (checkpointer.saveIfWhole(stateful ? config.parts.length : 0, clock.now)) this.attempts.growIfPossible();
   }
 
   private onTaskFailure(member: Member, task: TaskId, failure: Failure): void {
@@ -141,7 +141,7 @@ export class Core {
       // Retries come first: a peer's lost link may or may not have used them up before this news came.
       this.attempts.recover(cause);
       const { recoverUpdate, maxFailedFraction = Infinity } = config;
-      const evaluators = pool.slots.length;
+      const evaluators = this.attempts.size;
       if (slot === pool.update && !recoverUpdate) this.finale.fail(updateLost(cause));
       if (++this.attempts.losses / evaluators > maxFailedFraction) {
         this.finale.fail(tooManyFailures(this.attempts.losses, evaluators, cause));

@@ -1,5 +1,6 @@
 import type { TaskId } from '#api/report.js';
 import type { EvaluatorId, Hello } from '#protocol/messages.js';
+import { rebalance } from './rebalance.js';
 import type { Issue } from './types.js';
 
 export const MAX_FAILED_LAUNCHES = 3;
@@ -25,7 +26,7 @@ export interface Member {
 /** A place for one evaluator: the update task's, or that of some partitions. */
 export interface Slot {
   readonly index: number;
-  /** Ascending. Empty in the update slot. */
+  /** Ascending. Empty in the update slot, and in one that the latest attempt did not wait for. */
   partitions: number[];
   member?: Member;
   failedLaunches: number;
@@ -47,7 +48,7 @@ export class Pool {
   private readonly unfilled = new Set<Slot>();
 
   constructor(
-    partitions: number,
+    private readonly partitions: number,
     evaluators: number,
     private readonly issue: Issue,
   ) {
@@ -64,8 +65,38 @@ export class Pool {
     return [this.update, ...this.mappers];
   }
 
-  get complete(): boolean {
-    return this.unfilled.size === 0;
+  /** The slots that have tasks. */
+  get working(): Slot[] {
+    return [this.update, ...this.mappers.filter((slot) => slot.partitions.length > 0)];
+  }
+
+  /** How many slots have an evaluator online. */
+  get filled(): number {
+    return this.mappers.length + 1 - this.unfilled.size;
+  }
+
+  /** Whether the update task and `minEvaluators` mapper evaluators could start, or all that there are slots for. */
+  suffices(minEvaluators = Infinity): boolean {
+    return this.filled > Math.min(minEvaluators, this.mappers.length);
+  }
+
+  /** Moves all tasks to the evaluators that are online. The other slots go on waiting for theirs. */
+  spreadOverOnline(): void {
+    const online = (): Slot[] => this.mappers.filter((slot) => slot.member!.online);
+    const heldBy = ({ partitions, member }: Slot): number[] => partitions.filter((index) => member!.loaded.has(index));
+    if (!this.update.member!.online) {
+      const [emptiest] = online().sort((a, b) => heldBy(a).length - heldBy(b).length);
+      this.swap(this.update, emptiest!);
+    }
+    const takers = online();
+    const shares = rebalance(this.partitions, takers.map(heldBy));
+    for (const slot of this.mappers) slot.partitions = [];
+    takers.forEach((slot, i) => {
+      slot.partitions = shares[i]!;
+      // An evaluator disposes of the partitions that it is no longer given.
+      const given = new Set(slot.partitions);
+      for (const index of slot.member!.loaded) if (!given.has(index)) slot.member!.loaded.delete(index);
+    });
   }
 
   /** Gives a slot an evaluator: a spare if there is one, even one that is still starting, or else a new process. */
@@ -114,6 +145,14 @@ export class Pool {
       takers[i]!.partitions = [...takers[i]!.partitions, ...taken].sort((a, b) => a - b);
     }
     return true;
+  }
+
+  private swap(waiting: Slot, filled: Slot): void {
+    const late = waiting.member!;
+    this.seat(filled.member!, waiting);
+    this.seat(late, filled);
+    this.unfilled.add(filled);
+    [waiting.failedLaunches, filled.failedLaunches] = [filled.failedLaunches, waiting.failedLaunches];
   }
 
   private seat(member: Member, slot: Slot): void {

@@ -22,13 +22,13 @@ export function startMessages(
   { attempt, highestRound, from }: Opening,
 ): [EvaluatorId, StartMappers | StartUpdate][] {
   const owners = Array.from<EvaluatorId>({ length: config.parts.length });
-  for (const slot of pool.slots) for (const partition of slot.partitions) owners[partition] = slot.member!.id;
+  for (const slot of pool.working) for (const partition of slot.partitions) owners[partition] = slot.member!.id;
   const helloOf = (id: EvaluatorId) => pool.members.get(id)!.hello!;
   const plans = planRoutes({ update: pool.update.member!.id, owners, hostOf: (id) => helloOf(id).host }, config.fanOut);
   const faults = config.faults.filter((fault) => attempt - config.past.counts.attempts < fault.attempts);
   const checkpoint = typeof from === 'string' ? undefined : from;
 
-  return pool.slots.map((slot) => {
+  return pool.working.map((slot) => {
     const { id, loaded } = slot.member!;
     const { routes, peers } = plans.get(id)!;
     const common = {

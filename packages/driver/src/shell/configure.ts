@@ -48,6 +48,7 @@ export function configureCore({ record, bundle, plan, past, faults, options }: O
     },
     parts,
     evaluators,
+    minEvaluators: options.minEvaluators,
     spares: options.spares ?? Math.min(cluster.spares, maxRetries),
     faults,
     fanOut: options.fanOut,
