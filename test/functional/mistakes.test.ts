@@ -7,6 +7,7 @@ const FILES = {
   'job.ts': jobSource('1', { parts: 'params: { rate: 0.1 }' }),
   'broken.ts': 'const fine = 1;\nconst x: = 2;\n',
   'lacking.ts': jobSource('pad()', { head: "import pad from 'not-installed';" }),
+  'job.py': 'print(1)',
   'jobless.ts': 'export const x = 1;',
   'throwing.ts': "\nthrow new RangeError('at the top');",
 };
@@ -14,6 +15,7 @@ const FILES = {
 test.each([
   ['broken.ts', 'BAD_JOB', /does not compile:\n.*broken\.ts:2:10: Unexpected "="/],
   ['lacking.ts', 'BAD_JOB', /Could not resolve "not-installed"; install the package/],
+  ['job.py', 'BAD_JOB', /job\.py; a job is a TypeScript or JavaScript module/],
   ['jobless.ts', 'BAD_JOB', /exports no job; write `export default defineJob/],
   ['throwing.ts', 'BAD_JOB', /RangeError: at the top[^]*throwing\.ts:2:7/],
   ['absent.ts', 'BAD_JOB', /there is no file .*absent\.ts/],
@@ -64,6 +66,33 @@ test.each([
   expect(code).toBe(1);
   expect(report).toMatchObject({ error: { code: errorCode }, counts: { attempts: 1, failedTasks: 1 } });
   expect(report.error.message).toMatch(message);
+});
+
+test('a constructor parameter without @inject exits 2 and is not retried', async () => {
+  const source = jobSource('1').replace('class Mapper {', 'class Mapper { constructor(private params: object) {}');
+  const { code, report } = await runIn(project({ 'job.ts': source }));
+  expect(report.error.message).toMatch(/cannot build Mapper; mark each constructor parameter with @inject/);
+  expect(report.error.message).not.toContain('emitDecoratorMetadata');
+  expect([code, report.counts.attempts]).toEqual([2, 1]);
+});
+
+test.each([
+  ['plan', 0],
+  ['load', 1],
+])('a file that %s cannot find exits 2 and is not retried', async (method, attempts) => {
+  const head = `import { readFileSync } from 'node:fs';
+    class Data { load() {} }
+    Data.prototype.${method} = () => readFileSync('rows.csv');`;
+  const cwd = project({ 'job.ts': jobSource('1', { head, parts: 'data: Data' }) });
+  const { code, report } = await runIn(cwd);
+  expect(report.error).toEqual({ code: 'BAD_INPUT', message: expect.stringContaining(`no file ${cwd}/rows.csv`) });
+  expect([code, report.counts.attempts]).toEqual([2, attempts]);
+});
+
+test('an unknown log level exits 2', async () => {
+  const { code, stderr } = await imru(['run', 'job.ts'], { cwd: project(FILES), env: { IMRU_LOG_LEVEL: 'loud' } });
+  expect(stderr).toMatch(/IMRU_LOG_LEVEL must be one of trace, .*, not "loud"/);
+  expect(code).toBe(2);
 });
 
 test('an unguarded run() names the guard, as a script and as a job', async () => {

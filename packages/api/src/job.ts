@@ -11,6 +11,9 @@ type Class<T> = new (...dependencies: never[]) => T;
 /** Parameters as a caller gives them. */
 type GivenParams<P> = P extends StandardSchemaV1 ? StandardSchemaV1.InferInput<P> : Partial<P>;
 
+/** Parameters as tasks get them. */
+type ResolvedParams<P> = P extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<P> : P;
+
 type Finished<S> = S extends Done<infer Result> ? Result : never;
 type ResultOf<U extends UpdateFunction> = Finished<Awaited<ReturnType<U['initialize'] | U['update']>>>;
 
@@ -25,7 +28,7 @@ export interface JobDefinition<P = object, Input = unknown, Output = unknown, U 
   partitions?: number;
   data?: Class<DataLoader>;
   map: Class<MapFunction<Input, Output>>;
-  reduce: Reducer<NoInfer<Output>>;
+  reduce: NoInfer<Reducer<Output, Input, ResolvedParams<P>>>;
   update: Class<U>;
   /** Adds the job's own bindings. Every task has a container to itself. */
   configure?: (container: Container) => void;

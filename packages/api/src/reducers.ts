@@ -9,16 +9,16 @@ export interface ReduceContext<Input = unknown, P = unknown> {
 }
 
 /** Must be associative. `left` covers the lower partitions. Both operands are the function's own to change. */
-export type ReduceFunction<Value> = {
+export type ReduceFunction<Value, Input = unknown, P = unknown> = {
   // A method, so that a reducer may declare its own types for the context.
-  reduce(left: Value, right: Value, context: ReduceContext): Value;
+  reduce(left: Value, right: Value, context: ReduceContext<Input, P>): Value;
 }['reduce'];
 
-export type Reducer<Value = unknown> =
-  | ReduceFunction<NonNullable<Value>>
+export type Reducer<Value = unknown, Input = unknown, P = unknown> =
+  | ReduceFunction<NonNullable<Value>, Input, P>
   | (unknown extends Value
       ? { readonly [field: string]: Reducer }
-      : { readonly [Field in keyof NonNullable<Value>]: Reducer<NonNullable<Value>[Field]> });
+      : { readonly [Field in keyof NonNullable<Value>]: Reducer<NonNullable<Value>[Field], Input, P> });
 
 type BuiltIn = <Value>(left: Value, right: Value) => Value;
 

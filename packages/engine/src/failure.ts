@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { inspect, types } from 'node:util';
 import { CodedError, FatalError, InputError, JobFailedError } from '#api/errors.js';
 import type { Counts, ErrorCode, ErrorReport, TaskId, ThrownError } from '#api/report.js';
@@ -23,6 +24,13 @@ function fatalCode(error: unknown): ErrorCode | undefined {
   // fetch() and others wrap a passing fault in a TypeError, with a cause.
   const isSlip = (error instanceof TypeError || error instanceof ReferenceError) && error.cause === undefined;
   return isSlip ? 'TASK_FAILED' : undefined;
+}
+
+/** For what `plan` and `load` throw: a file that is not there is bad input, and no retry will find it. */
+export function blameMissingFile(error: unknown): unknown {
+  const { code, path, syscall } = Object(error) as NodeJS.ErrnoException;
+  if (code !== 'ENOENT' || typeof path !== 'string' || syscall?.startsWith('spawn')) return error;
+  return new InputError(`the job's data loader found no file ${resolve(path)}; check the path`, { cause: error });
 }
 
 export function toThrown(error: unknown, depth = 0): ThrownError {

@@ -2,6 +2,7 @@ import { CodedError } from '#api/errors.js';
 import type { DataLoader } from '#api/tasks.js';
 import type { Partition } from '#api/tokens.js';
 import { decodeValue } from './codec.js';
+import { blameMissingFile } from './failure.js';
 import { Instance } from './scope.js';
 import type { Scope } from './scope.js';
 
@@ -34,6 +35,6 @@ export async function loadPartition(
   } catch (error) {
     // The failure of load() is the one to report.
     await loader.dispose().catch(() => {});
-    throw error;
+    throw blameMissingFile(error);
   }
 }

@@ -1,4 +1,5 @@
 import { pino } from 'pino';
+import { CodedError } from '#api/errors.js';
 import type { LogEvent } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
 import type { Fields } from '#api/values.js';
@@ -6,8 +7,13 @@ import type { Fields } from '#api/values.js';
 /** Opens every line of the logger, which tells them from other text on the same pipe. */
 export const LOG_MARK = '{"imru":';
 
+const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+
 export function createLogger(write: (line: string) => void): Logger {
-  const level = process.env.IMRU_LOG_LEVEL ?? 'info';
+  const level = process.env.IMRU_LOG_LEVEL || 'info';
+  if (!LEVELS.includes(level)) {
+    throw new CodedError('BAD_OPTION', `IMRU_LOG_LEVEL must be one of ${LEVELS.join(', ')}, not "${level}"`);
+  }
   return pino({ level, base: undefined, timestamp: false, formatters: { level: (imru) => ({ imru }) } }, { write });
 }
 

@@ -5,6 +5,7 @@ import type { Logger } from '#api/tokens.js';
 import { describeValue } from '#api/values.js';
 import { encodeValue } from './codec.js';
 import { localFiles } from './local-files.js';
+import { blameMissingFile } from './failure.js';
 import { resolveParams } from './params.js';
 import { Instance } from './scope.js';
 
@@ -52,6 +53,8 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger): 
     const requested = options.partitions !== undefined;
     try {
       descriptors = await loader.value.plan!({ params, partitions, requested, logger, files: localFiles });
+    } catch (error) {
+      throw blameMissingFile(error);
     } finally {
       await loader.dispose();
     }

@@ -48,15 +48,7 @@ export class Instance<T extends { dispose?(): unknown }> {
     container.bind(Attempt).toConstantValue(scope.attempt);
     container.bind(Logger).toConstantValue(logger);
     if (partition) container.bind(Partition).toConstantValue(partition);
-    await (scope.job.configure?.(container) as unknown);
-    const token = type as Newable<T>;
-    if (!container.isBound(token)) container.bind(token).toSelf().inSingletonScope();
-
-    const value = await container.getAsync(token).catch((error: unknown) => {
-      if (!(error instanceof Error && error.constructor.name.startsWith('Inversify'))) throw error;
-      const fix = 'mark each constructor parameter with @inject(token), and bind your own tokens in `configure`';
-      throw new CodedError('BAD_JOB', `cannot build ${type.name}; ${fix}. ${error.message}`);
-    });
+    const value = await construct(type as Newable<T>, container, scope.job);
     const missing = methods.find((method) => typeof value[method] !== 'function');
     if (missing) throw new CodedError('BAD_JOB', `class ${type.name} needs a method ${missing}()`);
     return new Instance(value, container, scope, task, logger);
@@ -75,6 +67,20 @@ export class Instance<T extends { dispose?(): unknown }> {
     } finally {
       await this.container.unbindAllAsync();
     }
+  }
+}
+
+async function construct<T>(type: Newable<T>, container: Container, job: Job): Promise<T> {
+  try {
+    await (job.configure?.(container) as unknown);
+    if (!container.isBound(type)) container.bind(type).toSelf().inSingletonScope();
+    return await container.getAsync(type);
+  } catch (error) {
+    if (!(error instanceof Error && error.constructor.name.includes('Inversify'))) throw error;
+    const fix = 'mark each constructor parameter with @inject(token), and bind your own tokens in `configure`';
+    // The rest of Inversify's message may advise decorator metadata, which a bundle never has.
+    const detail = error.message.replace(/\s*If you're using typescript.*/s, '');
+    throw new CodedError('BAD_JOB', `cannot build ${type.name}; ${fix}. ${detail}`);
   }
 }
 

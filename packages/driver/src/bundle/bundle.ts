@@ -43,6 +43,7 @@ function describeError({ text, location }: Esbuild.Message, folder: string): str
   const unresolved = /^Could not resolve "[^./]/.test(text);
   const problem = unresolved ? `${text}; install the package` : text;
   if (!location) return `  ${problem}`;
+  if (location.file === '<stdin>') return `  ${problem}; a job is a TypeScript or JavaScript module`;
   // An import is resolved in a file that has been compiled already, whose lines are not the user's.
   if (text.startsWith('Could not resolve')) return `  ${resolve(folder, location.file)}: ${problem}`;
   const { file, line, column, lineText } = location;

@@ -37,6 +37,6 @@ export const kmeans: Job<KMeansParams, KMeansResult> = defineJob({
   params,
   data: KMeansLoader,
   map: KMeansMapper,
-  reduce: reduce as never,
+  reduce,
   update: KMeansUpdate,
 });
