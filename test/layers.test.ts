@@ -1,0 +1,66 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+
+const PACKAGES = fileURLToPath(new URL('../packages', import.meta.url));
+
+/** What each package stands on. It may also import whatever those may. */
+const FLOORS = {
+  api: [],
+  engine: ['api'],
+  protocol: ['engine'],
+  store: ['engine'],
+  worker: ['protocol'],
+  driver: ['protocol', 'store'],
+  workflow: ['driver'],
+  dashboard: ['store'],
+  data: ['api'],
+  ml: ['data'],
+  cli: ['workflow', 'dashboard', 'ml'],
+};
+
+/** Written as a user would write them, on public entry points alone. */
+const LIBRARIES = ['data', 'ml'];
+
+const below = (name) => FLOORS[name].flatMap((floor) => [floor, ...below(floor)]);
+
+/** The specifiers in `source`, the text of `file` within packages/, that break the order. */
+function violations(file, source) {
+  const [owner] = file.split(sep);
+  const specifiers = [...source.matchAll(/\b(?:from|import|require)\s*\(?\s*'([^'\n]+)'/g)].map((match) => match[1]);
+  return specifiers.filter((specifier) => {
+    if (specifier.startsWith('.')) {
+      return relative(PACKAGES, resolve(PACKAGES, dirname(file), specifier)).split(sep)[0] !== owner;
+    }
+    if (!specifier.startsWith('#')) return /^imru(\/|$)/.test(specifier);
+    const [target, inner] = specifier.slice(1).split('/');
+    return !below(owner).includes(target) || (LIBRARIES.includes(owner) && inner !== undefined);
+  });
+}
+
+function sourcesOf(name) {
+  return readdirSync(join(PACKAGES, name, 'src'), { recursive: true })
+    .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
+    .map((file) => join(name, 'src', file));
+}
+
+test.each(readdirSync(PACKAGES))('%s imports only what lies below it', (name) => {
+  expect(FLOORS).toHaveProperty(name);
+  const files = sourcesOf(name);
+  expect(files).not.toEqual([]);
+  const found = files.flatMap((file) =>
+    violations(file, readFileSync(join(PACKAGES, file), 'utf8')).map((specifier) => `${file} imports ${specifier}`),
+  );
+  expect(found).toEqual([]);
+});
+
+test.each([
+  ['driver', "import type { Ports } from '#worker/ports.js';"],
+  ['engine', "await import('#protocol/frame.js');"],
+  ['ml', "import { isRecord } from '#api/values.js';"],
+  ['data', "export { run } from '#driver';"],
+  ['api', "import '../../engine/src/codec.js';"],
+])('the rule catches %s with %s', (name, source) => {
+  expect(violations(join(name, 'src', 'file.ts'), source)).toHaveLength(1);
+});
