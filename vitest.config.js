@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['packages/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+    // It installs packages, and has a script of its own.
+    exclude: ['test/package/**'],
     // Built code is loaded by Node itself, as it is for users.
     server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
     maxWorkers: 2,

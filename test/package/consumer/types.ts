@@ -1,0 +1,131 @@
+// Compiled, never run. Each @ts-expect-error fails the compilation if its line is accepted.
+import { concat, defineJob, done, max, next, sum } from 'imru';
+import type {
+  Context,
+  DataLoader,
+  MapContext,
+  MapFunction,
+  Partition,
+  PlanContext,
+  ReduceContext,
+  Reducer,
+  UpdateContext,
+  UpdateFunction,
+} from 'imru';
+import { run } from 'imru/driver';
+import { kmeans } from 'imru/ml';
+import { runInProcess } from 'imru/testing';
+import { z } from 'zod';
+import example from './broadcast-reduce.js';
+
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+declare function typeOf<Actual>(value: Actual): { is<Wanted>(proof: Same<Actual, Wanted>): void };
+
+const module = import.meta.url;
+const params = { rate: 0.1, files: ['a.csv'] };
+type Settings = typeof params;
+
+interface Fit {
+  loss: number;
+  gradient: Float64Array;
+  picks: string[];
+  worst?: { residual: number; row: number };
+}
+
+class Rows implements DataLoader<Float64Array, string, Settings> {
+  plan(context: PlanContext<Settings>) {
+    return context.params.files;
+  }
+
+  async load({ descriptor }: Partition<string>, { random }: Context) {
+    return Float64Array.from(descriptor, random);
+  }
+}
+
+class Gradient implements MapFunction<Float64Array, Fit, Float64Array, Settings> {
+  private calls = 0;
+
+  async map(weights: Float64Array, context: MapContext<Float64Array, Settings, string>): Promise<Fit | undefined> {
+    const { data, partition } = context;
+    if (data.length === 0) return undefined;
+    return { loss: context.params.rate, gradient: weights, picks: [partition.descriptor] };
+  }
+
+  snapshot() {
+    return this.calls;
+  }
+
+  restore(calls: number) {
+    this.calls = calls;
+  }
+}
+
+class Descend implements UpdateFunction<Float64Array, Fit, { best: number }, { best: number }, Settings> {
+  initialize() {
+    return next(new Float64Array(2), { state: { best: Infinity } });
+  }
+
+  async update({ loss, gradient }: Fit, { state, round }: UpdateContext<Float64Array, { best: number }, Settings>) {
+    if (round > 9) return done(state, { metrics: { loss } });
+    if (loss >= state.best) return next(gradient);
+    return next(gradient, { state: { best: loss }, metrics: { loss }, result: gradient });
+  }
+}
+
+const parts = { module, params, data: Rows, map: Gradient, update: Descend };
+
+const fit = defineJob({
+  ...parts,
+  reduce: {
+    loss: sum,
+    gradient: (left, right, context) => left.map((x, i) => x + right[i] * context.input[i] * context.params.rate),
+    picks: concat,
+    worst: (left, right) => (left.residual >= right.residual ? left : right),
+  },
+});
+defineJob({ ...parts, reduce: { loss: sum, gradient: sum, picks: concat, worst: { residual: max, row: max } } });
+defineJob({ ...parts, reduce: (left, right) => (left.loss <= right.loss ? left : right) });
+defineJob({ ...parts, reduce: (left: Fit, _: Fit, _context: ReduceContext<Float64Array, Settings>) => left });
+const named: Reducer<Fit> = { loss: sum, gradient: sum, picks: concat };
+defineJob({ ...parts, reduce: named });
+// @ts-expect-error A field has no reducer.
+defineJob({ ...parts, reduce: { loss: sum, gradient: sum } });
+// @ts-expect-error The reducer is for another type.
+defineJob({ ...parts, reduce: (left: string, right: string) => left + right });
+// @ts-expect-error The class has no map().
+defineJob({ ...parts, map: Rows, reduce: sum });
+
+class Unannotated {
+  map(input: number, { partition }: MapContext) {
+    return partition.index === 0 ? undefined : { count: input, names: ['x'] };
+  }
+}
+
+class Finish {
+  initialize = () => next(1);
+  update = (total: { count: number }) => done(total.count);
+}
+
+const checked = defineJob({
+  module,
+  params: z.object({ k: z.number(), mode: z.enum(['fast', 'exact']).default('fast') }),
+  map: Unannotated,
+  reduce: { count: (left, right, context) => left + right + context.params.mode.length, names: concat },
+  update: Finish,
+});
+
+typeOf((await run(example, { params: { dims: 1000 } })).result).is<Int32Array>(true);
+typeOf((await run(fit, { params: { files: [] } })).result).is<{ best: number }>(true);
+typeOf((await runInProcess(checked, { params: { k: 2 } })).result).is<number>(true);
+typeOf((await run(kmeans, { params: { file: 'points.csv', k: 2 } })).result.inertia).is<number>(true);
+typeOf((await run('job.ts', { params: { anything: 1 } })).result).is<unknown>(true);
+await run(example, { onEvent: (event) => event.type === 'round' && typeOf(event.round).is<number>(true) });
+
+// @ts-expect-error An unknown parameter.
+await run(example, { params: { dim: 1 } });
+// @ts-expect-error A parameter of the wrong type.
+await runInProcess(example, { params: { dims: '1' } });
+// @ts-expect-error A value that the schema does not allow.
+await run(checked, { params: { k: 2, mode: 'slow' } });
+// @ts-expect-error An unknown option.
+await run(example, { evaluator: 2 });

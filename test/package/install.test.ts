@@ -1,0 +1,80 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { example, root } from '../functional/harness.js';
+
+const base = mkdtempSync(join(tmpdir(), 'imru-package-'));
+const source = join(base, 'source');
+const { devDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/** The environment of a user's shell, without the checkout's tools that `npm run` puts on the path. */
+const env = {
+  ...process.env,
+  IMRU_HOME: '',
+  PATH: process.env.PATH.split(':')
+    .filter((folder) => !folder.includes('node_modules/.bin'))
+    .join(':'),
+};
+
+async function exec(cwd, command, ...args) {
+  const { stdout } = await promisify(execFile)(command, args, { cwd, env }).catch((error) => {
+    throw new Error(`${error.message}\n${error.stdout}`);
+  });
+  return stdout;
+}
+
+// A repository of the working tree as it stands, so that changes are tested before they are committed.
+beforeAll(async () => {
+  const files = await exec(root, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of files.split('\0')) {
+    if (file && existsSync(join(root, file))) cpSync(join(root, file), join(source, file));
+  }
+  await exec(source, 'git', 'init');
+  await exec(source, 'git', 'add', '--all');
+  await exec(source, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.invalid', 'commit', '-m', 'test');
+});
+
+afterAll(() => rmSync(base, { recursive: true, force: true }));
+
+async function packed() {
+  const [{ filename }] = JSON.parse(await exec(root, 'npm', 'pack', '--json', '--pack-destination', base));
+  return join(base, filename);
+}
+
+describe.each([
+  ['npm pack', 'packed', packed],
+  ['a git URL', 'cloned', () => `git+${pathToFileURL(source).href}`],
+])('installed from %s', (_, name, specifier) => {
+  const folder = join(base, name);
+  const imru = async (...args) => JSON.parse(await exec(folder, 'node_modules/.bin/imru', ...args, '--json'));
+
+  beforeAll(async () => {
+    mkdirSync(folder);
+    writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }');
+    const packages = [await specifier(), `zod@${devDependencies.zod}`];
+    await exec(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...packages);
+    cpSync(join(root, 'test/package/consumer'), folder, { recursive: true });
+    cpSync(example('broadcast-reduce.ts'), join(folder, 'broadcast-reduce.ts'));
+  });
+
+  test('the CLI runs a TypeScript job', async () => {
+    const report = await imru('run', 'broadcast-reduce.ts', '--set', 'dims=2', '--evaluators', '2');
+    expect(report.result).toEqual([1600, 1600]);
+  });
+
+  test('the CLI trains k-means', async () => {
+    writeFileSync(join(folder, 'points.csv'), 'x,y\n0,0\n0,2\n10,10\n12,10\n');
+    const { result } = await imru('train', 'kmeans', 'points.csv', '--k', '2');
+    expect(result).toMatchObject({ rows: 4, features: ['x', 'y'], sizes: [2, 2], inertia: 4 });
+  });
+
+  test('a program that uses the library compiles under strict, and runs', async () => {
+    await exec(folder, join(root, 'node_modules/.bin/tsc'));
+    const output = JSON.parse(await exec(folder, process.execPath, 'built/main.js'));
+    expect(output).toEqual({ result: [40, 40, 40], attempts: 2, sameHash: true, refusal: 'BAD_OPTION' });
+  });
+});
