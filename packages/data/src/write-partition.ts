@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { FatalError, InputError } from '#api';
+import type { MapContext } from '#api';
+
+type Chunk = string | ArrayBufferView;
+
+/** Strings are written as UTF-8, and typed arrays as their bytes. */
+export type PartitionContent = Chunk | Iterable<Chunk> | AsyncIterable<Chunk>;
+
+export interface WritePartitionOptions {
+  /** Such as `csv`. By default the name has none. */
+  extension?: string;
+}
+
+const BATCH_BYTES = 256 * 1024;
+const LASTING_ERRORS = ['EACCES', 'EEXIST', 'ENAMETOOLONG', 'ENOTDIR', 'EPERM', 'EROFS'];
+
+/**
+ * Writes the file of a mapper's partition, such as `part-00003.csv`, into `folder`, and returns its absolute path. The
+ * file appears whole or not at all, however often the map runs and wherever it is killed.
+ */
+export async function writePartition(
+  { partition, attempt }: Pick<MapContext, 'partition' | 'attempt'>,
+  folder: string,
+  content: PartitionContent,
+  { extension = '' }: WritePartitionOptions = {},
+): Promise<string> {
+  if (!Number.isInteger(partition?.index) || !Number.isInteger(attempt)) {
+    throw new FatalError('writePartition takes the context of map() first, then the folder and the content');
+  }
+  if (typeof folder !== 'string' || folder === '') throw new InputError('writePartition needs the path of a folder');
+  if (!/^(\.?\w+(\.\w+)*)?$/.test(extension)) {
+    throw new InputError(`"${extension}" is not a file extension; use letters, digits and dots, as in "csv"`);
+  }
+  const name = `part-${String(partition.index).padStart(5, '0')}${extension.replace(/^(?=\w)/, '.')}`;
+  const path = resolve(folder, name);
+  const draft = resolve(folder, `.${name}.${attempt}-${randomUUID()}.draft`);
+  const file = await createDraft(folder, name, draft, attempt);
+  try {
+    try {
+      for await (const batch of batches(content)) await file.writeFile(batch);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, path).catch((cause: NodeJS.ErrnoException) => {
+      if (cause.code !== 'ENOENT') throw cause;
+      throw new Error(`the draft of ${path} is gone: a later attempt or another run has taken over`, { cause });
+    });
+  } finally {
+    await rm(draft, { force: true });
+  }
+  // The new name lasts through a power cut only once its folder is on disk.
+  const directory = await open(folder);
+  await directory.sync().finally(() => directory.close());
+  return path;
+}
+
+async function createDraft(folder: string, name: string, draft: string, attempt: number): Promise<FileHandle> {
+  try {
+    await mkdir(folder, { recursive: true });
+    await removeStaleDrafts(folder, name, attempt);
+    return await open(draft, 'wx');
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    if (!LASTING_ERRORS.includes(code)) throw error;
+    throw new InputError(`cannot write into ${resolve(folder)} (${code}); name a folder that evaluators may write to`);
+  }
+}
+
+/**
+ * Without its draft, a frozen writer has nothing to rename when it wakes. The writer that wakes must in turn spare its
+ * successor's draft, which has a higher attempt and is younger than its own process; an earlier run's is older.
+ */
+async function removeStaleDrafts(folder: string, name: string, attempt: number): Promise<void> {
+  for (const entry of await readdir(folder)) {
+    const [, owner, written] = /^\.(.+)\.(\d+)-[\da-f-]{36}\.draft$/.exec(entry) ?? [];
+    if (owner !== name) continue;
+    const path = join(folder, entry);
+    const changedMs = await stat(path).then(
+      ({ mtimeMs }) => mtimeMs,
+      () => Infinity,
+    );
+    if (Number(written) < attempt || changedMs < performance.timeOrigin) await rm(path, { force: true });
+  }
+}
+
+/** Joins small chunks, since a system call for each line is slow. A batch is valid until the next is asked for. */
+async function* batches(content: PartitionContent): AsyncGenerator<Uint8Array> {
+  const batch = Buffer.allocUnsafe(BATCH_BYTES);
+  let used = 0;
+  const isList = typeof content === 'object' && content !== null && !ArrayBuffer.isView(content);
+  const chunks = isList && (Symbol.iterator in content || Symbol.asyncIterator in content) ? content : [content];
+  for await (const chunk of chunks) {
+    const bytes = toBytes(chunk);
+    if (used + bytes.length > BATCH_BYTES) {
+      yield batch.subarray(0, used);
+      used = 0;
+    }
+    if (bytes.length > BATCH_BYTES) yield bytes;
+    else {
+      batch.set(bytes, used);
+      used += bytes.length;
+    }
+  }
+  yield batch.subarray(0, used);
+}
+
+function toBytes(chunk: unknown): Uint8Array {
+  if (typeof chunk === 'string') return Buffer.from(chunk);
+  if (ArrayBuffer.isView(chunk)) return new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+  const given = chunk === null ? 'null' : typeof chunk;
+  throw new FatalError(`writePartition takes strings and typed arrays, alone or in an iterable, but got ${given}`);
+}
