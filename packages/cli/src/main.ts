@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
 import { addDoctor } from './doctor.js';
+import { addCheck } from './check.js';
 import { addResume, addRun } from './run-commands.js';
 import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
@@ -33,6 +34,7 @@ Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
   );
 addRun(program);
 addTrain(program);
+addCheck(program);
 addResume(program);
 addStoreCommands(program);
 addDoctor(program);
