@@ -71,6 +71,12 @@ test('an example passes with the flags given, and leaves no run folder', async (
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test.each(['estimate-pi.js', 'injected-service.ts', 'mapper-count.ts'])('the example %s passes', async (file) => {
+  const { status, finding, error } = await checkJob(example(file), { rounds: 2 });
+  expect(finding ?? error).toBeUndefined();
+  expect(status).toBe('passed');
+});
+
 test.each(['kmeans', 'job.ts'])('k-means passes as %s', async (job) => {
   const cwd = scratch();
   writeFileSync(join(cwd, 'job.ts'), "export { kmeans as default } from 'imru/ml';");

@@ -33,7 +33,7 @@ class Updater {
   }
 }
 export default defineJob({
-  module: import.meta.url, params: { list: [0] }, partitions: 3, data: Loader, map: Mapper, update: Updater,
+  module: import.meta.url, params: { list: new Float64Array(1) }, partitions: 3, data: Loader, map: Mapper, update: Updater,
   reduce: ${reduce},
   ${job}
 });`;
