@@ -16,6 +16,7 @@ const PLAN_GRACE_MS = 1000;
 export async function execute<Result>(
   start: (hooks: Pick<ResumeOptions, 'signal' | 'onEvent'>) => Promise<Report<Result>>,
   style: ReportStyle<Result>,
+  onSuccess?: (report: Report<Result>) => Promise<void>,
 ): Promise<void> {
   reserveStdout();
   const controller = new AbortController();
@@ -44,5 +45,6 @@ export async function execute<Result>(
       throw error;
     })
     .finally(() => progress.stop());
+  if (report.status === 'succeeded') await onSuccess?.(report);
   printReport(report, style);
 }

@@ -8,7 +8,7 @@ import { addResume, addRun } from './run-commands.js';
 import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
 import { exit } from './streams.js';
-import { addTrain } from './train.js';
+import { addTrain } from './train/command.js';
 
 const { version, description } = JSON.parse(
   readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),

@@ -1,4 +1,4 @@
-import { defineParams, wholeNumber } from '../schema.js';
+import { NOT_NEGATIVE, defineParams, wholeNumber } from '../schema.js';
 import { TABLE_RULES } from '../table-params.js';
 import type { TableParams } from '../table-params.js';
 
@@ -25,7 +25,7 @@ export const params = defineParams<KMeansParams, typeof DEFAULTS>(
     k: { ...wholeNumber(1), required: true },
     restarts: wholeNumber(1),
     maxRounds: wholeNumber(1),
-    tol: { expected: 'a number, 0 or more', accepts: (value) => Number.isFinite(value) && Number(value) >= 0 },
+    tol: NOT_NEGATIVE,
     centers: {
       expected: 'rows of finite numbers',
       accepts: (value) =>

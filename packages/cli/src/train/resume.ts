@@ -1,0 +1,29 @@
+import type { Report } from '#api/report.js';
+import type { Fields } from '#api/values.js';
+import { badOption } from '#engine/plan.js';
+import { unreadable } from '#store/files.js';
+import { RunFolder, homeOf } from '#store/run-folder.js';
+import { ALGORITHMS } from './algorithms.js';
+import { checkModelPath, saveRun } from './model-output.js';
+
+interface Ending {
+  formatResult?: (result: unknown) => string;
+  onSuccess?: (report: Report) => Promise<void>;
+}
+
+/** Lets `imru resume` end a training run as `imru train` would have. */
+export async function resumeTraining(runId: string, out: string | undefined): Promise<Ending> {
+  const folder = new RunFolder(homeOf(), runId);
+  const refuse = (error: unknown) => Promise.reject(unreadable(folder.path, error));
+  const { job, module, cwd } = await Promise.resolve()
+    .then(() => folder.readRecord())
+    .catch(refuse);
+  // A user's own job may have the same name.
+  const algorithm = ALGORITHMS.find(({ name }) => name === job && module.includes(`/packages/ml/dist/${name}/`));
+  const formatResult = algorithm?.summarize.bind(algorithm);
+  if (out === undefined) return { formatResult };
+  if (!algorithm) throw badOption(`--out needs a run of \`imru train\`, and ${runId} ran ${job}; use --json`);
+  const { file, validate } = (await folder.readPlan().catch(refuse)).params as Fields;
+  await checkModelPath(out, [file, validate], cwd);
+  return { formatResult, onSuccess: (report) => saveRun(out, report) };
+}
