@@ -1,4 +1,4 @@
-export { inject, injectable } from 'inversify';
+export { inject, injectable } from './inversify.js';
 export { FatalError, InputError, JobFailedError } from './errors.js';
 export type { Files } from './files.js';
 export { isMain } from './is-main.js';

@@ -6,6 +6,7 @@ export interface ArrayKind {
   readonly name: string;
   readonly elementBytes: number;
   readonly prototype: object;
+  /** Its content is arbitrary: the caller fills all of it. */
   allocate(length: number): TypedArray;
   /** `bytes` must be aligned for this kind. */
   view(bytes: Uint8Array): TypedArray;
@@ -34,19 +35,24 @@ const NAMES = [
   'Float16Array',
 ];
 
+/** From this length, not zeroing an array saves more than the way round through a Buffer costs. */
+const UNZEROED_LENGTH = 4096;
+
 function describeKind(name: string, code: number): ArrayKind | undefined {
   const type = (globalThis as unknown as Record<string, ArrayClass | undefined>)[name];
   if (!type) return undefined;
   const elementBytes = type.BYTES_PER_ELEMENT;
   const isBuffer = name === 'Buffer';
+  const view = ({ buffer, byteOffset, length }: Uint8Array): TypedArray =>
+    isBuffer ? Buffer.from(buffer, byteOffset, length) : new type(buffer, byteOffset, length / elementBytes);
   return {
     code,
     name,
     elementBytes,
     prototype: type.prototype,
-    allocate: (length) => (isBuffer ? Buffer.alloc(length) : new type(length)),
-    view: ({ buffer, byteOffset, length }) =>
-      isBuffer ? Buffer.from(buffer, byteOffset, length) : new type(buffer, byteOffset, length / elementBytes),
+    allocate: (length) =>
+      isBuffer || length >= UNZEROED_LENGTH ? view(Buffer.allocUnsafeSlow(length * elementBytes)) : new type(length),
+    view,
   };
 }
 

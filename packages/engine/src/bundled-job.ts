@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { compileFunction, constants } from 'node:vm';
-import * as inversify from 'inversify';
 import 'reflect-metadata';
 import * as api from '#api';
 import { CodedError } from '#api/errors.js';
+import * as inversify from '#api/inversify.js';
 import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
 

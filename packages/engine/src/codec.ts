@@ -83,6 +83,8 @@ export function copyValue<T>(value: T, name: string): T {
 }
 
 export function copyArray(array: TypedArray): TypedArray {
-  // A Buffer's own slice() is a view.
-  return Buffer.isBuffer(array) ? Uint8Array.prototype.slice.call(array) : array.slice();
+  const copy = kindOf(array)!.allocate(array.length);
+  // Between arrays of one kind, this moves the bytes as they are.
+  (copy as Float64Array).set(array as Float64Array);
+  return copy;
 }

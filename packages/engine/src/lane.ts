@@ -19,6 +19,8 @@ export function needsLane(array: TypedArray, chunkBytes: number): boolean {
 export class Lane {
   private waiting: TypedArray[] = [];
   private reader?: (chunk: TypedArray) => void;
+  /** The array that the lane is being gathered into, if it is. */
+  private whole?: TypedArray;
 
   constructor(
     readonly kind: ArrayKind,
@@ -44,7 +46,8 @@ export class Lane {
       queue.push(chunk);
       if (lefts.length === 0 || rights.length === 0) return;
       const [a, b] = [lefts.shift()!, rights.shift()!];
-      const target = left.writable ? a : right.writable ? b : out.kind.allocate(a.length);
+      const inPlace = out.whole?.subarray(offset, offset + a.length);
+      const target = inPlace ?? (left.writable ? a : right.writable ? b : out.kind.allocate(a.length));
       combineArrays(operation, a, b, target, path, offset);
       offset += a.length;
       out.push(target);
@@ -70,11 +73,11 @@ export class Lane {
 
   /** Returns one array for the whole lane, and calls `onFull` once the last chunk is in it. */
   gather(onFull: () => void): TypedArray {
-    const whole = this.kind.allocate(this.length);
+    const whole = (this.whole = this.kind.allocate(this.length));
     const bytes = bytesOf(whole);
     let filled = 0;
     this.read((chunk) => {
-      bytes.set(bytesOf(chunk), filled);
+      if (chunk.buffer !== whole.buffer) bytes.set(bytesOf(chunk), filled);
       filled += chunk.byteLength;
       if (filled === bytes.length) onFull();
     });

@@ -1,8 +1,8 @@
 import 'reflect-metadata';
-import { Container } from 'inversify';
-import type { Newable } from 'inversify';
 import { CodedError } from '#api/errors.js';
 import type { Files } from '#api/files.js';
+import { Container } from '#api/inversify.js';
+import type { Newable } from '#api/inversify.js';
 import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
 import type { Context } from '#api/tasks.js';
