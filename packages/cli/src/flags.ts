@@ -54,6 +54,6 @@ export function addResumeFlags(command: Command): Command {
     .option('--fault <spec>', 'inject kill|throw|freeze:task=T,at=POINT[,call=N][,attempts=A] (repeatable)', collect)
     .optionsGroup('Tuning, which never changes the result:')
     .option('--chunk-bytes <b>', 'the size of the pieces in which large arrays travel', toNumber)
-    .option('--fan-out <f>', 'the most peers that an evaluator sends to or gathers from', toNumber)
+    .option('--fan-out <f>', 'the most children of a node in the broadcast and reduction trees', toNumber)
     .optionsGroup('Options:');
 }

@@ -31,7 +31,7 @@ export interface Settings {
   memoryMb?: number;
   /** The size of the pieces in which large arrays travel. */
   chunkBytes?: number;
-  /** The most peers that an evaluator broadcasts to, or gathers from. */
+  /** The most children of a node in the broadcast's tree, or in the reduction's. */
   fanOut?: number;
   /** Accepts evaluators with another V8 version or architecture, at the price of the same-bits promise. */
   allowMixedPlatforms?: boolean;

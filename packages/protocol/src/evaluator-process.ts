@@ -29,13 +29,26 @@ function heapFlags(memoryMb: number | undefined): string[] {
   return [`--max-old-space-size=${Math.max(memoryMb - OVERHEAD_MB, Math.ceil(memoryMb / 2))}`];
 }
 
+/**
+ * Every large round frees its buffers and allocates them again. Left to itself, glibc hands that memory back to the
+ * kernel each time, and the page faults cost a quarter of the round. Under a memory limit, handing it back matters more.
+ */
+function allocatorSettings(memoryMb: number | undefined): Record<string, string> {
+  if (memoryMb !== undefined) return {};
+  return { MALLOC_MMAP_THRESHOLD_: String(32 * 1024 * 1024), MALLOC_TRIM_THRESHOLD_: String(128 * 1024 * 1024) };
+}
+
 export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
   const { files, config, cwd, env } = options;
   const args = [...heapFlags(config.memoryMb), ...files];
   let child: ChildProcessWithoutNullStreams;
   try {
     // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
-    child = spawn(process.execPath, args, { cwd, env: { ...process.env, ...env }, detached: true });
+    child = spawn(process.execPath, args, {
+      cwd,
+      env: { ...allocatorSettings(config.memoryMb), ...process.env, ...env },
+      detached: true,
+    });
   } catch (error) {
     // Node throws some failures, such as ENOMEM and E2BIG, and emits the others.
     return { kill: () => {}, exited: Promise.resolve((error as Error).message) };

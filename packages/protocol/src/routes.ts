@@ -91,12 +91,13 @@ function planReduce(
     for (const piece of pieces) if (piece.holder !== holder) send(piece.range, piece.holder, holder);
     return [{ range, holder }];
   };
-  // Within a host, a holder of one piece saves a transfer. Across hosts, the holder of the partition before the split
-  // is another evaluator for every node, so no host's link carries more than `width` values each way.
+  // Within a host, a holder of one piece saves a transfer. Across hosts, the holder of the partition after the split
+  // is another evaluator for every node, so no host's link carries more than `width` values each way. It is never the
+  // first partition's, whose host has the update evaluator's traffic too.
   const gatherer = (range: Range, pieces: Piece[]): EvaluatorId => {
     const first = pieces[0]!.holder;
     const oneHost = pieces.every(({ holder }) => layout.hostOf(holder) === layout.hostOf(first));
-    return oneHost ? first : layout.owners[splitOf(range) - 1]!;
+    return oneHost ? first : layout.owners[splitOf(range)]!;
   };
   const piecesOf = (range: Range): Piece[] => {
     const [start, end] = range;

@@ -12,6 +12,7 @@ export class Checkpointer {
   private position?: EncodedPosition;
   private readonly snapshots = new Map<number, Uint8Array>();
   private costMs = 0;
+  private progressAt?: number;
   private readonly saving: { round: number; since: number }[] = [];
 
   constructor(
@@ -37,9 +38,14 @@ export class Checkpointer {
     this.costMs = 0;
   }
 
-  addPosition(position: EncodedPosition, costMs: number): void {
+  heardProgress(now: number): void {
+    this.progressAt = now;
+  }
+
+  /** A position is sent right behind the news of its round, so the gap between them is its time on the wire. */
+  addPosition(position: EncodedPosition, costMs: number, now: number): void {
     this.position = position;
-    this.costMs += costMs;
+    this.costMs += Math.max(costMs, now - (this.progressAt ?? now));
   }
 
   addSnapshots(snapshots: [number, Uint8Array][], costMs: number): void {

@@ -76,11 +76,12 @@ export class Core {
       case 'ready':
         return this.attempts.onReady(member, message.stateful);
       case 'progress':
+        checkpointer.heardProgress(this.state.clock.now);
         return this.attempts.onProgress(message.records);
       case 'done':
         return this.finale.succeed(message.result);
       case 'position':
-        checkpointer.addPosition(message.position, message.costMs);
+        checkpointer.addPosition(message.position, message.costMs, this.state.clock.now);
         return this.saveCheckpointIfWhole();
       case 'snapshots':
         checkpointer.addSnapshots(message.snapshots, message.costMs);

@@ -36,7 +36,7 @@ export class OutputReader {
     const text = fields ? line.slice(0, at) : line;
     if (text) {
       reading.outOfMemory ||= HEAP_EXHAUSTED.test(text);
-      if (stream === 'stderr' && (!reading.detail || /^\w*Error\b/.test(text)))
+      if (stream === 'stderr' && (!/\w/.test(reading.detail ?? '') || /^\w*Error\b/.test(text)))
         reading.detail = text.slice(0, MAX_DETAIL_LENGTH);
       this.emit({ type: 'log', evaluator, task: reading.running, level: stream, message: text });
     }
