@@ -12,16 +12,31 @@ export interface ByteRange {
 
 /** The only way in which this package reads a file. It stops early if the file does. */
 export async function* readRange(files: Files, { path, start, end }: ByteRange): AsyncGenerator<Buffer> {
+  const chunks = files.read(path, end === Infinity ? { start } : { start, end })[Symbol.asyncIterator]();
   try {
-    yield* files.read(path, { start, end });
+    for (let next = await chunks.next(); !next.done;) {
+      // The next chunk is read while the caller works on this one. A failure waits until it is asked for.
+      const coming = chunks.next();
+      coming.catch(() => {});
+      yield next.value;
+      next = await coming;
+    }
   } catch (error) {
     explain(path, error);
+  } finally {
+    await chunks.return?.();
   }
+}
+
+export async function readBytes(files: Files, range: ByteRange): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of readRange(files, range)) chunks.push(chunk);
+  return Buffer.concat(chunks);
 }
 
 export async function inspectFile(path: string): Promise<{ size: number; changedAtMs: number }> {
   const stats = await stat(path).catch((error: unknown) => explain(path, error));
-  if (stats.isDirectory()) throw new InputError(`${path} is a folder; name a file in it`);
+  if (stats.isDirectory()) throw new InputError(`${path} is a link to a folder; name that folder itself`);
   if (!stats.isFile()) throw new InputError(`${path} is a pipe or a device, which cannot be reread; save it as a file`);
   return { size: stats.size, changedAtMs: stats.mtimeMs };
 }

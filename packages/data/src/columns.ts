@@ -1,5 +1,4 @@
 import { InputError } from '#api';
-import type { Logger } from '#api';
 import { list, quote } from './messages.js';
 import { holdsNumbers, isWord } from './numbers.js';
 
@@ -8,6 +7,8 @@ export interface Column {
   readonly name: string;
   /** From the first rows. */
   readonly cells: readonly string[];
+  /** Where the format declares one: "numbers", or what else the column holds. */
+  readonly type?: string;
 }
 
 /** What two spellings of one name have in common. */
@@ -19,47 +20,42 @@ export function nameKey(name: string): string {
     .replace(/[\s_]+/g, ' ');
 }
 
-export function namedColumns(path: string, columns: readonly Column[], names: readonly string[]): Column[] {
-  if (names.length === 0) throw new InputError('--columns is empty; name a column, or leave the option out');
-  const chosen = names.map((name) => {
-    const exact = columns.filter((column) => column.name === name.trim());
-    const [match, rival] = exact.length ? exact : columns.filter((column) => nameKey(column.name) === nameKey(name));
-    if (!match) {
-      throw new InputError(`${path} has no column ${quote(name)}; its columns are ${list(columns.map((c) => c.name))}`);
-    }
-    if (rival) throw sameName(path, match, rival);
-    return match;
-  });
-  const repeated = chosen.find((column, i) => chosen.indexOf(column) < i);
-  if (repeated) throw new InputError(`--columns names ${quote(repeated.name)} twice`);
-  return chosen;
-}
-
-export function numericColumns(path: string, columns: readonly Column[], logger: Logger): Column[] {
-  const chosen = new Map<string, Column>();
-  const others: string[] = [];
-  for (const column of columns) {
-    const rival = chosen.get(column.name);
-    if (!holdsNumbers(column.cells)) others.push(describe(column));
-    else if (rival) throw sameName(path, rival, column);
-    else chosen.set(column.name, column);
-  }
-  if (chosen.size === 0) {
+/** Finds columns by their exact names, or else by another spelling. */
+export function columnFinder(columns: readonly Column[], path: string): (name: string) => Column | undefined {
+  const exact = groupBy(columns, (name) => name);
+  const loose = groupBy(columns, nameKey);
+  return (name) => {
+    const [match, rival] = exact.get(name) ?? exact.get(name.trim()) ?? loose.get(nameKey(name)) ?? [];
+    if (!match || !rival) return match;
     throw new InputError(
-      `${path} has no column of numbers, only ${list(others)}; if its cells are split wrongly, set --separator`,
+      `${path}: columns ${match.index + 1} and ${rival.index + 1} are both named ${quote(match.name)}; rename one`,
     );
-  }
-  if (others.length) logger.warn(`left out the columns that are not numbers: ${list(others)}`);
-  return [...chosen.values()];
+  };
 }
 
-function describe({ name, cells }: Column): string {
+export function namedColumns(path: string, columns: readonly Column[], names: readonly string[]): Column[] {
+  const find = columnFinder(columns, path);
+  return names.map((name) => {
+    const match = find(name);
+    if (match) return match;
+    throw new InputError(`${path} has no column ${quote(name)}; its columns are ${list(columns.map((c) => c.name))}`);
+  });
+}
+
+export function isNumeric({ type, cells }: Column): boolean {
+  return type ? type === 'numbers' : holdsNumbers(cells);
+}
+
+export function describe({ name, type, cells }: Column): string {
   const word = cells.find(isWord);
-  return `${name} (${word === undefined ? `empty in the first ${cells.length} rows` : quote(word)})`;
+  return `${name} (${type ?? (word === undefined ? `empty in the first ${cells.length} rows` : quote(word))})`;
 }
 
-function sameName(path: string, first: Column, second: Column): InputError {
-  return new InputError(
-    `${path}: columns ${first.index + 1} and ${second.index + 1} are both named ${quote(first.name)}; rename one`,
-  );
+function groupBy(columns: readonly Column[], keyOf: (name: string) => string): Map<string, Column[]> {
+  const groups = new Map<string, Column[]>();
+  for (const column of columns) {
+    const key = keyOf(column.name);
+    groups.set(key, [...(groups.get(key)?.slice(0, 1) ?? []), column]);
+  }
+  return groups;
 }

@@ -1,4 +1,4 @@
-import type { PlanContext } from '#api';
+import type { TablePlanContext } from './table.js';
 
 const MIN_ROWS = 4096;
 const MAX_VALUES = 4 * 1024 * 1024;
@@ -8,10 +8,22 @@ const MAX_FOR_SMALL_DATA = 8;
  * The count depends on the table's shape alone, since it fixes the order of every sum. A power of two spreads evenly
  * over the usual numbers of cores.
  */
-export function partitionCount(rows: number, columns: number, context: PlanContext): number {
+export function partitionCount(rows: number, columns: number, context: TablePlanContext): number {
   if (context.requested) return context.partitions;
   let count = 1;
   while (count < MAX_FOR_SMALL_DATA && rows >= 2 * count * MIN_ROWS) count *= 2;
   while (rows * columns > count * MAX_VALUES) count *= 2;
   return count;
+}
+
+/** The most places at which a table can be cut. */
+export const MAX_MARKS = 32_768;
+
+/** Each part's rows. Every format cuts here, so that the same rows give the same bits in any of them. */
+export function cutRows(rows: number, count: number): { start: number; end: number }[] {
+  let stride = 1;
+  while (rows > stride * MAX_MARKS) stride *= 2;
+  const marks = Math.ceil(rows / stride);
+  const rowAt = (part: number) => Math.min(rows, Math.ceil((part * marks) / count) * stride);
+  return Array.from({ length: count }, (_, part) => ({ start: rowAt(part), end: rowAt(part + 1) }));
 }

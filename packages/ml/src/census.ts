@@ -1,6 +1,6 @@
 import { InputError } from '#api';
 import type { Logger } from '#api';
-import type { Table } from '#data';
+import type { Table } from './partition-table.js';
 
 /** What the update function must learn about the data, which it never sees. */
 export type Census = Omit<Table, 'values'>;

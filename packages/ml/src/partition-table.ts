@@ -1,14 +1,18 @@
 import { InputError } from '#api';
 import type { MapContext } from '#api';
-import type { Table } from '#data';
+import { featureNames } from '#data';
+import type { DenseTable } from '#data';
 import { stack } from './matrix.js';
 import type { TableParams } from './table-params.js';
+
+export type Table = Pick<DenseTable, 'values' | 'rows' | 'dropped'> & { readonly features: readonly string[] };
 
 const tables = new WeakMap<object, Table>();
 
 /** A partition's data as a table, whether it came from a file, as rows, or as `{ features, values }`. */
 export function tableOf({ data, params, partition }: MapContext<unknown, TableParams>): Table {
-  if (partition.descriptor !== undefined) return data as Table;
+  if (partition.descriptor !== undefined)
+    return { ...(data as DenseTable), features: featureNames((data as DenseTable).schema) };
   const refuse = (problem: string) => new InputError(`data[${partition.index}] ${problem}`);
   if (typeof data !== 'object' || data === null) throw refuse(SHAPES);
   let table = tables.get(data);

@@ -3,7 +3,9 @@ import { wholeNumber } from './schema.js';
 import type { Rule } from './schema.js';
 
 /** What every algorithm on tables takes. `file` is absent when the run has in-memory `data`. */
-export type TableParams = Partial<TableOptions>;
+export type TableParams = Pick<TableOptions, 'columns' | 'dropMissing' | 'separator' | 'decimal' | 'headerLine'> & {
+  file?: string;
+};
 
 const isText = (value: unknown) => typeof value === 'string' && value !== '';
 

@@ -1,33 +1,23 @@
 import Papa from 'papaparse';
-import { InputError } from '#api';
-import type { Block, Source } from './records.js';
 
-/** The cells of each record of a block, blank ones too. */
-export function splitBlock({ bytes, records }: Block, { path, separator }: Omit<Source, 'line'>): string[][] {
-  const { data, errors } = split(bytes, separator);
-  // The parser sees an empty row after the last line end.
-  if (data.length === records.length + 1 && data.at(-1)!.join() === '') data.pop();
-  // It also drops a block that is nothing but a byte-order mark.
-  if (data.length === 0 && records.length === 1) data.push(['']);
-  if (errors.length === 0 && data.length === records.length) return data;
-  const { line } = records[errors[0]?.row ?? 0] ?? records[0]!;
-  throw new InputError(`${path}, line ${line}: text follows a closing quote; write a quote inside quotes as ""`);
-}
-
-/** The cells of one record, however it is quoted. */
-export function splitRecord(bytes: Buffer, separator: string): string[] {
-  return split(bytes, separator).data[0] ?? [];
-}
-
-function split(bytes: Buffer, separator: string): Papa.ParseResult<string[]> {
+/** The cells of one record, given without its line end, and whether its quotes are in order. */
+export function splitRecord(bytes: Buffer, separator: string): { cells: string[]; wellQuoted: boolean } {
   let text = bytes.toString();
-  // The parser takes one kind of line end, and a quote only as the first character of a cell.
-  if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
-  if (separator !== ' ' && text.includes('"')) {
-    const mark = `\\x${separator.charCodeAt(0).toString(16).padStart(2, '0')}`;
-    if (text.includes(' "')) text = text.replace(new RegExp(`(^|[\\n${mark}]) *((?:"[^"]*")+)`, 'g'), '$1$2');
-    // It allows spaces after a closing quote only before a separator or a line end.
-    if (!text.endsWith('\n')) text += '\n';
-  }
-  return Papa.parse<string[]>(text, { delimiter: separator, newline: '\n' });
+  if (separator === ' ') return splitAtSpaces(text);
+  if (!text.includes('"')) return { cells: text.split(separator), wellQuoted: true };
+  // The parser takes a quote only as the first character of a cell.
+  const mark = `\\x${separator.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  if (text.includes(' "')) text = text.replace(new RegExp(`(^|${mark}) *((?:"[^"]*")+)`, 'g'), '$1$2');
+  // It allows spaces after a closing quote only before a separator or a line end.
+  const { data, errors } = Papa.parse<string[]>(`${text}\n`, { delimiter: separator, newline: '\n' });
+  return { cells: data[0] ?? [], wellQuoted: errors.length === 0 };
+}
+
+/** Any run of spaces and tabs is one separator, as in a table aligned for the eye. */
+function splitAtSpaces(text: string): { cells: string[]; wellQuoted: boolean } {
+  const matches = [...text.matchAll(/((?:"[^"]*")+)([^ \t]*)|[^ \t]+/g)];
+  return {
+    cells: matches.map(([cell, quoted]) => quoted?.slice(1, -1).replaceAll('""', '"') ?? cell),
+    wellQuoted: matches.every((match) => !match[2]),
+  };
 }

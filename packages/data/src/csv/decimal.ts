@@ -3,8 +3,12 @@ import { quote } from '../messages.js';
 import { isAmbiguous, readsWith } from '../numbers.js';
 import type { Sample } from './sample.js';
 
-/** The decimal mark of the used columns. A cell such as 1,234 proves nothing, so others must decide. */
-export function detectDecimal({ path, separator, rows }: Sample, indexes: readonly number[]): '.' | ',' {
+/** The decimal mark of the used columns. A cell such as 1,234 proves nothing, so others must decide, or else `usual`. */
+export function detectDecimal(
+  { path, separator, rows }: Pick<Sample, 'path' | 'separator' | 'rows'>,
+  indexes: readonly number[],
+  usual?: '.' | ',',
+): '.' | ',' {
   const votes = { '.': 0, ',': 0 };
   const doubts: { '.'?: string; ','?: string } = {};
   for (const { cells, line } of rows) {
@@ -16,6 +20,7 @@ export function detectDecimal({ path, separator, rows }: Sample, indexes: readon
   }
   if (votes[','] > votes['.']) return ',';
   if (votes['.'] > 0) return '.';
+  if (usual) return usual;
   // Where cells are split by semicolons, a point often groups thousands.
   const doubt = doubts[','] ?? (separator === ';' ? doubts['.'] : undefined);
   if (doubt)

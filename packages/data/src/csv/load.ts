@@ -1,54 +1,49 @@
-import { crc32 } from 'node:zlib';
 import { InputError } from '#api';
-import type { Context, Files } from '#api';
-import { fileChanged, readRange } from '../byte-range.js';
-import type { Table, TablePart } from '../table.js';
-import { splitBlock } from './cells.js';
-import { readPlainBlock } from './plain-block.js';
-import type { CsvPart } from './plan.js';
-import { readBlocks } from './records.js';
-import { readRow } from './row.js';
+import type { Files } from '#api';
+import { DROP } from '../cell.js';
+import type { DenseBuilder } from '../dense/builder.js';
+import { quote } from '../messages.js';
+import { readSegment } from '../text/segment.js';
+import type { Segment } from '../text/segment.js';
+import { splitRecord } from './cells.js';
+import type { Layout } from './layout.js';
+import { PlainRowReader } from './plain-row.js';
 
-/** For a loader's `load`: reads one part. `allocate` lets the caller say where the numbers live. */
-export async function loadCsv(
-  descriptor: TablePart,
-  { files }: Pick<Context, 'files'>,
-  allocate: (length: number) => Float64Array = (length) => new Float64Array(length),
-): Promise<Table> {
-  const part = descriptor as CsvPart;
-  const { path, features, separator, from, to } = part;
-  const planned = to.row - from.row;
-  const values = allocate(planned * features.length);
-  let [rows, dropped, checksum] = [0, 0, from.checksum];
-  try {
-    for await (const block of readBlocks(bytesOf(files, part), { path, separator, line: from.line })) {
-      checksum = crc32(block.bytes, checksum);
-      const plainRows = readPlainBlock(block, part, values, rows * features.length);
-      if (plainRows !== undefined) {
-        rows += plainRows;
-        continue;
-      }
-      const cells = splitBlock(block, part);
-      for (const [i, { line, blank }] of block.records.entries()) {
-        if (blank) continue;
-        if (readRow(cells[i]!, line, part, values, rows * features.length)) rows++;
-        else dropped++;
-      }
+export interface CsvPiece extends Segment {
+  readonly layout: Layout;
+}
+
+export function loadCsv(piece: CsvPiece, files: Files, builder: DenseBuilder): Promise<void> {
+  const plain = new PlainRowReader(piece.layout, builder);
+  return readSegment(piece, files, ({ bytes, records }) => {
+    for (const { start, end, line, blank } of records) {
+      if (blank) continue;
+      if (plain.read(bytes, start, end)) builder.keep();
+      else parseRow(bytes.subarray(start, end), line, piece, builder);
     }
-  } catch (error) {
-    // In a file that has changed, the range may start mid-row, and the fault found would not be in the file.
-    throw error instanceof InputError && !(await isIntact(files, part)) ? fileChanged(path) : error;
+  });
+}
+
+function parseRow(bytes: Buffer, line: number, { path, layout }: CsvPiece, builder: DenseBuilder): void {
+  const { separator, width, firstLine } = layout;
+  const where = `${path}, line ${line}`;
+  const { cells, wellQuoted } = splitRecord(bytes, separator);
+  if (!wellQuoted) throw new InputError(`${where}: text follows a closing quote; write a quote inside quotes as ""`);
+
+  // With a cell too few or too many, there is no telling which column each of the others belongs to.
+  const short = cells.length < width;
+  if (short && builder.reading.dropMissing) return builder.drop();
+  if (short || cells.slice(width).some((cell) => cell.trim())) {
+    const found = cells.length === 1 ? '1 cell' : `${cells.length} cells`;
+    const fix = short ? `complete the row, or ${DROP}` : `put quotes around a cell that holds ${quote(separator)}`;
+    throw new InputError(
+      `${where}: ${quote(cells.join(separator))} has ${found}, but the table has ${width} columns; ${fix}`,
+    );
   }
-  if (checksum !== to.checksum || rows + dropped !== planned) throw fileChanged(path);
-  return { features, values: values.subarray(0, rows * features.length), rows, dropped };
-}
-
-function bytesOf(files: Files, { path, from, to }: CsvPart): AsyncGenerator<Buffer> {
-  return readRange(files, { path, start: from.offset, end: to.offset });
-}
-
-async function isIntact(files: Files, part: CsvPart): Promise<boolean> {
-  let { checksum } = part.from;
-  for await (const chunk of bytesOf(files, part)) checksum = crc32(chunk, checksum);
-  return checksum === part.to.checksum;
+  try {
+    builder.add(cells, layout, () => where);
+  } catch (error) {
+    if (line !== firstLine || !(error instanceof InputError) || !error.message.includes('not a number')) throw error;
+    throw new InputError(`${error.message}; if this line names the columns, set --header-line ${line}`);
+  }
 }

@@ -19,7 +19,7 @@ async function read(text, { partitions, ...options } = {}) {
     logger: { warn: (line) => notices.push(line) },
     files,
   };
-  const parts = await planTable({ file, ...options }, context);
+  const parts = await planTable({ files: [file], ...options }, context);
   const tables = await Promise.all(parts.map((part) => loadTable(part, context)));
   const values = tables.map((table) => [...table.values]);
   return { parts, tables, values, features: parts[0].features, notices: notices.join('\n') };
@@ -129,8 +129,7 @@ test.each([
   [CLEAN, { columns: ['z'] }, /no column "z"; its columns are name, x, y/],
   [CLEAN, { columns: ['x', 'X'] }, /names "x" twice/],
   [CLEAN, { columns: ['name'] }, /line 2, column "name": "ann" is not a number/],
-  [CLEAN, { file: join(folder, 'absent.csv') }, /absent.csv does not exist/],
-  [CLEAN, { file: folder }, /is a folder/],
+  [CLEAN, { files: [join(folder, 'absent.csv')] }, /absent.csv does not exist/],
 ])('%j with %j is refused: %s', async (text, options, message) => {
   const error = await read(text, options).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(InputError);

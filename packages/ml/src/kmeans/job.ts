@@ -19,11 +19,11 @@ class KMeansLoader implements DataLoader<Table, TablePart, Settings> {
     const { file } = context.params;
     if (file === undefined)
       throw new InputError('k-means needs rows: set the parameter `file`, or the run option `data`');
-    return planTable({ ...context.params, file }, context);
+    return planTable({ ...context.params, files: [file] }, context);
   }
 
   load({ descriptor }: Partition<TablePart>, context: Context<Settings>): Promise<Table> {
-    const scratch = scratchBytes(maxCandidates(context.params.k), descriptor.features.length);
+    const scratch = scratchBytes(maxCandidates(context.params.k), descriptor.schema.featureCount);
     return loadTable(descriptor, context, (length) => allocate(length, scratch));
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitBlock } from './cells.js';
+import { splitBlock } from '../csv/cells.js';
 import { readBlocks } from './records.js';
 
 const source = { path: 'test.csv', separator: ',', line: 1 };

@@ -1,0 +1,69 @@
+import { ByteMemo } from '../byte-memo.js';
+import { MISSING } from '../categories.js';
+import type { DenseBuilder } from '../dense/builder.js';
+import { parseNumber } from '../numbers.js';
+import { readNumber } from '../read-number.js';
+import { CellCursor } from './cell-cursor.js';
+import type { Layout } from './layout.js';
+
+const SPACE = 32;
+const UNUSED = -1;
+
+/** The short cut for a row with no fault: its values come straight from the bytes, with no string made. */
+export class PlainRowReader {
+  private readonly cursor: CellCursor;
+  private readonly mark: number;
+  /** Whether a number's end can be told without first finding the cell's. */
+  private readonly direct: boolean;
+  /** For each cell its field. */
+  private readonly slots: Int32Array;
+  private readonly memos: readonly (ByteMemo | undefined)[];
+  private readonly row: Float64Array;
+
+  constructor(
+    private readonly layout: Layout,
+    { fields, row }: Pick<DenseBuilder, 'fields' | 'row'>,
+  ) {
+    const { separator, format, width, indexes } = layout;
+    this.cursor = new CellCursor(separator);
+    this.mark = format.decimal.charCodeAt(0);
+    this.direct = !/[\d.eE+-]/.test(separator) && separator !== format.decimal;
+    this.slots = new Int32Array(width).fill(UNUSED);
+    indexes.forEach((index, slot) => (this.slots[index] = slot));
+    this.memos = fields.map(({ categories }) => categories && new ByteMemo((text) => categories.find(text, format)));
+    this.row = row;
+  }
+
+  /** Fills the builder's row, or returns false to leave the record to the parser. */
+  read(bytes: Buffer, start: number, end: number): boolean {
+    const { cursor, slots, memos, row, mark, direct } = this;
+    const { separator } = cursor;
+    let at = start;
+    for (let cell = 0; cell < slots.length; cell++) {
+      const slot = slots[cell]!;
+      if (direct && slot !== UNUSED && memos[slot] === undefined) {
+        const stop = readNumber(bytes, at, end, mark, row, slot);
+        if ((stop >= end || bytes[stop] === separator) && !Number.isNaN(row[slot])) {
+          at = stop + 1;
+          continue;
+        }
+      }
+      at = cursor.step(bytes, at, end) + 1;
+      if (at === 0 || (slot !== UNUSED && !this.readCell(bytes, slot))) return false;
+    }
+    for (; at < end; at++) if (bytes[at] !== separator && bytes[at] !== SPACE) return false;
+    return true;
+  }
+
+  private readCell(bytes: Buffer, slot: number): boolean {
+    const { row, mark } = this;
+    const { start, end, escaped } = this.cursor;
+    const memo = this.memos[slot];
+    if (escaped) return false;
+    if (memo) return (row[slot] = memo.get(bytes, start, end)!) !== MISSING;
+    if (readNumber(bytes, start, end, mark, row, slot) < end || Number.isNaN(row[slot])) {
+      row[slot] = parseNumber(bytes.toString('utf8', start, end), this.layout.format);
+    }
+    return !Number.isNaN(row[slot]);
+  }
+}

@@ -1,0 +1,103 @@
+import { InputError } from '#api';
+import { columnFinder, isNumeric, namedColumns } from '../columns.js';
+import type { Column } from '../columns.js';
+import { list, quote } from '../messages.js';
+import { cutRows, partitionCount } from '../partition-count.js';
+import type { TableFormat, TableOptions, TablePart, TablePlanContext, TableSchema } from '../table.js';
+import type { Reading } from './builder.js';
+import { chooseFields } from './fields.js';
+import type { Field } from './fields.js';
+import { SAMPLE_ROWS } from './reader.js';
+import type { DenseReader, OpenFile } from './reader.js';
+import { Survey } from './survey.js';
+
+export interface DensePart extends TablePart, Reading {
+  /** Of the files, which need not be the schema's. */
+  readonly format: Exclude<TableFormat, 'libsvm'>;
+  readonly rows: number;
+  readonly pieces: readonly unknown[];
+}
+
+export async function planDense(
+  reader: DenseReader,
+  format: DensePart['format'],
+  paths: readonly string[],
+  options: TableOptions,
+  context: TablePlanContext,
+): Promise<DensePart[]> {
+  const { logger } = context;
+  const scanner = reader.scanner(options, context);
+  const sampled: OpenFile[] = [];
+  let [next, emptiness] = [0, ''];
+  for (let rows = 0; rows < SAMPLE_ROWS && next < paths.length; next++) {
+    const file = await scanner.open(paths[next]!);
+    if (typeof file === 'string') {
+      emptiness ||= file;
+    } else {
+      sampled.push(file);
+      rows += file.columns[0]?.cells.length || SAMPLE_ROWS;
+    }
+  }
+  const [first] = sampled;
+  if (!first)
+    throw new InputError(paths.length > 1 ? `none of the ${paths.length} files has rows: ${emptiness}` : emptiness);
+
+  const survey = new Survey(chooseFields(first.path, pool(sampled), options, logger), options.dropMissing ?? false);
+  const inFirst = columnFinder(first.columns, first.path);
+  const scan = (file: OpenFile) => {
+    const indexes = bind(file, survey.fields);
+    if (file !== first && !options.columns && !options.schema) {
+      const extra = file.columns.filter((column) => isNumeric(column) && !inFirst(column.name)).map(({ name }) => name);
+      if (extra.length) logger.warn(`left out the columns of ${file.path} that the first file lacks: ${list(extra)}`);
+    }
+    return file.scan(indexes, survey);
+  };
+  const form = await scan(first);
+  for (const file of sampled.slice(1)) await scan(file);
+  for (const path of paths.slice(next)) {
+    const file = await scanner.open(path);
+    if (typeof file !== 'string') await scan(file);
+  }
+
+  const fields = survey.finish(logger);
+  const schema = options.schema ?? { format, ...describeFields(fields), ...form };
+  const reading = { schema, labelled: fields.at(-1)!.isLabel, dropMissing: survey.dropMissing };
+  const count = partitionCount(scanner.rows(), schema.featureCount, context);
+  const cuts = cutRows(scanner.rows(), count);
+  return scanner.cut(count).map((pieces, i) => ({ ...reading, format, rows: cuts[i]!.end - cuts[i]!.start, pieces }));
+}
+
+/** The first file's columns with the table's first cells, so that small files are typed as one large file is. */
+function pool(files: readonly OpenFile[]): Column[] {
+  const finders = files.slice(1).map(({ columns, path }) => columnFinder(columns, path));
+  return files[0]!.columns.map((column) => ({
+    ...column,
+    cells: column.cells.concat(...finders.map((find) => find(column.name)?.cells ?? [])).slice(0, SAMPLE_ROWS),
+  }));
+}
+
+function bind({ path, columns }: OpenFile, fields: readonly Field[]): number[] {
+  const names = fields.map(({ name }) => name);
+  const taken = new Map<number, string>();
+  return namedColumns(path, columns, names).map(({ index, name }, i) => {
+    if (taken.has(index)) {
+      throw new InputError(
+        `${path}: column ${quote(name)} would be both ${quote(taken.get(index)!)} and ${quote(names[i]!)}; add the other`,
+      );
+    }
+    taken.set(index, names[i]!);
+    return index;
+  });
+}
+
+function describeFields(fields: readonly Field[]): Pick<TableSchema, 'columns' | 'featureCount' | 'label'> {
+  const columns = fields
+    .filter(({ isLabel }) => !isLabel)
+    .map(({ name, categories }) => ({ name, ...(categories && { categories: categories.map(String) }) }));
+  const label = fields.find(({ isLabel }) => isLabel);
+  return {
+    columns,
+    featureCount: columns.reduce((count, { categories }) => count + (categories?.length ?? 1), 0),
+    ...(label && { label: { name: label.name, ...(label.categories && { classes: label.categories }) } }),
+  };
+}
