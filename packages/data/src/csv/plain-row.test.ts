@@ -1,13 +1,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseNumber } from '../numbers.js';
-import { readPlainBlock } from './plain-block.js';
+import { PlainRowReader } from './plain-row.js';
+
+const row = new Float64Array(1);
+const readerFor = (decimal) =>
+  new PlainRowReader(
+    { separator: ';', format: { decimal, chosen: false }, width: 2, indexes: [1] },
+    { fields: [{}], row },
+  );
+const readers = { '.': readerFor('.'), ',': readerFor(',') };
 
 function read(cell, decimal = '.') {
-  const layout = { separator: ';', format: { decimal, chosen: false }, width: 2, indexes: [1] };
-  const values = new Float64Array(1);
-  const block = { bytes: Buffer.from(`a;${cell}`), records: [{ start: 0, blank: false }] };
-  return readPlainBlock(block, layout, values, 0) === 1 ? values[0] : NaN;
+  const bytes = Buffer.from(`a;${cell}`);
+  return readers[decimal].read(bytes, 0, bytes.length) ? row[0] : NaN;
 }
 
 test('digits give the very double that Number gives', () => {
@@ -18,6 +24,7 @@ test('digits give the very double that Number gives', () => {
     { length: 100_000 },
     () => `${digits(below(12))}.${'0'.repeat(below(3) * below(5))}${digits(1 + below(19))}`,
   );
+  for (const cell of cells.slice(0, 20_000)) cells.push(`${cell}e${'+-'[below(2)]}${below(3)}${below(10)}`);
   // Halfway between two doubles, and beside it.
   for (let i = 0n; i < 200n; i++)
     cells.push(`${2n ** 53n + i}`, `${2n ** 52n + i}.5`, `-${2n ** 51n + i}.25`, `${2n ** 52n + i}.501`);
@@ -25,7 +32,7 @@ test('digits give the very double that Number gives', () => {
 });
 
 test('any cell is read as the general path reads it', () => {
-  const cell = fc.string({ unit: fc.constantFrom(...'0019.,-+e x'.split('')), maxLength: 7 });
+  const cell = fc.string({ unit: fc.constantFrom(...'0019.,-+e x'.split('')), maxLength: 8 });
   fc.assert(
     fc.property(cell, fc.constantFrom('.', ','), (text, decimal) => {
       expect(read(text, decimal)).toBe(parseNumber(text, { decimal, chosen: false }));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { InputError } from '#api';
 import { localFiles as files } from '#engine/local-files.js';
-import { loadTable, planTable } from '../index.js';
+import { featureNames, loadTable, planTable } from '../index.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'imru-data-'));
 const file = join(folder, 'table.csv');
@@ -22,7 +22,7 @@ async function read(text, { partitions, ...options } = {}) {
   const parts = await planTable({ files: [file], ...options }, context);
   const tables = await Promise.all(parts.map((part) => loadTable(part, context)));
   const values = tables.map((table) => [...table.values]);
-  return { parts, tables, values, features: parts[0].features, notices: notices.join('\n') };
+  return { parts, tables, values, features: featureNames(parts[0].schema), notices: notices.join('\n') };
 }
 
 const CLEAN = 'name,x,y\nann,1.5,2\nbob,-3,4.25\ncy,5,6\ndee,7,8\n';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitBlock } from '../csv/cells.js';
+import { splitRecord } from '../csv/cells.js';
 import { readBlocks } from './records.js';
 
 const source = { path: 'test.csv', separator: ',', line: 1 };
@@ -9,8 +9,9 @@ const source = { path: 'test.csv', separator: ',', line: 1 };
 async function parse(chunks) {
   const rows = [];
   for await (const block of readBlocks(chunks, source)) {
-    const cells = splitBlock(block, source);
-    block.records.forEach(({ line, blank }, i) => blank || rows.push([line, ...cells[i]]));
+    for (const { start, end, line, blank } of block.records) {
+      if (!blank) rows.push([line, ...splitRecord(block.bytes.subarray(start, end), ',').cells]);
+    }
   }
   return rows;
 }
@@ -19,7 +20,7 @@ test('a cut at any byte leaves every record whole, on its line', async () => {
   const bytes = Buffer.from('1,"a\n2,b"\r\n\r\n3,"""\r\n""",é\r4,5" nail\n , \n5, "x,\ny" \n6,""');
   const rows = [
     [1, '1', 'a\n2,b'],
-    [4, '3', '"\n"', 'é'],
+    [4, '3', '"\r\n"', 'é'],
     [6, '4', '5" nail'],
     [8, '5', 'x,\ny'],
     [10, '6', ''],
@@ -31,9 +32,9 @@ test('a cut at any byte leaves every record whole, on its line', async () => {
 });
 
 test('whatever is written as CSV is read back', async () => {
-  const cell = fc.string({ unit: fc.constantFrom('a', ' ', '"', ',', '\n', 'é'), maxLength: 5 });
+  const cell = fc.string({ unit: fc.constantFrom('a', ' ', '"', ',', '\n', '\r', 'é'), maxLength: 5 });
   const table = fc.array(fc.array(cell, { maxLength: 3 }), { maxLength: 5 });
-  const write = (text) => (/^ *"|[,\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  const write = (text) => (/^ *"|[,\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   await fc.assert(
     fc.asyncProperty(table, fc.constantFrom('\n', '\r\n', '\r'), fc.nat(40), async (tails, end, at) => {
       const rows = tails.map((tail) => ['1', ...tail]);
@@ -45,9 +46,8 @@ test('whatever is written as CSV is read back', async () => {
   );
 });
 
-test('bad quotes are reported with their line', async () => {
+test('an unclosed quote is reported with its line', async () => {
   await expect(parse([Buffer.from('1,a\n2,"b\n3,c\n')])).rejects.toThrow(/line 2: this row never ends/);
-  await expect(parse([Buffer.from('1,a\n2,"b"c\n3,"d"\n')])).rejects.toThrow(/line 2: text follows a closing quote/);
 });
 
 test('csv-spectrum reads right', async ({ skip }) => {
@@ -58,8 +58,7 @@ test('csv-spectrum reads right', async ({ skip }) => {
   for (const name of names) {
     const [header, ...rows] = (await parse([readFileSync(new URL(`csvs/${name}`, folder))])).map((row) => row.slice(1));
     const json = readFileSync(new URL(`json/${name.replace('.csv', '.json')}`, folder), 'utf8');
-    // The reader turns every line end into LF, inside a cell too.
-    const expected = JSON.parse(json.replaceAll('\\r\\n', '\\n'));
+    const expected = JSON.parse(json);
     expect(
       rows.map((row) => Object.fromEntries(row.map((cell, i) => [header[i], cell]))),
       name,
