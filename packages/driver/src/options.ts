@@ -56,7 +56,7 @@ export interface RunOptions<Params = Record<string, unknown>> extends ResumeOpti
   runId?: string;
 }
 
-type Rule = [wanted: string, test: (value: unknown) => boolean];
+export type Rule = [wanted: string, test: (value: unknown) => boolean];
 
 function whole(least: number, most = Number.MAX_SAFE_INTEGER): Rule {
   const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
@@ -89,6 +89,14 @@ const SETTING_RULES: Record<keyof Settings, Rule> = {
   allowMixedPlatforms: FLAG,
 };
 
+export const REMOTE_RULES = {
+  remoteNode: TEXT,
+  interface: TEXT,
+  driverAddress: TEXT,
+  portRange: TEXT,
+  encryption: FLAG,
+};
+
 export const RUNTIME_RULES: Record<keyof RuntimeOptions, Rule> = {
   runtime: ['a runtime, such as local()', (value) => typeof (value as Partial<Runtime> | null)?.open === 'function'],
   hosts: TEXTS,
@@ -100,11 +108,7 @@ export const RUNTIME_RULES: Record<keyof RuntimeOptions, Rule> = {
   slurmTime: TEXT,
   slurmMemory: TEXT,
   slurmArg: ['a list of strings', (value) => Array.isArray(value) && value.every(isText)],
-  remoteNode: TEXT,
-  interface: TEXT,
-  driverAddress: TEXT,
-  portRange: TEXT,
-  encryption: FLAG,
+  ...REMOTE_RULES,
 };
 
 export const RESUME_RULES: Record<keyof ResumeOptions, Rule> = {

@@ -58,4 +58,4 @@ export type FromAgent =
   | { type: 'line'; evaluator: EvaluatorId; stream: 'stdout' | 'stderr'; line: string }
   | { type: 'exit'; evaluator: EvaluatorId; reason: string }
   /** Its last word. */
-  | { type: 'ending'; code: number; reason: string };
+  | { type: 'ending'; host: string; code: number; reason: string };

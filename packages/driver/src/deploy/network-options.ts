@@ -4,6 +4,8 @@ import { badOption } from '#engine/plan.js';
 import type { AgentBoot } from '#protocol/agent.js';
 import { ownAddresses } from '#protocol/network.js';
 import type { Network } from '#protocol/network.js';
+import { REMOTE_RULES, checkOptions } from '../options.js';
+import type { Rule } from '../options.js';
 import type { RuntimeContext } from '../runtimes/runtime.js';
 
 /** What SSH and Slurm have in common. */
@@ -24,7 +26,9 @@ export interface RemoteOptions {
 const MIN_LINK_TIMEOUT_MS = 3000;
 const DRIVER_TIMEOUT_FACTOR = 3;
 
-export function checkRemoteOptions(options: RemoteOptions): void {
+/** `rules` are for the runtime's own options. */
+export function checkRemoteOptions(options: RemoteOptions, rules: Record<string, Rule>): void {
+  checkOptions(options, { ...REMOTE_RULES, ...rules });
   parsePorts(options.portRange);
   const [base = '', bits] = options.interface?.split('/') ?? [];
   if (bits !== undefined && !(isIP(base) && /^\d+$/.test(bits) && Number(bits) <= (isIP(base) === 4 ? 32 : 128))) {

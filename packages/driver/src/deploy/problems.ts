@@ -1,8 +1,8 @@
 import { CodedError } from '#api/errors.js';
 import { AgentExit, OLDEST_NODE } from '#protocol/agent.js';
 
-export const STAGES = ['login', 'node', 'addon', 'driver', 'peers'] as const;
-export type Stage = (typeof STAGES)[number];
+export const STAGES = ['login', 'node', 'addon', 'to driver', 'peers'] as const;
+export type Stage = (typeof STAGES)[number] | 'submit';
 
 /** Why a host cannot be used, and what to do about it. */
 export class HostProblem extends CodedError {
@@ -43,8 +43,9 @@ export function problemOfExit(host: string, code: number | null, reason?: string
       return new HostProblem(host, 'addon', reason ?? "ZeroMQ's addon could not be installed", fix);
     }
     case AgentExit.noDriver: {
-      const fix = 'open a --port-range in the firewall, name a --driver-address, or let sshd forward Unix sockets';
-      return new HostProblem(host, 'driver', reason ?? 'it cannot reach the driver', fix);
+      const fix =
+        'open a --port-range in the firewall, name a --driver-address, or over SSH let sshd forward Unix sockets';
+      return new HostProblem(host, 'to driver', reason ?? 'it cannot reach the driver', fix);
     }
     case AgentExit.network:
       return new HostProblem(host, 'peers', reason ?? 'it cannot listen', 'check --interface and --port-range');

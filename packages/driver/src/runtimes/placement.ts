@@ -1,3 +1,5 @@
+import { badOption } from '#engine/plan.js';
+
 export interface HostLoad {
   readonly name: string;
   readonly slots: number;
@@ -25,3 +27,19 @@ export const spread: Placement = {
     return loads.flatMap(({ name, added }) => Array<string>(added).fill(name));
   },
 };
+
+/** Pairs the launches of one moment with their hosts' names. */
+export function placeLaunches<Launch extends { slot?: number }>(
+  placement: Placement,
+  launches: Launch[],
+  hosts: HostLoad[],
+): [Launch, string][] {
+  // The update evaluator mostly waits, so at the start it takes no slot: it joins the first partitions.
+  const free = launches.length > 1 && launches[0]!.slot === 0 ? 1 : 0;
+  const names = placement.place(launches.length - free, hosts);
+  return launches.map((launch, i) => {
+    const name = names[Math.max(0, i - free)];
+    if (hosts.some((host) => host.name === name)) return [launch, name!];
+    throw badOption(`the placement chose ${JSON.stringify(name)}, which is not among the hosts it was given`);
+  });
+}

@@ -47,13 +47,17 @@ export function selectRuntime(options: RuntimeOptions): Runtime {
   return runtime;
 }
 
+function remoteOf(options: RuntimeOptions): RemoteOptions {
+  return Object.fromEntries(REMOTE.map((name) => [name, options[name]]));
+}
+
 function sshOf(options: RuntimeOptions): Runtime {
-  const { hosts = [], hostfile } = options;
+  const { hosts = [], hostfile, sshConfig } = options;
   const listed = typeof hosts === 'string' ? hosts.split(',').filter((name) => name.trim()) : hosts;
-  return ssh({ ...options, hosts: hostfile === undefined ? listed : readHostfile(hostfile) });
+  return ssh({ ...remoteOf(options), sshConfig, hosts: hostfile === undefined ? listed : readHostfile(hostfile) });
 }
 
 function slurmOf(options: RuntimeOptions): Runtime {
   const { slurmPartition: partition, slurmAccount: account, slurmTime: time, slurmMemory: memory, slurmArg } = options;
-  return slurm({ ...options, partition, account, time, memory, extraArgs: slurmArg });
+  return slurm({ ...remoteOf(options), partition, account, time, memory, extraArgs: slurmArg });
 }

@@ -13,6 +13,7 @@ import type * as Links from './links.js';
 
 const PEER_PROBE_MS = 3000;
 const LAST_WORD_MS = 1000;
+const HOST = process.env.SLURMD_NODENAME ?? hostname();
 
 /** Serves one driver on this host, and takes its evaluators with it when it ends. */
 export class Agent implements Listener {
@@ -46,7 +47,7 @@ export class Agent implements Listener {
       this.channel ??= this.links.socketChannel(boot, host!, this);
       code = AgentExit.network;
       const beacon = await this.links.openBeacon(boot);
-      const about = { host: process.env.SLURMD_NODENAME ?? hostname(), platform: currentPlatform() };
+      const about = { host: HOST, platform: currentPlatform() };
       this.channel.send({ type: 'ready', ...about, cores: availableParallelism(), beacon, driver: endpoint });
     } catch (error) {
       return this.end(code, (error as Error).message);
@@ -108,7 +109,7 @@ export class Agent implements Listener {
     const children = [...this.evaluators.values()];
     for (const child of children) child.kill();
     await Promise.all(children.map(({ exited }) => exited));
-    if (this.channel) this.channel.send({ type: 'ending', code, reason });
+    if (this.channel) this.channel.send({ type: 'ending', host: HOST, code, reason });
     else console.error(reason);
     await this.channel?.drain();
     process.exit(code);

@@ -14,7 +14,7 @@ export { probe };
 context.blocky = false;
 
 /** With a tunnel to fall back on, a silent address is not worth a long wait. */
-const DRIVER_PROBE_MS = { tunnel: 2000, direct: 15_000 };
+const DRIVER_PROBE_MS = { tunnel: 2000, direct: 8000 };
 const DRAIN_MS = 200;
 
 /** It has keys of its own, so that a probe cannot take another host's beacon, at the same address, for this one. */
@@ -35,9 +35,10 @@ export async function openBeacon({ network, only }: AgentBoot): Promise<Target> 
 
 /** The driver's address that works from here, and the endpoint of its control socket. */
 export async function findDriver({ driver, tunnel }: AgentBoot): Promise<{ host?: string; endpoint: string }> {
-  const host = await probe(driver, tunnel ? DRIVER_PROBE_MS.tunnel : DRIVER_PROBE_MS.direct);
+  const forwarded = tunnel !== undefined && existsSync(tunnel);
+  const host = await probe(driver, forwarded ? DRIVER_PROBE_MS.tunnel : DRIVER_PROBE_MS.direct);
   if (host !== undefined) return { host, endpoint: tcpAddress(host, driver.port) };
-  if (tunnel && existsSync(tunnel)) return { endpoint: `ipc://${tunnel}` };
+  if (forwarded) return { endpoint: `ipc://${tunnel}` };
   const tried = `port ${driver.port} at ${driver.hosts.join(', ')}`;
   throw new Error(`it cannot reach the driver (${tried})${tunnel ? ', and sshd did not open a forward' : ''}`);
 }

@@ -1,6 +1,6 @@
 import { currentPlatform } from '#protocol/launch.js';
 import type { AgentReady } from '#protocol/agent.js';
-import { HostProblem } from '../../deploy/problems.js';
+import type { HostProblem } from '../../deploy/problems.js';
 import type { Check, RuntimeContext } from '../runtime.js';
 import { failedCheck } from '../ssh/checks.js';
 import type { SlurmCluster } from './cluster.js';
@@ -18,10 +18,7 @@ export async function checkSlurm(
   const cluster = await open({
     ...context,
     onExit: (_, reason) => settle(failed(reason, 'look the job up with `sacct` or `scontrol show job`')),
-    onFatal(error) {
-      const [, detail = '', fix = ''] = /^(.*); (.*)$/s.exec((error as Error).message) ?? [];
-      settle(error instanceof HostProblem ? [failedCheck(error)] : failed(detail, fix));
-    },
+    onFatal: (problem) => settle([failedCheck(problem as HostProblem)]),
   });
   const late = failed(
     `no job started within ${QUEUE_LIMIT_MS / 1000} s`,

@@ -1,4 +1,3 @@
-import { AgentExit, OLDEST_NODE } from '#protocol/agent.js';
 import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
 import { currentPlatform } from '#protocol/launch.js';
 import type { EvaluatorId } from '#protocol/messages.js';
@@ -7,39 +6,25 @@ import { post, readAll } from '#protocol/sockets.js';
 import type { BaseBoot } from '../../deploy/network-options.js';
 import { Payload } from '../../deploy/payload.js';
 import { problemOfExit } from '../../deploy/problems.js';
+import type { HostProblem } from '../../deploy/problems.js';
 import { RemoteAgent } from '../../deploy/remote-agent.js';
 import type { SecuredRouter } from '../../deploy/secured-router.js';
 import { NETWORK_CHUNK_BYTES } from '../runtime.js';
 import type { Cluster, RuntimeContext } from '../runtime.js';
-import { Batch, Steps, shellScript } from './launchers.js';
-import type { Launcher } from './launchers.js';
+import { Batch } from './batch.js';
+import type { Launcher } from './launcher.js';
+import { jobScript } from './script.js';
 import type { SlurmOptions } from './slurm.js';
+import { Steps } from './steps.js';
 
-const DEFAULT_BATCH_EVALUATORS = 4;
 const PROBE_MS = 3000;
-
-/** It runs before the agent's code is even parsed, which an old Node could not do. */
-const NODE_CHECK =
-  `var v = process.versions.node.split("."); ` +
-  `if ((v[0] - ${OLDEST_NODE[0]} || v[1] - ${OLDEST_NODE[1]}) < 0) process.exit(${AgentExit.oldNode});`;
-
-export function insideAllocation(): boolean {
-  return Boolean(process.env.SLURM_JOB_ID);
-}
-
-/** As many as the allocation has tasks, or else CPUs, which Slurm writes as `8(x2),4`. */
-function allocatedTasks(): number {
-  const { SLURM_NTASKS, SLURM_JOB_CPUS_PER_NODE = '1' } = process.env;
-  const groups = [...SLURM_JOB_CPUS_PER_NODE.matchAll(/(\d+)(?:\(x(\d+)\))?/g)];
-  return Number(SLURM_NTASKS) || groups.reduce((cpus, [, each, nodes = 1]) => cpus + Number(each) * Number(nodes), 0);
-}
 
 /** Each evaluator has an agent to itself, which Slurm starts, and which calls the driver. */
 export class SlurmCluster implements Cluster {
   readonly chunkBytes = NETWORK_CHUNK_BYTES;
   /** An idle spare would hold a share of the cluster. */
   readonly spares = 0;
-  readonly evaluators = insideAllocation() ? allocatedTasks() : DEFAULT_BATCH_EVALUATORS;
+  readonly evaluators: number;
   readonly platform = currentPlatform();
   private readonly payload = new Payload();
   private readonly launcher: Launcher;
@@ -62,7 +47,11 @@ export class SlurmCluster implements Cluster {
       context.onExit(id, reason);
     };
     this.context = { ...context, onExit };
-    this.launcher = new (insideAllocation() ? Steps : Batch)(options, { ...context, onEnd: onExit });
+    this.launcher = new (process.env.SLURM_JOB_ID ? Steps : Batch)(options, {
+      warn: context.warn,
+      onEnd: (id, cause) => this.onEnd(id, cause),
+    });
+    this.evaluators = this.launcher.evaluators;
     readAll(router.socket, ([name, bytes]) => this.onMessage(name!, bytes)).catch(context.onFatal);
   }
 
@@ -78,11 +67,7 @@ export class SlurmCluster implements Cluster {
     const callBack = { port: this.router.port, name: `imru-agent-${id}`, files };
     const agent = payload.agentScript({ ...this.boot, worker, addons: [addon], callBack });
     this.live.set(id, undefined);
-    this.launcher.start(
-      id,
-      shellScript(`${NODE_CHECK}\neval(${JSON.stringify(agent)});`, this.options.remoteNode),
-      slot === 0,
-    );
+    this.launcher.start(id, jobScript(agent, this.options.remoteNode), slot);
   }
 
   kill(id: EvaluatorId): void {
@@ -99,6 +84,13 @@ export class SlurmCluster implements Cluster {
     await this.router.close();
   }
 
+  /** Once an agent has come, the settings are sound: a problem is then one node's, or one moment's. */
+  private onEnd(id: EvaluatorId, cause: string | HostProblem): void {
+    if (typeof cause === 'string') this.context.onExit(id, cause);
+    else if (this.addresses.size > 0) this.context.onExit(id, cause.message);
+    else if (this.live.has(id)) this.context.onFatal(cause);
+  }
+
   private release(id: EvaluatorId): void {
     const agent = this.live.get(id);
     this.live.delete(id);
@@ -113,12 +105,10 @@ export class SlurmCluster implements Cluster {
     if (!message) return;
     const agent = this.live.get(id);
     if (agent) agent.receive(message);
-    else if (message.type === 'ready')
+    else if (message.type === 'ready') {
       void this.welcome(id, message, (reply) => post(this.router.socket, [name, JSON.stringify(reply)]));
-    else if (message.type === 'ending') {
-      const problem = problemOfExit('a Slurm node', message.code, message.reason);
-      if (problem) this.context.onFatal(problem);
-      else this.context.onExit(id, message.reason);
+    } else if (message.type === 'ending') {
+      this.onEnd(id, problemOfExit(message.host, message.code, message.reason) ?? message.reason);
     }
   }
 

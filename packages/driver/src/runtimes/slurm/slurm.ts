@@ -1,6 +1,8 @@
 import { checkRemoteOptions, openNetwork } from '../../deploy/network-options.js';
 import type { RemoteOptions } from '../../deploy/network-options.js';
 import { openSecuredRouter } from '../../deploy/secured-router.js';
+import { RUNTIME_RULES } from '../../options.js';
+import type { Rule } from '../../options.js';
 import type { Runtime, RuntimeContext } from '../runtime.js';
 import { checkSlurm } from './checks.js';
 import { SlurmCluster } from './cluster.js';
@@ -17,6 +19,15 @@ export interface SlurmOptions extends RemoteOptions {
   extraArgs?: readonly string[];
 }
 
+const AMOUNT: Rule = ['a string or a number', (value) => typeof value === 'string' || Number.isFinite(value)];
+const RULES: Record<string, Rule> = {
+  partition: RUNTIME_RULES.slurmPartition,
+  account: RUNTIME_RULES.slurmAccount,
+  time: AMOUNT,
+  memory: AMOUNT,
+  extraArgs: RUNTIME_RULES.slurmArg,
+};
+
 /** Evaluators on a Slurm cluster: job steps inside an allocation, and batch jobs outside one. */
 export function slurm(options: SlurmOptions = {}): Runtime {
   const open = async (context: RuntimeContext): Promise<SlurmCluster> => {
@@ -25,7 +36,7 @@ export function slurm(options: SlurmOptions = {}): Runtime {
   };
   return {
     name: 'slurm',
-    validate: () => checkRemoteOptions(options),
+    validate: () => checkRemoteOptions(options, RULES),
     open,
     check: (context) => checkSlurm(open, context),
   };

@@ -28,7 +28,16 @@ async function checkHost(host: Host, problem: HostProblem | undefined, up: Host[
   const { name, agent, connection } = host;
   const passed = (check: string, detail: string): Check => ({ host: name, check, ok: true, detail });
   const early = [passed('login', 'accepted'), passed('node', `v${connection?.nodeVersion}`), passed('addon', 'loads')];
-  if (!agent) return problem ? [...early.slice(0, STAGES.indexOf(problem.stage)), failedCheck(problem)] : early;
+  if (!agent)
+    return problem
+      ? [
+          ...early.slice(
+            0,
+            STAGES.findIndex((stage) => stage === problem.stage),
+          ),
+          failedCheck(problem),
+        ]
+      : early;
 
   const { beacon, driver, platform } = agent.ready;
   const expected = up[0]!.agent?.ready.platform ?? platform;

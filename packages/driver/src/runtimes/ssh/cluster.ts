@@ -1,8 +1,8 @@
 import { CodedError } from '#api/errors.js';
 import { cancelled } from '#engine/failure.js';
-import { badOption } from '#engine/plan.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { HostProblem } from '../../deploy/problems.js';
+import { placeLaunches } from '../placement.js';
 import type { Placement } from '../placement.js';
 import { NETWORK_CHUNK_BYTES } from '../runtime.js';
 import type { Cluster, RuntimeContext } from '../runtime.js';
@@ -111,19 +111,10 @@ export class SshCluster implements Cluster {
         this.context.onExit(id, problems.find(Boolean)?.message ?? 'no host can be reached');
       return;
     }
-    // The update evaluator mostly waits, so at the start it takes no slot: it joins the first partitions.
-    const free = launches.length > 1 && launches[0]!.slot === 0 ? 1 : 0;
-    const names = this.placement.place(
-      launches.length - free,
-      this.usable.map(({ load }) => load),
-    );
-    launches.forEach(({ id }, i) => {
-      const name = names[Math.max(0, i - free)];
-      const host = this.usable.find((other) => other.name === name);
-      if (!host)
-        throw badOption(`the placement chose ${JSON.stringify(name)}, which is not among the hosts it was given`);
-      host.agent!.launch(id);
-    });
+    const loads = this.usable.map(({ load }) => load);
+    for (const [{ id }, name] of placeLaunches(this.placement, launches, loads)) {
+      this.usable.find((host) => host.name === name)!.agent!.launch(id);
+    }
   }
 
   private reconnect(host: Host): Promise<HostProblem | undefined> {

@@ -8,6 +8,7 @@ import type { BaseBoot } from '../../deploy/network-options.js';
 import type { Payload } from '../../deploy/payload.js';
 import { HostProblem, oldNode, problemOfExit } from '../../deploy/problems.js';
 import { shellQuote } from '../../deploy/shell-quote.js';
+import { openConfig } from './config-file.js';
 import { diagnose, unreachable } from './diagnosis.js';
 
 export interface ConnectionSettings {
@@ -56,17 +57,20 @@ export class Connection {
       'BatchMode=yes',
       `ConnectTimeout=${CONNECT_TIMEOUT_S}`,
       'RemoteCommand=none',
+      // It uses a shared connection that is there, but carries nobody else's sessions, which would end with the run.
+      'ControlMaster=no',
       'ExitOnForwardFailure=no',
     ];
+    const config = sshConfig === undefined ? undefined : openConfig(sshConfig);
     const args = [
-      ...(sshConfig === undefined ? [] : ['-F', sshConfig]),
+      ...(config ? ['-F', config.path] : []),
       ...options.flatMap((option) => ['-o', option]),
       '-T',
       '-R',
       `${this.tunnel}:127.0.0.1:${boot.driver.port}`,
       '--',
       host,
-      `sh -c ${shellQuote(`${shellQuote(remoteNode)} -e '${LOADER}'; s=$?; rm -f ${this.tunnel}; exit $s`)}`,
+      `sh -c ${shellQuote(`${shellQuote(remoteNode)} -e '${LOADER}'; s=$?; command -p rm -f ${this.tunnel}; exit $s`)}`,
     ];
     // BatchMode does not reach a jump host's ssh. With no terminal and no askpass, that one cannot prompt either.
     this.child = spawn('ssh', args, { detached: true, env: { ...process.env, SSH_ASKPASS_REQUIRE: 'never' } });
@@ -80,6 +84,7 @@ export class Connection {
       // A control master that ssh has left in the background may hold the pipes open.
       this.child.on('exit', () => setTimeout(() => this.child.stdio.forEach((pipe) => pipe?.destroy()), 500).unref());
       this.child.on('close', (code) => {
+        config?.close();
         this.fail(diagnose(host, code, this.said));
         resolve('the SSH connection closed');
       });

@@ -6,7 +6,8 @@ const KNOWN: [pattern: RegExp, problem: string, fix: (host: string) => string][]
   [
     /HOST IDENTIFICATION HAS CHANGED/,
     'its host key has changed',
-    () => 'find out why; if the change is sound, remove the old key with `ssh-keygen -R`',
+    (host) =>
+      `find out why; if the change is sound, remove the old key with \`ssh-keygen -R\`, as \`ssh ${host}\` explains`,
   ],
   [
     /Host key verification failed/,
@@ -14,8 +15,8 @@ const KNOWN: [pattern: RegExp, problem: string, fix: (host: string) => string][]
     (host) => `run \`ssh ${host}\` once, check the key and accept it into known_hosts`,
   ],
   [
-    /Permission denied|Too many authentication failures/,
-    'it refused the login (permission denied)',
+    /Permission denied \(|Too many authentication failures/,
+    'it refused the login',
     (host) =>
       `authorise your key with \`ssh-copy-id ${host}\`, and load it with \`ssh-add\`; imru asks for no password`,
   ],
@@ -37,8 +38,8 @@ export function diagnose(host: string, code: number | null, said: string[]): Hos
     );
   }
   for (const [pattern, problem, fix] of KNOWN) {
-    if (said.some((line) => pattern.test(line)))
-      return new HostProblem(host, 'login', `${problem}: ${last}`, fix(host));
+    const line = said.findLast((each) => pattern.test(each));
+    if (line) return new HostProblem(host, 'login', `${problem} (${line})`, fix(host));
   }
   return unreachable(host, last ?? 'ssh failed');
 }

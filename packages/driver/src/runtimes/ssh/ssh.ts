@@ -1,6 +1,8 @@
 import { checkRemoteOptions, openNetwork } from '../../deploy/network-options.js';
 import type { RemoteOptions } from '../../deploy/network-options.js';
 import { Payload } from '../../deploy/payload.js';
+import { RUNTIME_RULES } from '../../options.js';
+import type { Rule } from '../../options.js';
 import { spread } from '../placement.js';
 import type { Placement } from '../placement.js';
 import type { Runtime, RuntimeContext } from '../runtime.js';
@@ -17,6 +19,12 @@ export interface SshOptions extends RemoteOptions {
   placement?: Placement;
 }
 
+const RULES: Record<string, Rule> = {
+  hosts: ['a list', Array.isArray],
+  sshConfig: RUNTIME_RULES.sshConfig,
+  placement: ['an object with a place method', (value) => typeof (value as Placement | null)?.place === 'function'],
+};
+
 /** Evaluators on other hosts, through the system's `ssh`. A host needs only Node. */
 export function ssh(options: SshOptions): Runtime {
   const prepare = async (context: RuntimeContext): Promise<Host[]> => {
@@ -28,7 +36,7 @@ export function ssh(options: SshOptions): Runtime {
     name: 'ssh',
     validate() {
       normalizeHosts(options.hosts);
-      checkRemoteOptions(options);
+      checkRemoteOptions(options, RULES);
     },
     async open(context) {
       const cluster = new SshCluster(await prepare(context), options.placement ?? spread, context);

@@ -1,0 +1,19 @@
+/**
+ * The slots of each node of the allocation that `env` describes, in Slurm's order. There is one for each task, or for
+ * each CPU when the allocation has a single task, which is then the driver.
+ */
+export function allocatedSlots(env: NodeJS.ProcessEnv): number[] {
+  // Slurm writes 8, 8, 4 as `8(x2),4`.
+  const groups = [...(env.SLURM_JOB_CPUS_PER_NODE ?? '1').matchAll(/(\d+)(?:\(x(\d+)\))?/g)];
+  const cpus = groups.flatMap(([, each, nodes = 1]) => Array<number>(Number(nodes)).fill(Number(each)));
+  const tasks = Number(env.SLURM_NTASKS);
+  if (!(tasks > 1)) return cpus;
+  const total = cpus.reduce((a, b) => a + b);
+  let before = 0;
+  const edge = (): number => Math.ceil((tasks * before) / total);
+  return cpus.map((each) => {
+    const first = edge();
+    before += each;
+    return Math.max(1, edge() - first);
+  });
+}
