@@ -49,16 +49,16 @@ test('a driver that is itself a step, and holds all the CPUs, still gets its eva
 test('a run starts on the evaluators that have come, grows, and cancels the jobs that never came', async () => {
   const bed = await testbed('slurm', { hosts: 1, cpus: 3 });
   const blocker = await bed.driver.run(['sbatch', '--parsable', '--output=/dev/null', '--wrap=sleep 600']);
-  const run = bed.drift({ holdAt: 2, rounds: 300 }, ['--slurm', '--evaluators', '4', '--min-evaluators', '1']);
+  const run = bed.drift({ holdAt: 2, untilAttempt: 1 }, ['--slurm', '--evaluators', '4', '--min-evaluators', '1']);
   expect(await run.held()).toHaveLength(1 + 1);
   await bed.driver.run(['scancel', blocker.trim()]);
   await run.waitFor('a late evaluator', () => run.events('evaluator').length === 3);
   expect(await bed.queue('%T')).toContain('PENDING');
   bed.openGate();
-  const { resultHash, counts } = await run.exits(0);
+  const { resultHash, counts, rounds } = await run.exits(0);
   expect(run.events('attempt').at(-1).placement).toHaveLength(2 + 1);
   expect(counts).toMatchObject({ failedEvaluators: 0, failedTasks: 0, lostTasks: 0 });
-  expect(resultHash).toBe(await cleanHash({ rounds: 300 }));
+  expect(resultHash).toBe(await cleanHash({ rounds }));
   await bed.expectNothingLeft();
 });
 

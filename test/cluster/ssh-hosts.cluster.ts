@@ -3,7 +3,7 @@ import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runInProcess } from '#engine/testing.js';
 import { kmeans } from '#ml';
-import { WORK, cleanHash, hostsOf, testbed } from './harness.js';
+import { WORK, cleanHash, hostsOf, jobFile, testbed } from './harness.js';
 import { LOGIN_BIN } from './rig/index.js';
 
 const ONE_HOST = ['--hosts', 'host1', '--evaluators', '1', '--spares', '0'];
@@ -120,4 +120,14 @@ test('a host reads in place what is the same there, and gets the rest of its par
   expect((await run.exits(0)).resultHash).toBe(clean.resultHash);
   const received = bed.hosts.map((host) => bed.network.traffic(host).received);
   expect(received.map((bytes) => Math.abs(Math.round((6 * (bytes - received[0])) / text.length)))).toEqual([0, 1, 2]);
+});
+
+test('a program makes two runs at once, and then exits by itself', async () => {
+  const bed = await testbed('ssh', { hosts: 2 });
+  const resultHash = await cleanHash();
+  expect(JSON.parse(await bed.driver.run([process.execPath, jobFile('two-runs.js')], { cwd: WORK }))).toEqual([
+    { resultHash, used: ['host1', 'host1'] },
+    { resultHash, used: ['host2', 'host2'] },
+  ]);
+  await bed.expectNothingLeft();
 });

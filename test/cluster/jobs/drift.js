@@ -29,8 +29,8 @@ class Wrap {
     return next(Float64Array.from({ length: params.dims }, random));
   }
 
-  update(total, { params, round }) {
-    if (round < params.rounds) return next(total.map((x) => x % 1));
+  update(total, { attempt, params, round }) {
+    if (round < params.rounds || attempt < params.untilAttempt) return next(total.map((x) => x % 1));
     return done({ label: params.label, sum: total.reduce((a, b) => a + b) });
   }
 }
@@ -38,7 +38,7 @@ class Wrap {
 export default defineJob({
   module: import.meta.url,
   // A stubborn mapper blocks its thread while it is held, and has started a process of its own.
-  params: { dims: 100, rounds: 6, label: '', holdAt: 0, stubborn: false, failAt: 0 },
+  params: { dims: 100, rounds: 6, untilAttempt: 0, label: '', holdAt: 0, stubborn: false, failAt: 0 },
   partitions: 6,
   map: Scale,
   reduce: sum,

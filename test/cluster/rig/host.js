@@ -69,6 +69,8 @@ export class Host {
       const pid = onlyChildOf(started.child.pid);
       if (!(pid > 0)) throw new Error(`${command[0]} is not running on ${this.name}`);
       process.kill(sign * pid, name);
+      // nsenter stops when its child does.
+      if (name === 'SIGCONT') started.child.kill(name);
     };
     return { ...started, signal: (name) => send(1, name), signalGroup: (name) => send(-1, name) };
   }
