@@ -1,5 +1,7 @@
 // Each comparison names its contenders, and how to get one figure, in milliseconds, from each.
+import { csvToModel } from './csv.js';
 import * as imru from './imru/workloads.js';
+import { shapedLinks } from './network.js';
 import { PEER_NAMES, runPeer } from './peer.js';
 
 function compare(id, title, ours, peers, theirs) {
@@ -54,4 +56,7 @@ export const COMPARISONS = [
     ['ray', 'mllib', 'sklearn'],
     async (peer) => (await runPeer(peer, 'kmeans', points)).round_ms,
   ),
+  csvToModel('kmeans'),
+  csvToModel('logistic'),
+  shapedLinks(),
 ];

@@ -1,35 +1,41 @@
-// npm run bench -- [COMPARISON...] [--turns N] [--peers NAME,NAME]
 // Contenders take turns, since a machine's speed drifts from minute to minute. Figures are medians over the turns.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
+import { Argument, Command } from 'commander';
 import { COMPARISONS } from './comparisons.js';
-import { median, short } from './statistics.js';
+import { plot } from './plot.js';
+import { printScale } from './scale.js';
+import { short } from './statistics.js';
+import { printTable } from './table.js';
 
-const { values: flags, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { turns: { type: 'string', default: '3' }, peers: { type: 'string' } },
-});
-const ids = COMPARISONS.map(({ id }) => id);
-const unknown = positionals.find((id) => !ids.includes(id));
-if (unknown || !(Number(flags.turns) >= 1)) {
-  console.error(`usage: npm run bench -- [${ids.join(' | ')}]... [--turns N] [--peers Ray,Dask]`);
-  process.exit(2);
-}
-const takesPart = (name) =>
-  name === 'imru' || (flags.peers?.toLowerCase().split(',').includes(name.toLowerCase()) ?? true);
+/** Measurements of imru alone, each of which prints its own table. */
+const REPORTS = { scale: printScale };
+
+const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
+const command = new Command('npm run bench --')
+  .addArgument(new Argument('[parts...]', 'what to measure (default: all)').choices(ids))
+  .option('--turns <n>', 'how often each contender runs', (text) => Math.max(1, parseInt(text, 10) || 1), 3)
+  .option(
+    '--without <names>',
+    'contenders to leave out, such as MLlib,PySpark',
+    (text) => text.toLowerCase().split(','),
+    [],
+  )
+  .option('--plot <file>', 'write the ratios as SVG too')
+  .parse();
+const flags = command.opts();
+const isWanted = (id) => command.args.length === 0 || command.args.includes(id);
 
 process.env.IMRU_HOME = mkdtempSync(join(tmpdir(), 'bench-'));
 process.on('exit', () => rmSync(process.env.IMRU_HOME, { recursive: true, force: true }));
 
 async function measure({ id, contenders }) {
-  const figures = new Map(
-    Object.keys(contenders)
-      .filter(takesPart)
-      .map((name) => [name, []]),
+  const names = Object.keys(contenders).filter(
+    (name) => name === 'imru' || !flags.without.includes(name.toLowerCase()),
   );
-  for (let turn = 1; turn <= Number(flags.turns); turn++) {
+  const figures = new Map(names.map((name) => [name, []]));
+  for (let turn = 1; turn <= flags.turns; turn++) {
     for (const [name, times] of figures) {
       times.push(await contenders[name]());
       console.error(`${id}, turn ${turn}: ${name} ${short(times.at(-1))} ms`);
@@ -38,20 +44,24 @@ async function measure({ id, contenders }) {
   return figures;
 }
 
-function verdict(ours, theirs) {
-  return theirs >= ours ? `${short(theirs / ours)}× faster` : `**${short(ours / theirs)}× slower**`;
-}
-
-const rows = [];
-for (const comparison of COMPARISONS.filter(({ id }) => positionals.length === 0 || positionals.includes(id))) {
-  const figures = await measure(comparison);
-  for (const [name, times] of figures) {
-    const spread = `${short(Math.min(...times))}–${short(Math.max(...times))}`;
-    const ratio = name === 'imru' ? '' : verdict(median(figures.get('imru')), median(times));
-    rows.push([name === 'imru' ? comparison.title : '', name, short(median(times)), spread, ratio]);
+const results = [];
+for (const comparison of COMPARISONS.filter(({ id }) => isWanted(id))) {
+  if (comparison.unavailable) {
+    console.log(`Left out: ${comparison.title}, as ${comparison.unavailable}.`);
+    continue;
+  }
+  try {
+    await comparison.open?.();
+    results.push({ title: comparison.title, figures: await measure(comparison) });
+  } finally {
+    await comparison.close?.();
   }
 }
+if (results.length > 0) printTable(results, flags.turns);
+if (flags.plot) writeFileSync(flags.plot, plot(results));
 
-console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}, ${flags.turns} turns\n`);
-console.log('| Work | Engine | Median, ms | Range, ms | imru is |\n| --- | --- | --: | --: | --- |');
-for (const row of rows) console.log(`| ${row.join(' | ')} |`);
+for (const [id, print] of Object.entries(REPORTS)) {
+  if (!isWanted(id)) continue;
+  console.log();
+  await print();
+}
