@@ -85,7 +85,11 @@ test.each([
     Data.prototype.${method} = () => readFileSync('rows.csv');`;
   const cwd = project({ 'job.ts': jobSource('1', { head, parts: 'data: Data' }) });
   const { code, report } = await runIn(cwd);
-  expect(report.error).toEqual({ code: 'BAD_INPUT', message: expect.stringContaining(`no file ${cwd}/rows.csv`) });
+  expect(report.error).toEqual({
+    code: 'BAD_INPUT',
+    message: expect.stringContaining(`no file or folder ${cwd}/rows.csv`),
+    cause: expect.objectContaining({ stack: expect.stringContaining('job.ts:4') }),
+  });
   expect([code, report.counts.attempts]).toEqual([2, attempts]);
 });
 

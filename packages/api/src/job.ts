@@ -46,6 +46,8 @@ export interface Job<Params = object, Result = unknown> extends Readonly<JobDefi
 }
 
 const JOB = Symbol.for('imru.Job');
+/** The brand points to the job itself, so a changed copy, which evaluators would never see, is no job. */
+type Branded = Pick<Job, 'module' | 'name' | 'partitions'> & { [JOB]?: Branded };
 const DEFAULT_PARTITIONS = 8;
 const FIELDS = ['module', 'name', 'params', 'partitions', 'data', 'map', 'reduce', 'update', 'configure', 'external'];
 
@@ -55,12 +57,20 @@ export function defineJob<P extends object, Input, Output, U extends UpdateFunct
   const problem = findProblem(definition as JobDefinition);
   if (problem) throw new CodedError('BAD_JOB', `defineJob: ${problem}`);
   const name = definition.name ?? decodeURIComponent(definition.module.replace(/^.*\/|\.[^./]*$/g, ''));
-  const job = { ...definition, name, partitions: definition.partitions ?? DEFAULT_PARTITIONS, [JOB]: true };
+  const job: Branded = { ...definition, name, partitions: definition.partitions ?? DEFAULT_PARTITIONS };
+  const original = job[JOB];
+  if (original?.module === definition.module && original.name === name) {
+    throw new CodedError(
+      'BAD_JOB',
+      `defineJob: a variant of "${name}" needs its own \`name\` and \`module\`, and an export`,
+    );
+  }
+  job[JOB] = job;
   return Object.freeze(job) as Job<GivenParams<P>, ResultOf<U>>;
 }
 
 export function isJob(value: unknown): value is Job {
-  return typeof value === 'object' && value !== null && JOB in value;
+  return typeof value === 'object' && value !== null && (value as Partial<Branded>)[JOB] === value;
 }
 
 function findProblem(job: JobDefinition): string | undefined {

@@ -17,14 +17,10 @@ export interface Context<P = unknown> {
   readonly files: Files;
 }
 
-export interface PlanContext<P = unknown> {
-  readonly params: P;
-  /** The count that the user or the job asked for. The plan's length wins. */
-  readonly partitions: number;
+/** Its `partitions` is the count that the user or the job asked for. The plan's length wins. */
+export interface PlanContext<P = unknown> extends Context<P> {
   /** True when the user chose `partitions` for this run, false when it is the job's default. */
   readonly requested: boolean;
-  readonly logger: Logger;
-  readonly files: Files;
 }
 
 export interface MapContext<Data = unknown, P = unknown, Descriptor = unknown> extends Context<P> {

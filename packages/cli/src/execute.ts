@@ -9,8 +9,6 @@ import { reserveStdout, say } from './streams.js';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** npm and other wrappers pass on the signal that the terminal has sent to all: that is one Ctrl-C, not two. */
 const ECHO_MS = 500;
-/** A plan that is still running cannot be cancelled, only left. */
-const PLAN_GRACE_MS = 1000;
 
 /** Starts a run with progress on standard error and Ctrl-C to cancel it, then prints its report. */
 export async function execute<Result>(
@@ -20,7 +18,6 @@ export async function execute<Result>(
 ): Promise<void> {
   reserveStdout();
   const controller = new AbortController();
-  let started = false;
   let cancelledAt: number | undefined;
   const cancel = (): void => {
     // Evaluators end themselves when their driver is gone.
@@ -28,18 +25,11 @@ export async function execute<Result>(
     if (controller.signal.aborted) return;
     say('\ncancelling…');
     controller.abort();
-    setTimeout(() => started || process.exit(130), PLAN_GRACE_MS);
   };
   for (const signal of SIGNALS) process.on(signal, cancel);
 
   const progress = new Progress();
-  const report = await start({
-    signal: controller.signal,
-    onEvent(event) {
-      started = true;
-      progress.onEvent(event);
-    },
-  })
+  const report = await start({ signal: controller.signal, onEvent: (event) => progress.onEvent(event) })
     .catch((error: unknown) => {
       if (error instanceof JobFailedError) return error.report as Report<Result>;
       throw error;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { CodedError } from '#api/errors.js';
 import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
 import { addDoctor } from './doctor.js';
@@ -38,6 +39,12 @@ addCheck(program);
 addResume(program);
 addStoreCommands(program);
 addDoctor(program);
+
+// Node would exit without a word.
+process.once('beforeExit', () => {
+  const stuck = new CodedError('BAD_JOB', "the job's code awaits a promise that nothing is left to settle");
+  printReport(refusal('', stuck).report, { json: process.argv.includes('--json') });
+});
 
 try {
   await program.parseAsync();

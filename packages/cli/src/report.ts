@@ -15,6 +15,7 @@ export interface ReportStyle<Result> {
 const MAX_CAUSES_SHOWN = 12;
 const RESUMABLE = [
   'CANCELLED',
+  'DATA_CHANGED',
   'RETRIES_EXHAUSTED',
   'UPDATE_LOST',
   'TOO_MANY_FAILURES',

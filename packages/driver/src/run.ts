@@ -34,13 +34,10 @@ export async function run<Params = Record<string, unknown>, Result = unknown>(
     const runtime = selectRuntime(options);
     const folder = new RunFolder(homeOf(options.home), runId);
     folder.refuseExisting();
-    prepared = await prepareJob(job);
+    prepared = await unlessCancelled(prepareJob(job), options.signal);
     const { bundle, module } = prepared;
-    const plan = await makePlan(
-      prepared.job,
-      options,
-      createEventLogger((event) => logs.push(event)),
-    );
+    const logger = createEventLogger((event) => logs.push(event));
+    const plan = await unlessCancelled(makePlan(prepared.job, options, logger), options.signal);
     const partitions = plan.parts.length;
     const faults = faultsOf(options, partitions);
     if (options.signal?.aborted) throw cancelled();
@@ -63,6 +60,16 @@ export async function run<Params = Record<string, unknown>, Result = unknown>(
     throw refused;
   }
   return (await driveAndRelease(...opened, logs)) as Report<Result>;
+}
+
+/** The job's own code cannot be stopped in this process, only left behind. */
+function unlessCancelled<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const cancel = (): void => reject(cancelled());
+    signal?.addEventListener('abort', cancel);
+    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', cancel));
+    if (signal?.aborted) cancel();
+  });
 }
 
 export function faultsOf({ fault = [] }: ResumeOptions, partitions: number): Fault[] {

@@ -15,32 +15,33 @@ export const BUNDLE_FILE = 'imru-bundle.js';
 export const BUNDLE_REQUIRE = '__imruRequire';
 export const BUNDLE_EXPORT = '__imruExport';
 
-function refuseNestedRun(): never {
-  throw new CodedError(
+/** What a bundle takes from its host, so that there is one copy of each. `run` stands for all that starts a run. */
+function provide(run: () => Promise<never>): Record<string, object> {
+  const runtime = (): object => ({});
+  return {
+    imru: { ...api, isMain: () => false },
+    inversify,
+    'reflect-metadata': {},
+    'imru/driver': {
+      run,
+      resume: run,
+      JobFailedError: api.JobFailedError,
+      local: runtime,
+      ssh: runtime,
+      slurm: runtime,
+    },
+    'imru/testing': { runInProcess: run },
+  };
+}
+
+function nestedRun(): CodedError {
+  return new CodedError(
     'BAD_JOB',
     'the module started a run while it was being imported as a job; guard the call with `if (isMain(import.meta.url))`',
   );
 }
 
-/** Any function taken from it throws, so a script can import the driver, but not use it, inside a job. */
-function forbidden(names: string[]): object {
-  return Object.fromEntries(names.map((name) => [name, refuseNestedRun]));
-}
-
-/** What a bundle takes from its host, so that there is one copy of each. */
-const PROVIDED: Record<string, object> = {
-  imru: { ...api, isMain: () => false },
-  inversify,
-  'reflect-metadata': {},
-  'imru/driver': {
-    ...forbidden(['run', 'resume']),
-    JobFailedError: api.JobFailedError,
-    local: () => ({}),
-    ssh: () => ({}),
-    slurm: () => ({}),
-  },
-  'imru/testing': forbidden(['runInProcess']),
-};
+const PROVIDED = provide(() => Promise.reject(nestedRun()));
 
 export function isProvided(specifier: string): boolean {
   return Object.hasOwn(PROVIDED, specifier);
@@ -49,14 +50,21 @@ export function isProvided(specifier: string): boolean {
 /** Evaluates a bundle afresh, and returns the job called `name`, or else the module's default or only job. */
 export async function loadBundledJob(code: string, module: string, name?: string): Promise<Job> {
   const fromHost = createRequire(module);
-  const require = (specifier: string): unknown => (isProvided(specifier) ? PROVIDED[specifier] : fromHost(specifier));
+  let failImport: ((error: unknown) => void) | undefined;
+  // A script that caught the refusal could exit, and so hide it. So the import fails instead, and the call never ends.
+  const provided = provide(() => new Promise((_, reject) => (failImport ?? reject)(nestedRun())));
+  const require = (specifier: string): unknown => (isProvided(specifier) ? provided[specifier] : fromHost(specifier));
   let exported: Record<string, unknown> = {};
   const body = compileFunction(`return (async () => { 'use strict';\n${code}\n})();`, [BUNDLE_REQUIRE, BUNDLE_EXPORT], {
     filename: BUNDLE_FILE,
     lineOffset: -1,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   });
-  await body(require, (namespace: typeof exported) => (exported = namespace));
+  await new Promise((resolve, reject) => {
+    failImport = reject;
+    (body(require, (namespace: typeof exported) => (exported = namespace)) as Promise<void>).then(resolve, reject);
+  });
+  failImport = undefined;
 
   const file = fileURLToPath(module);
   const jobs = [...new Set(Object.values(exported).filter(isJob))];

@@ -5,6 +5,7 @@ import type { Counts, ErrorCode, ErrorReport, TaskId, ThrownError } from '#api/r
 
 const MAX_CAUSES = 8;
 const MAX_TEXT = 20_000;
+const FROZEN = /read only property|is not extensible|Cannot delete property/;
 
 /** An exception in a task, fit to travel. */
 export interface Failure {
@@ -30,7 +31,9 @@ function fatalCode(error: unknown): ErrorCode | undefined {
 export function blameMissingFile(error: unknown): unknown {
   const { code, path, syscall } = Object(error) as NodeJS.ErrnoException;
   if (code !== 'ENOENT' || typeof path !== 'string' || syscall?.startsWith('spawn')) return error;
-  return new InputError(`the job's data loader found no file ${resolve(path)}; check the path`, { cause: error });
+  return new InputError(`the job's data loader found no file or folder ${resolve(path)}; check the path`, {
+    cause: error,
+  });
 }
 
 export function toThrown(error: unknown, depth = 0): ThrownError {
@@ -41,7 +44,8 @@ export function toThrown(error: unknown, depth = 0): ThrownError {
   const name = Object.hasOwn(error, 'name') || error instanceof DOMException ? error.name : error.constructor.name;
   const thrown: ThrownError = { name: String(name || error.name), message: String(error.message).slice(0, MAX_TEXT) };
   if (typeof error.stack === 'string') thrown.stack = error.stack.slice(0, 2 * MAX_TEXT);
-  if (error.cause !== undefined && depth < MAX_CAUSES) thrown.cause = toThrown(error.cause, depth + 1);
+  const cause: unknown = error.cause ?? (error instanceof AggregateError ? error.errors[0] : undefined);
+  if (cause !== undefined && depth < MAX_CAUSES) thrown.cause = toThrown(cause, depth + 1);
   return thrown;
 }
 
@@ -51,9 +55,11 @@ export function taskName(task: TaskId): string {
 
 /** `subject` is who failed, such as "partition 3". */
 export function reportFailure(subject: string, { thrown, fatal = 'TASK_FAILED' }: Failure): ErrorReport {
-  if (fatal === 'BAD_INPUT') return { code: fatal, message: thrown.message };
+  if (fatal === 'BAD_INPUT')
+    return { code: fatal, message: thrown.message, ...(thrown.cause && { cause: thrown.cause }) };
   if (fatal !== 'TASK_FAILED' && fatal !== 'INTERNAL') return { code: fatal, message: `${subject}: ${thrown.message}` };
-  return { code: fatal, message: `${subject} threw ${thrown.name}: ${thrown.message}`, cause: thrown };
+  const hint = FROZEN.test(thrown.message) ? '; if that is in `params`, which are frozen, change a copy' : '';
+  return { code: fatal, message: `${subject} threw ${thrown.name}: ${thrown.message}${hint}`, cause: thrown };
 }
 
 export function noCounts(): Counts {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
-import { fingerprint } from './fingerprint.js';
+import { fingerprint, fingerprintData } from './fingerprint.js';
 
 test('a number is hashed as its tag and its little-endian bytes', () => {
   expect(fingerprint(1)).toBe(createHash('sha256').update('6e000000000000f03f', 'hex').digest('hex'));
@@ -47,4 +47,26 @@ test('loaded data may hold instances, handles, long chains and cycles', () => {
   };
   expect(fingerprint(graph(1))).toBe(fingerprint(graph(1)));
   expect(fingerprint(graph(1))).not.toBe(fingerprint(graph(2)));
+});
+
+test('an object that many rows share is read once, and still counts', () => {
+  let reads = 0;
+  const rows = (last) => {
+    const shared = Object.defineProperty(Array.from({ length: 100 }), 99, { get: () => (reads++, last) });
+    return Array.from({ length: 50 }, (_, i) => ({ i, shared }));
+  };
+  const print = fingerprintData(rows(1));
+  expect(reads).toBe(1);
+  expect(fingerprintData(rows(1))).toBe(print);
+  expect(fingerprintData(rows(2))).not.toBe(print);
+});
+
+test('a DataView and the fields of a closable instance count, but not its file descriptor', () => {
+  class Reader {
+    fd = Math.random();
+    close() {}
+  }
+  const reader = (value) => fingerprintData(Object.assign(new Reader(), { value }));
+  const view = (byte) => fingerprintData(new DataView(Uint8Array.of(byte).buffer));
+  expect([reader(1) === reader(1), reader(1) === reader(2), view(1) === view(2)]).toEqual([true, false, false]);
 });

@@ -1,8 +1,12 @@
 import { createHash } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { types } from 'node:util';
 import { bytesOf, isRecord, isTypedArray } from '#api/values.js';
-import type { Fields, TypedArray } from '#api/values.js';
+import type { TypedArray } from '#api/values.js';
 
 const BUFFER_BYTES = 16 * 1024;
+/** Smaller objects are hashed again when they recur, which keeps the table of shared ones short. */
+const SHARED_ITEMS = 64;
 const UPDATE_BYTES = 256 * 1024 * 1024;
 
 /**
@@ -15,9 +19,22 @@ export function fingerprint(value: unknown): string {
   return hasher.digest();
 }
 
+/**
+ * The same for loaded data, which may share one large object among many rows: that is hashed once, and then referred
+ * to. So the sharing is part of the hash, as it is of what a deterministic `load` returns.
+ */
+export function fingerprintData(data: unknown): string {
+  const hasher = new Hasher(new Map());
+  hasher.add(data);
+  return hasher.digest();
+}
+
 /** Marks the end of a container, in the stack of what is left to hash. */
 class Closing {
-  constructor(readonly container: object) {}
+  constructor(
+    readonly container: object,
+    readonly openedAt: number,
+  ) {}
 }
 
 class Hasher {
@@ -29,26 +46,32 @@ class Hasher {
   private readonly cyclic = new Set<object>();
   private cycleSeen = false;
 
+  constructor(private readonly shared?: Map<unknown, number>) {}
+
   add(root: unknown): void {
     const stack = [root];
-    while (stack.length > 0) {
+    for (let items = 0; stack.length > 0; items++) {
       const value = stack.pop();
       if (value instanceof Closing) {
         this.open.delete(value.container);
         if (this.cycleSeen) this.cyclic.add(value.container);
+        if (items - value.openedAt > SHARED_ITEMS) this.shared?.set(value.container, this.shared.size);
       } else if (typeof value !== 'object' || value === null) this.addPrimitive(value);
-      else if (isTypedArray(value)) this.addArray(value);
+      else if (this.shared?.has(value)) this.addNumber('r', this.shared.get(value)!);
       else if (value instanceof Date) this.addNumber('t', value.getTime());
-      else if (value instanceof ArrayBuffer) this.addArray(new Uint8Array(value));
-      else if (this.open.has(value) || this.cyclic.has(value)) {
+      else if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) {
+        const array = isTypedArray(value) ? value : ArrayBuffer.isView(value) ? bytesOf(value) : new Uint8Array(value);
+        this.addArray(array);
+        if (array.length > SHARED_ITEMS * SHARED_ITEMS) this.shared?.set(value, this.shared.size);
+      } else if (this.open.has(value) || this.cyclic.has(value)) {
         this.cycleSeen = true;
         this.addNumber('c', 0);
       } else {
-        const [tag, items] = contentsOf(value);
-        this.addNumber(tag, items.length);
+        const [tag, contents] = contentsOf(value);
+        this.addNumber(tag, contents.length);
         this.open.add(value);
-        stack.push(new Closing(value));
-        for (let i = items.length - 1; i >= 0; i--) stack.push(items[i]);
+        stack.push(new Closing(value, items));
+        for (let i = contents.length - 1; i >= 0; i--) stack.push(contents[i]);
       }
     }
   }
@@ -101,9 +124,15 @@ function contentsOf(value: object): [tag: string, items: readonly unknown[]] {
   if (Array.isArray(value)) return ['L', value];
   if (value instanceof Set) return ['S', [...(value as Set<unknown>)]];
   if (value instanceof Map) return ['M', [...(value as Map<unknown, unknown>)].flat()];
-  const fields = value as Fields;
-  const isHandle = !isRecord(value) && (typeof fields.close === 'function' || typeof fields.emit === 'function');
-  return isHandle ? ['H', []] : ['R', Object.entries(fields).flat()];
+  if (isRecord(value)) return ['R', Object.entries(value).flat()];
+  // Streams, connections and file descriptors differ from one process to the next.
+  if (value instanceof EventEmitter) return ['H', []];
+  return [
+    'R',
+    Object.entries(value)
+      .filter(([name]) => name !== 'fd')
+      .flat(),
+  ];
 }
 
 /** Which NaN an operation yields depends on how V8 compiled it, so its bits are no part of a value. */

@@ -103,3 +103,13 @@ test.each([
 test('a path is refused in place of a job', async () => {
   await expect(runInProcess('job.ts')).rejects.toThrow('runInProcess takes what defineJob returns, not a string');
 });
+
+test('a plan has a seeded random stream, and may change its own params', async () => {
+  const plan = ({ params, random }) => params.files.sort().map((file) => [file, random()]);
+  const data = { plan, load: ({ descriptor }, { params }) => [...descriptor, params.files[0]] };
+  const job = jobOf({ params: { files: ['b', 'a'] }, data, map: { map: (_, context) => [context.data] } });
+  const [first, again, other] = await Promise.all([0, 0, 1].map((seed) => runInProcess(job, { seed })));
+  expect(first.result[0]).toEqual(['a', expect.any(Number), 'b']);
+  expect(again.result).toEqual(first.result);
+  expect(other.result).not.toEqual(first.result);
+});

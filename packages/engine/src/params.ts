@@ -52,9 +52,21 @@ function checkLike(model: unknown, value: unknown, path: string): void {
     throw refuse(`parameter "${path}" must be ${typeOf(model)}, like its default, not ${shown}`);
   }
   if (!isRecord(model) || !isRecord(value)) return;
+  const lacking = Object.keys(model).filter((key) => !Object.hasOwn(value, key));
+  const stray = Object.keys(value).find(
+    (key) => !Object.hasOwn(model, key) && lacking.some((name) => isSlipOf(name, key)),
+  );
+  if (stray) throw refuse(`parameter "${path}" has "${stray}" but lacks ${lacking.join(', ')}; is it misspelt?`);
   for (const key of Object.keys(model)) {
     if (Object.hasOwn(value, key) && value[key] !== undefined) checkLike(model[key], value[key], path + pathStep(key));
   }
+}
+
+/** Whether `typed` is `name` in another letter case, or with one letter more or fewer. */
+function isSlipOf(name: string, typed: string): boolean {
+  const [short, long] = [name, typed].map((text) => text.toLowerCase()).sort((a, b) => a.length - b.length);
+  const without = (i: number): string => long!.slice(0, i) + long!.slice(i + 1);
+  return short === long || long!.split('').some((letter, i) => /\D/.test(letter) && without(i) === short);
 }
 
 function readLike(model: unknown, typed: TypedText): unknown {

@@ -88,7 +88,8 @@ export function combinePartials(
   if (operation) return combineElements(operation, left, right, path, combineLanes);
   const reduced: unknown = reducer(left as object, right as object, context);
   // Taken as no contribution, a forgotten `return` would drop partitions without a word.
-  if (reduced === undefined) throw unfit(`the reducer of ${path} returned undefined; return the combined value`);
+  if (reduced === undefined)
+    throw unfit(`the reducer of ${path} returned undefined; return the combined value, or null for none`);
   return copyValue(reduced, `the reduced ${path}`);
 }
 

@@ -3,8 +3,7 @@ import type { Job } from '#api/job.js';
 import type { DataLoader } from '#api/tasks.js';
 import type { Logger } from '#api/tokens.js';
 import { describeValue } from '#api/values.js';
-import { encodeValue } from './codec.js';
-import { localFiles } from './local-files.js';
+import { copyValue, encodeValue } from './codec.js';
 import { blameMissingFile } from './failure.js';
 import { resolveParams } from './params.js';
 import { Instance } from './scope.js';
@@ -50,9 +49,11 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger): 
     const scope = { job, params, partitions, seed, attempt: 0, logger };
     const first = { index: 0, count: partitions, descriptor: undefined };
     const loader = await Instance.build<DataLoader>(job.data, ['plan', 'load'], scope, first);
-    const requested = options.partitions !== undefined;
+    // It runs once and alone, so it may change its own copy of the params. Round -1 gives it a stream of its own.
+    const own = { params: copyValue(params, 'params'), requested: options.partitions !== undefined, logger };
+    const context = { ...loader.context(-1), ...own };
     try {
-      descriptors = await loader.value.plan!({ params, partitions, requested, logger, files: localFiles });
+      descriptors = await loader.value.plan!(context);
     } catch (error) {
       throw blameMissingFile(error);
     } finally {

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { CodedError } from '#api/errors.js';
 import type { Files } from '#api/files.js';
-import { Container } from '#api/inversify.js';
+import { Container, injectFromBase } from '#api/inversify.js';
 import type { Newable } from '#api/inversify.js';
 import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
@@ -72,6 +72,7 @@ export class Instance<T extends { dispose?(): unknown }> {
 
 async function construct<T>(type: Newable<T>, container: Container, job: Job): Promise<T> {
   try {
+    inheritDependencies(type);
     await (job.configure?.(container) as unknown);
     if (!container.isBound(type)) container.bind(type).toSelf().inSingletonScope();
     return await container.getAsync(type);
@@ -82,6 +83,18 @@ async function construct<T>(type: Newable<T>, container: Container, job: Job): P
     const detail = error.message.replace(/\s*If you're using typescript.*/s, '');
     throw new CodedError('BAD_JOB', `cannot build ${type.name}; ${fix}. ${detail}`);
   }
+}
+
+const inheriting = new WeakSet<object>();
+
+/** Unless told to, Inversify would call the constructor that a class inherits with no arguments. */
+function inheritDependencies(type: Newable): void {
+  const base = Object.getPrototypeOf(type) as Newable;
+  if (!base.prototype || inheriting.has(type)) return;
+  inheriting.add(type);
+  inheritDependencies(base);
+  if (Reflect.getOwnMetadataKeys(base).length === 0) return;
+  injectFromBase({ extendConstructorArguments: type.length === 0, extendProperties: true })(type);
 }
 
 /** The tasks of one evaluator share their params, so a change by one would tie results to where partitions lie. */

@@ -82,12 +82,13 @@ function advance(step: Step<unknown, unknown>, method: string, round: number, st
 
 function encodeMetrics(metrics: unknown): Uint8Array {
   if (!isRecord(metrics)) throw new CodedError('BAD_VALUE', 'metrics must be a record of numbers');
-  for (const [name, value] of Object.entries(metrics)) {
+  const given = Object.entries(metrics).filter(([, value]) => value !== undefined);
+  for (const [name, value] of given) {
     if (typeof value === 'number') continue;
     const what = `metrics${pathStep(name)} is ${describeValue(value)}`;
     throw new CodedError('BAD_VALUE', `${what}, but metrics are numbers; report other values as \`result\``);
   }
-  return encodeValue(metrics, 'metrics');
+  return encodeValue(Object.fromEntries(given), 'metrics');
 }
 
 export function encodePosition({ round, input, state }: Position): EncodedPosition {

@@ -68,7 +68,8 @@ class TreeWriter {
         return value;
       case 'string':
         this.count(value.length);
-        return (value as string & { isWellFormed(): boolean }).isWellFormed()
+        // UTF-8 has no lone surrogates, and a decoder may drop a leading byte order mark.
+        return (value as string & { isWellFormed(): boolean }).isWellFormed() && !value.startsWith('\uFEFF')
           ? value
           : [Tag.utf16, Buffer.from(value, 'utf16le').toString('base64')];
       case 'undefined':

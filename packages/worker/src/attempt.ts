@@ -1,5 +1,6 @@
 import type { TaskId } from '#api/report.js';
 import { taskName, toFailure } from '#engine/failure.js';
+import type { Failure } from '#engine/failure.js';
 import type { Scope } from '#engine/scope.js';
 import { Exchange } from '#protocol/exchange.js';
 import type { Arrival } from '#protocol/exchange.js';
@@ -89,7 +90,8 @@ export class Attempt {
   /** Runs a task's clean-up. An exception fails the task, and the other tasks are still disposed. */
   async cleanUp(task: TaskId, work: () => Promise<void>): Promise<void> {
     this.ports.enter(task, true);
-    await work().catch((error: unknown) => this.fail(task, error));
+    // Never fatal: the instance is thrown away, and may have been stopped before it was ever used.
+    await work().catch((error: unknown) => this.fail(task, error, { fatal: undefined }));
     this.ports.enter(undefined, true);
   }
 
@@ -130,8 +132,9 @@ export class Attempt {
     this.notify();
   }
 
-  private fail(task: TaskId, error: unknown): void {
-    this.ports.tell({ type: 'failed', attempt: this.scope.attempt, task, failure: toFailure(error) });
+  private fail(task: TaskId, error: unknown, override?: Partial<Failure>): void {
+    const failure = { ...toFailure(error), ...override };
+    this.ports.tell({ type: 'failed', attempt: this.scope.attempt, task, failure });
     this.halt();
   }
 }

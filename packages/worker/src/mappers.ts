@@ -1,4 +1,4 @@
-import { fingerprint } from '#engine/fingerprint.js';
+import { fingerprintData } from '#engine/fingerprint.js';
 import { loadPartition } from '#engine/load.js';
 import type { LoadedPartition } from '#engine/load.js';
 import { MapTask, SharedInput } from '#engine/map-task.js';
@@ -54,7 +54,7 @@ export class Mappers implements Role {
     this.attempt.reach(index, 'load');
     const loaded = await loadPartition(scope, index, part, this.setup.inMemory);
     const fromLoader = scope.job.data !== undefined && !this.setup.inMemory;
-    const print = fromLoader ? fingerprint(loaded.data) : undefined;
+    const print = fromLoader ? fingerprintData(loaded.data) : undefined;
     this.held.set(index, loaded);
     ports.tell({ type: 'loaded', partition: index, fingerprint: print });
     return loaded;

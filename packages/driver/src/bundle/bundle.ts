@@ -17,6 +17,7 @@ export async function bundleModule(esbuild: typeof Esbuild, file: string, policy
       // At the root, the map's relative paths are the absolute ones less their slash.
       outfile: resolve('/', BUNDLE_FILE),
       bundle: true,
+      keepNames: true,
       write: false,
       format: 'esm',
       platform: 'node',

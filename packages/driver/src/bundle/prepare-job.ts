@@ -10,6 +10,7 @@ import { toThrown } from '#engine/failure.js';
 import type { Bundle } from '#store/run-folder.js';
 import { bundleModule } from './bundle.js';
 import { withEsbuild } from './esbuild.js';
+import type { ImportPolicy } from './imports.js';
 import { StackMapper } from './stacks.js';
 
 export interface PreparedJob {
@@ -32,13 +33,20 @@ export async function prepareJob(source: unknown): Promise<PreparedJob> {
     }
     // Which packages are external is written in the job, so it is first read with all of them left where they are.
     let importsPackages = false;
-    const first = await bundleModule(esbuild, file, { external: [], onPackage: () => (importsPackages = true) });
-    const stacks = new StackMapper(first.sourceMap);
-    const job = await loadBundledJob(first.code, module).catch((error: unknown) => {
-      if (error instanceof CodedError) throw error;
-      const { name, message } = toThrown(error);
-      if (error instanceof Error && error.stack) error.stack = stacks.text(error.stack);
-      throw new CodedError('BAD_JOB', `importing ${file} threw ${name}: ${message}`, { cause: error });
+    const onPackage = (): void => void (importsPackages = true);
+    const read = async (policy: ImportPolicy) => {
+      const first = await bundleModule(esbuild, file, policy);
+      const stacks = new StackMapper(first.sourceMap);
+      const job = await loadBundledJob(first.code, module).catch((error: unknown) =>
+        explainImport(error, file, stacks),
+      );
+      return { first, stacks, job };
+    };
+    const { first, stacks, job } = await read({ external: [], onPackage }).catch((error: unknown) => {
+      // A package with top-level await cannot be required, only bundled.
+      const { code } = Object((error as Error).cause) as NodeJS.ErrnoException;
+      if (code !== 'ERR_REQUIRE_ASYNC_MODULE') throw error;
+      return read({ external: [] });
     });
     const external = job.external ?? [];
     const bundle = importsPackages || external.length > 0 ? await bundleModule(esbuild, file, { external }) : first;
@@ -46,11 +54,18 @@ export async function prepareJob(source: unknown): Promise<PreparedJob> {
   });
 }
 
+function explainImport(error: unknown, file: string, stacks: StackMapper): never {
+  if (error instanceof CodedError) throw error;
+  const { name, message } = toThrown(error);
+  if (error instanceof Error && error.stack) error.stack = stacks.text(error.stack);
+  throw new CodedError('BAD_JOB', `importing ${file} threw ${name}: ${message}`, { cause: error });
+}
+
 function moduleFile(source: unknown): string {
   if (typeof source !== 'string' && !(source instanceof URL)) {
     throw new CodedError(
       'BAD_JOB',
-      `a job is what defineJob returns, or its file's path, not ${describeValue(source)}`,
+      `a job is what defineJob returns (not a copy of it), or its file's path, not ${describeValue(source)}`,
     );
   }
   const path = String(source).startsWith('file:') ? fileURLToPath(source) : resolve(String(source));

@@ -16,25 +16,24 @@ export const sourcesPlugin: Plugin = {
       const source = await readFile(path, 'utf8');
       const isTypeScript = path.endsWith('ts');
       if (!isTypeScript && !LOCATES_ITSELF.test(source)) return { contents: source, loader: 'js' };
-      const [file, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))];
+      const meta = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path), main: false };
       try {
         const { code } = await build.esbuild.transform(source, {
           loader: isTypeScript ? 'ts' : 'js',
-          sourcefile: pathToFileURL(path).href,
+          sourcefile: meta.url,
+          keepNames: true,
           sourcemap: 'inline',
           sourcesContent: false,
           // Fields are assigned in the constructor, so that their initialisers can read injected parameters.
           tsconfigRaw: { compilerOptions: { experimentalDecorators: true, useDefineForClassFields: false } },
           define: {
-            'import.meta.url': JSON.stringify(pathToFileURL(path).href),
-            'import.meta.filename': file,
-            'import.meta.dirname': folder,
-            'import.meta.main': 'false',
-            __filename: file,
-            __dirname: folder,
+            'import.meta': JSON.stringify(meta),
+            __filename: JSON.stringify(meta.filename),
+            __dirname: JSON.stringify(meta.dirname),
           },
         });
-        return { contents: code, loader: 'js' };
+        // Only in a TypeScript file does esbuild let a re-export name a type.
+        return { contents: code, loader: isTypeScript ? 'ts' : 'js' };
       } catch (error) {
         const { errors } = error as { errors: Message[] };
         return {

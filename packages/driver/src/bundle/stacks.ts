@@ -6,21 +6,22 @@ import type { ErrorReport, ThrownError } from '#api/report.js';
 import { BUNDLE_FILE } from '#engine/bundled-job.js';
 
 const BUNDLE_LOCATION = new RegExp(`${BUNDLE_FILE.replace('.', '\\.')}:(\\d+):(\\d+)`, 'g');
-const EVALUATOR_FRAME = /\n +at .*evaluator\.cjs:\d+:\d+\)?(?=\n|$)/g;
+const OWN_FRAME =
+  /\n +at .*(evaluator\.cjs|cli\/dist\/bundle\/[\w-]+\.js|commander\/lib\/command\.js):\d+:\d+\)?(?=\n|$)/g;
 
-/** Rewrites stack traces from the bundle's lines to those of the job's source, and drops the evaluator's frames. */
+/** Rewrites stack traces from the bundle's lines to those of the job's source, and drops imru's own frames. */
 export class StackMapper {
   private map?: SourceMap;
 
   constructor(private readonly sourceMap: string) {}
 
   text(text: string): string {
-    return text.replace(EVALUATOR_FRAME, '').replace(BUNDLE_LOCATION, (found, line: string, column: string) => {
+    return text.replace(OWN_FRAME, '').replace(BUNDLE_LOCATION, (found, line: string, column: string) => {
       this.map ??= new SourceMap(JSON.parse(this.sourceMap) as SourceMapPayload);
       const entry = this.map.findEntry(Number(line) - 1, Number(column) - 1);
       if (!('originalSource' in entry) || !entry.originalSource) return found;
       const source = entry.originalSource;
-      const file = source.startsWith('file:') ? fileURLToPath(source) : resolve('/', decodeURI(source));
+      const file = source.startsWith('file:') ? fileURLToPath(source) : resolve('/', decodeURIComponent(source));
       return `${file}:${entry.originalLine + 1}:${entry.originalColumn + 1}`;
     });
   }

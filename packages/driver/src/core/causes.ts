@@ -18,7 +18,7 @@ export interface Cause {
 }
 
 /** Why the driver gave up on an evaluator that had not exited. */
-export type Eviction = Exit & { evicted: 'silent' | 'hung' | 'cut-off' };
+export type Eviction = Exit & { evicted: 'silent' | 'hung' | 'cut-off' | 'broken' };
 
 export function describeCause({ what, why }: Cause): string {
   return `${what} (${why})`;
@@ -26,8 +26,8 @@ export function describeCause({ what, why }: Cause): string {
 
 const hostOf = (member: Member): string => member.hello?.host ?? 'its host';
 
-export function taskCause(member: Member, task: TaskId, { thrown }: Failure): Cause {
-  const why = `${thrown.name}: ${thrown.message}, on ${hostOf(member)}`;
+export function taskCause(member: Member, task: TaskId, { thrown, fatal }: Failure): Cause {
+  const why = `${(thrown.name === 'CodedError' && fatal) || thrown.name}: ${thrown.message}, on ${hostOf(member)}`;
   const advice = 'mend the cause, or raise --max-retries if it passes';
   return { kind: 'task', what: `${taskName(task)} threw`, why, advice, task, evaluator: member.id, error: thrown };
 }
@@ -48,7 +48,9 @@ export function evaluatorCause(member: Member, exit: Exit | Eviction): Cause {
 
 function adviceFor(exit: Exit, evicted?: Eviction['evicted']): string {
   if (exit.outOfMemory) return 'raise --memory-mb or --partitions';
+  if (exit.reason.startsWith('uncaught ')) return 'await every promise that a task starts, or handle its errors';
   if (evicted === 'hung') return 'look for an endless loop, or raise --round-timeout-ms';
+  if (evicted === 'broken') return "mend what the top level of the job's module needs";
   if (evicted === 'silent') return 'check the host, or raise --heartbeat-timeout-ms';
   if (evicted === 'cut-off') return 'check the network and firewalls between the hosts';
   return 'look for process.exit() or a crash in `imru logs`; if the system ran out of memory, use more hosts or less data';

@@ -70,7 +70,7 @@ export class Core {
         pool.cameOnline(member);
         return out.emit({ type: 'evaluator', evaluator: member.id, host, pid });
       case 'broken':
-        return this.finale.fail(brokenJob(host, message.failure));
+        return this.onBroken(member, host, message.failure);
       case 'loaded':
         return this.onLoaded(member, message.partition, message.fingerprint);
       case 'ready':
@@ -108,6 +108,13 @@ export class Core {
     else out.send(member.id, setup);
   }
 
+  /** Once the job has started on other evaluators, its module is known to be sound, and this is one failed launch. */
+  private onBroken(member: Member, host: string, failure: Failure): void {
+    if (this.attempts.size === 0) return this.finale.fail(brokenJob(host, failure));
+    const { name, message } = failure.thrown;
+    this.evict(member, { evicted: 'broken', reason: `importing the job threw ${name}: ${message}` });
+  }
+
   private onLoaded(member: Member, partition: number, fingerprint: string | undefined): void {
     member.loaded.add(partition);
     this.attempts.onLoaded();
@@ -124,7 +131,9 @@ export class Core {
     const cause = taskCause(member, task, failure);
     this.state.ledger.taskFailed(member.id, task);
     this.state.out.report(cause);
-    if (failure.fatal) this.finale.fail(reportFailure(taskName(task), failure));
+    const refusedInput = failure.fatal === 'BAD_INPUT' && task !== 'update' && !member.loaded.has(task);
+    const changed = refusedInput ? this.state.dataGuard.explainRefusal(task, failure.thrown.message) : undefined;
+    if (failure.fatal) this.finale.fail(changed ?? reportFailure(taskName(task), failure));
     else this.attempts.recover(cause);
   }
 

@@ -22,6 +22,13 @@ export class DataGuard {
     return { code: 'DATA_CHANGED', message };
   }
 
+  /** A loader that refuses input which it once took has found it changed, or gone. */
+  explainRefusal(partition: number, refusal: string): ErrorReport | undefined {
+    if (!(partition in this.fingerprints)) return undefined;
+    const fix = 'put the input back as it was and resume, or start a new run';
+    return { code: 'DATA_CHANGED', message: `partition ${partition} cannot be loaded again (${refusal}); ${fix}` };
+  }
+
   /** Called before any round runs on the data. */
   save(): void {
     if (this.unsaved) this.issue({ type: 'save-fingerprints', fingerprints: { ...this.fingerprints } });

@@ -162,16 +162,17 @@ export class Driver {
     }
     this.recorder.add(event);
     try {
-      this.run.options.onEvent?.(event);
+      const returned: unknown = this.run.options.onEvent?.(event);
+      if (returned instanceof Promise) returned.catch((cause: unknown) => this.onListenerFailure(cause));
     } catch (cause) {
-      const thrown = toThrown(cause);
-      const error: ErrorReport = {
-        code: 'BAD_OPTION',
-        message: `onEvent threw ${thrown.name}: ${thrown.message}`,
-        cause: thrown,
-      };
-      this.dispatch({ type: 'abort', error });
+      this.onListenerFailure(cause);
     }
+  }
+
+  private onListenerFailure(thrown: unknown): void {
+    const cause = toThrown(thrown);
+    const message = `onEvent threw ${cause.name}: ${cause.message}`;
+    this.dispatch({ type: 'abort', error: { code: 'BAD_OPTION', message, cause } });
   }
 
   private mapped(ending: Ending): Ending {

@@ -1,7 +1,7 @@
 import type { Job } from '#api/job.js';
 import type { Logger } from '#api/tokens.js';
 import { copyValue, decodeValue } from '../codec.js';
-import { fingerprint } from '../fingerprint.js';
+import { fingerprintData } from '../fingerprint.js';
 import { loadPartition } from '../load.js';
 import type { LoadedPartition } from '../load.js';
 import { MapTask, SharedInput } from '../map-task.js';
@@ -122,7 +122,8 @@ export class Trial {
         return [given, liftOutput(job.reduce, given, { chunkBytes: 1 << 30, borrow: false })];
       });
       guardInput(call);
-      if (guard && fingerprint(loaded.data) !== dataPrint) throw new Found('DATA_MUTATED', call, 'changed its data');
+      if (guard && fingerprintData(loaded.data) !== dataPrint)
+        throw new Found('DATA_MUTATED', call, 'changed its data');
       observer.see(call, output);
       await observer.call(reducing, () => fold.add([task, task + 1], partial));
       guardInput(reducing);
@@ -150,7 +151,7 @@ export class Trial {
       this.observer.see(call, loaded.data);
     }
     // Taken after all loads, so that one which overwrites another's data is not blamed on map().
-    if (this.conditions.guard) for (const slot of this.slots) slot.dataPrint = fingerprint(slot.loaded.data);
+    if (this.conditions.guard) for (const slot of this.slots) slot.dataPrint = fingerprintData(slot.loaded.data);
     await this.buildMappers();
     this.updateScope = await this.newScope();
     await this.buildUpdater();
