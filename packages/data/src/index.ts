@@ -15,3 +15,11 @@ export type {
   TablePart,
   TableSchema,
 } from './table.js';
+export { loadGraph, planGraph } from './graph/graph.js';
+export type { Graph, GraphPart } from './graph/graph.js';
+export type { GraphOptions } from './graph/layout.js';
+export { NameIndex } from './lists/name-index.js';
+export { readNameRows } from './lists/name-rows.js';
+export type { RatingsOptions } from './ratings/layout.js';
+export { loadRatings, planRatings } from './ratings/ratings.js';
+export type { Ratings, RatingsPart } from './ratings/ratings.js';
