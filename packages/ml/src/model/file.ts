@@ -29,7 +29,7 @@ export type Model<Name extends ModelName = ModelName> = {
 
 type Fields = Record<string, unknown>;
 
-export function kindOf(name: unknown): ModelKind<object, unknown, unknown> | undefined {
+export function kindOf(name: unknown): ModelKind<object, never, unknown> | undefined {
   return Object.entries(KINDS).find(([known]) => known === name)?.[1];
 }
 

@@ -1,6 +1,10 @@
+import { alsModel } from '../als/model.js';
 import { kmeansModel } from '../kmeans/model.js';
+import { pagerankModel } from '../pagerank/model.js';
 
 /** Every kind of model, by the name of the job that trains it. */
 export const KINDS = {
   kmeans: kmeansModel,
+  pagerank: pagerankModel,
+  als: alsModel,
 };

@@ -1,0 +1,51 @@
+import { defineJob, sum } from '#api';
+import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '#api';
+import { loadRatings, planRatings } from '#data';
+import type { RatingsPart } from '#data';
+import { filesOf } from '../names/list-params.js';
+import { mergeTallies } from '../names/tally.js';
+import { AlsMapper } from './mapper.js';
+import type { AlsData, Answer } from './mapper.js';
+import { params } from './params.js';
+import type { AlsParams, Settings } from './params.js';
+import { AlsUpdate } from './update.js';
+import type { AlsResult } from './update.js';
+
+interface Part extends RatingsPart {
+  readonly heldOut: RatingsPart | undefined;
+}
+
+class RatingsLoader implements DataLoader<AlsData, Part, Settings> {
+  async plan(context: PlanContext<Settings>): Promise<Part[]> {
+    const { validate, ...options } = context.params;
+    const parts = await planRatings({ ...options, files: filesOf(options, 'ALS') }, context);
+    const asMany = { ...context, partitions: parts.length, requested: true };
+    const heldOut = validate ? await planRatings({ ...options, files: [validate].flat() }, asMany) : [];
+    return parts.map((part, i) => ({ ...part, heldOut: heldOut[i] }));
+  }
+
+  async load({ descriptor }: Partition<Part>, context: Context<Settings>): Promise<AlsData> {
+    const training = await loadRatings(descriptor, context);
+    return { training, heldOut: descriptor.heldOut && (await loadRatings(descriptor.heldOut, context)) };
+  }
+}
+
+const reduce: Reducer<Answer> = {
+  users: mergeTallies,
+  items: mergeTallies,
+  census: sum,
+  squaredError: sum,
+  heldOut: sum,
+  output: sum,
+};
+
+/** Matrix factorisation of explicit ratings, by alternating least squares. */
+export const als: Job<AlsParams, AlsResult> = defineJob({
+  module: import.meta.url,
+  name: 'als',
+  params,
+  data: RatingsLoader,
+  map: AlsMapper,
+  reduce,
+  update: AlsUpdate,
+});

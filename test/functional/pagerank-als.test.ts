@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { run } from '#driver';
+import { als, pagerank } from '#ml';
+import { cli, project, start } from './harness.js';
+
+const lines = (length, line) => Array.from({ length }, (_, i) => line(i)).join('\n');
+const FILES = {
+  'edges.txt': lines(400, (i) => `v${(i * i) % 41} v${(i * 7) % 53}`),
+  'ratings.csv': `who,what,stars\n${lines(400, (i) => `u${i % 23},i${(i * 5) % 19},${1 + ((i * i) % 5)}`)}`,
+  'vertices.txt': 'v1\nnowhere\nv7\n',
+  'pairs.csv': 'what,who\ni3,u1\ni3,nobody\n',
+};
+const imru = (cwd, ...args) => start(process.execPath, [cli, ...args], { cwd }).ended;
+
+test.each([
+  [pagerank, 'edges.txt', {}],
+  [als, 'ratings.csv', { rank: 3 }],
+])('$0.name passes the check, and gives one hash on 1 and 3 evaluators with a kill', async (job, file, own) => {
+  const cwd = project(FILES);
+  const params = { file: join(cwd, file), maxRounds: 6, ...own };
+  const options = { params, partitions: 4, home: join(cwd, '.imru') };
+  const clean = await run(job, { ...options, evaluators: 1 });
+  const killed = await run(job, { ...options, evaluators: 3, fault: ['kill:task=2,at=map,call=4'] });
+  expect(killed.counts.failedEvaluators).toBe(1);
+  expect(killed.resultHash).toBe(clean.resultHash);
+
+  const settings = Object.entries(params).flatMap(([name, value]) => ['--set', `${name}=${value}`]);
+  const { code, stdout, stderr } = await imru(cwd, 'check', job.name, '--partitions', '4', ...settings);
+  expect(code, stdout + stderr).toBe(0);
+});
+
+test('train pagerank says why it has no --validate', async () => {
+  const { code, stderr } = await imru(project(FILES), 'train', 'pagerank', 'edges.txt', '--validate', 'edges.txt');
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/PageRank predicts nothing/)]);
+});
