@@ -31,9 +31,9 @@ describe.each(['local', 'ssh', 'slurm'])('%s', (runtime) => {
   test('k-means reads a file that only the driver has, again after a kill', async () => {
     const bed = await testbed(runtime);
     const name = `zip 'codes' $1.csv`;
-    bed.driver.write(`${WORK}/${name}`, readFileSync(ZIP_CODES));
+    await bed.driver.run(['ln', '-s', ZIP_CODES, `${WORK}/${name}`]);
     for (const host of bed.hosts) {
-      expect([`${WORK}/${name}`, `${CHECKOUT}/package.json`].filter((file) => existsSync(host.path(file)))).toEqual([]);
+      expect([ZIP_CODES, WORK, `${CHECKOUT}/package.json`].filter((file) => existsSync(host.path(file)))).toEqual([]);
     }
     const flags = ['--k', '5', '--columns', 'latitude,longitude', '--fault', 'kill:task=4,at=map,call=3'];
     const report = await bed.start(['train', 'kmeans', name, ...flags, ...bed.flags]).exits(0);

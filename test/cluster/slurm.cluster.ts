@@ -16,6 +16,7 @@ test('an evaluator that is cancelled is submitted again', async () => {
   bed.openGate();
   const { resultHash, counts } = await run.exits(0);
   expect(counts).toMatchObject({ attempts: 2, failedEvaluators: 1 });
+  expect(run.events('failure')[0].message).toMatch(/was lost \(SIGTERM from Slurm/);
   expect(run.events('attempt')[1].placement).toHaveLength(3);
   expect(resultHash).toBe(await cleanHash());
   await bed.expectNothingLeft();

@@ -1,8 +1,10 @@
 // Hosts as people really have them.
-import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, readdirSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runInProcess } from '#engine/testing.js';
 import { kmeans } from '#ml';
+import { scratch } from '../functional/harness.js';
 import { WORK, cleanHash, hostsOf, jobFile, testbed } from './harness.js';
 import { LOGIN_BIN } from './rig/index.js';
 
@@ -116,7 +118,9 @@ test('a host reads in place what is the same there, and gets the rest of its par
   for (const host of [bed.driver, same, different]) await host.run(['touch', '-d', '2020-01-01', file]);
 
   const run = bed.start(['train', 'kmeans', file, '--k', '2', '--partitions', '6', ...bed.flags]);
-  const clean = await runInProcess(kmeans, { params: { file: bed.driver.path(file), k: 2 }, partitions: 6 });
+  const copy = join(scratch(), 'points.csv');
+  writeFileSync(copy, text);
+  const clean = await runInProcess(kmeans, { params: { file: copy, k: 2 }, partitions: 6 });
   expect((await run.exits(0)).resultHash).toBe(clean.resultHash);
   const received = bed.hosts.map((host) => bed.network.traffic(host).received);
   expect(received.map((bytes) => Math.abs(Math.round((6 * (bytes - received[0])) / text.length)))).toEqual([0, 1, 2]);

@@ -27,7 +27,7 @@ export class RemoteAgent {
     // Silence is counted in beats of this timer, so time during which the driver was blocked is not.
     this.pulse = setInterval(() => {
       this.silentMs += context.beatIntervalMs;
-      if (this.silentMs > network.linkTimeoutMs) this.lose(`no word from the host for ${network.linkTimeoutMs} ms`);
+      if (this.silentMs > network.linkTimeoutMs) this.lose(`${network.linkTimeoutMs} ms of silence`);
       else send({ type: 'beat' });
     }, context.beatIntervalMs);
   }
@@ -73,10 +73,10 @@ export class RemoteAgent {
     clearInterval(this.pulse);
     for (const resolve of this.probes.values()) resolve();
     this.onLost(reason);
-    for (const evaluator of this.evaluators) this.exit(evaluator, reason);
+    for (const evaluator of this.evaluators) this.exit(evaluator, reason, true);
   }
 
-  private exit(evaluator: EvaluatorId, reason: string): void {
-    if (this.evaluators.delete(evaluator)) this.context.onExit(evaluator, reason);
+  private exit(evaluator: EvaluatorId, reason: string, withHost = false): void {
+    if (this.evaluators.delete(evaluator)) this.context.onExit(evaluator, reason, withHost);
   }
 }

@@ -25,8 +25,8 @@ export interface RuntimeContext {
   listenTcp: (network: Network) => Promise<number>;
   warn: (message: string) => void;
   onLine: (evaluator: EvaluatorId, stream: 'stdout' | 'stderr', line: string) => void;
-  /** Called once for each launch, after its last line. */
-  onExit: (evaluator: EvaluatorId, reason: string) => void;
+  /** Called once for each launch, after its last line. No task is to blame for one that went `withHost`. */
+  onExit: (evaluator: EvaluatorId, reason: string, withHost?: boolean) => void;
   /** No launch can succeed. */
   onFatal: (error: unknown) => void;
 }

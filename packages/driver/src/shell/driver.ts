@@ -107,7 +107,7 @@ export class Driver {
       listenTcp: (network) => this.control.listenTcp(network),
       warn: (message) => this.emit({ type: 'warning', message }),
       onLine: (evaluator, stream, line) => this.output.onLine(evaluator, stream, line),
-      onExit: (evaluator, reason) => this.output.onExit(evaluator, reason),
+      onExit: (evaluator, reason, withHost) => this.output.onExit(evaluator, reason, withHost),
       onFatal: (error) => this.dispatch({ type: 'abort', error: reportOwn(error) }),
     };
   }

@@ -51,9 +51,10 @@ export class OutputReader {
     else this.emit({ ...toLogEvent(fields), evaluator });
   }
 
-  onExit(evaluator: EvaluatorId, reason: string): void {
+  onExit(evaluator: EvaluatorId, reason: string, withHost = false): void {
     const reading = this.readings.get(evaluator) ?? {};
     this.readings.delete(evaluator);
+    if (withHost) this.dispatch({ type: 'running', evaluator, task: undefined });
     const exit: Exit = reading.outOfMemory
       ? { reason: 'out of memory', outOfMemory: true }
       : { reason: reading.reason ?? reason, detail: reading.reason ? undefined : reading.detail };

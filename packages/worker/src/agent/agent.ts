@@ -81,7 +81,8 @@ export class Agent implements Listener {
     this.channel!.send({ type: 'beat' });
     this.silentMs += this.boot.beatIntervalMs;
     // Evaluators know a busy driver from a dead one, and end themselves. While one is left, the driver is there.
-    if (this.silentMs > this.boot.network.driverTimeoutMs && this.evaluators.size === 0) this.onClose();
+    if (this.silentMs > this.boot.network.driverTimeoutMs && this.evaluators.size === 0)
+      void this.end(1, 'the driver fell silent');
   }
 
   private launch({ config, cwd, env }: ToAgent & { type: 'launch' }): void {

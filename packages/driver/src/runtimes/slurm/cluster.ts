@@ -41,10 +41,10 @@ export class SlurmCluster implements Cluster {
     private readonly boot: BaseBoot,
     private readonly router: SecuredRouter,
   ) {
-    const onExit = (id: EvaluatorId, reason: string): void => {
+    const onExit: RuntimeContext['onExit'] = (id, reason, withHost) => {
       if (!this.live.has(id)) return;
       this.release(id);
-      context.onExit(id, reason);
+      context.onExit(id, reason, withHost);
     };
     this.context = { ...context, onExit };
     this.launcher = new (process.env.SLURM_JOB_ID ? Steps : Batch)(options, {
@@ -114,7 +114,7 @@ export class SlurmCluster implements Cluster {
 
   private async welcome(id: EvaluatorId, ready: AgentReady, send: (message: ToAgent) => void): Promise<void> {
     const agent = new RemoteAgent(ready.host, ready, this.context, this.boot.network, send, (reason) =>
-      this.context.onExit(id, reason),
+      this.context.onExit(id, reason, true),
     );
     this.live.set(id, agent);
     this.launcher.arrived(id);
