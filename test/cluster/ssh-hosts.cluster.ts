@@ -106,24 +106,26 @@ test('the worker is uploaded once, and again if it is damaged', async () => {
 });
 
 test('a host reads in place what is the same there, and gets the rest of its part from the driver, once', async () => {
-  const bed = await testbed('ssh');
-  const [same, different] = bed.hosts;
+  const bed = await testbed('ssh', { hosts: 4 });
+  // The first host also has the update evaluator, so its traffic compares with no other's.
+  const [, same, different, without] = bed.hosts;
   const rows = Array.from({ length: 300_000 }, (_, i) => `${1000 + (i % 89)},${1000 + (i % 97)}\n`);
   const text = `x,y\n${rows.join('')}`;
   const file = '/tmp/points.csv';
   bed.driver.write(file, text);
   same.write(file, text);
   // The same size and time, and another row in the first of its two partitions.
-  different.write(file, `x,y\n${rows.with(125_000, '9999,9999\n').join('')}`);
+  different.write(file, `x,y\n${rows.with(170_000, '9999,9999\n').join('')}`);
   for (const host of [bed.driver, same, different]) await host.run(['touch', '-d', '2020-01-01', file]);
 
-  const run = bed.start(['train', 'kmeans', file, '--k', '2', '--partitions', '6', ...bed.flags]);
+  const flags = ['--hosts', 'host1,host2,host3,host4', '--evaluators', '4', '--spares', '0'];
+  const run = bed.start(['train', 'kmeans', file, '--k', '2', '--partitions', '8', ...flags]);
   const copy = join(scratch(), 'points.csv');
   writeFileSync(copy, text);
-  const clean = await runInProcess(kmeans, { params: { file: copy, k: 2 }, partitions: 6 });
+  const clean = await runInProcess(kmeans, { params: { file: copy, k: 2 }, partitions: 8 });
   expect((await run.exits(0)).resultHash).toBe(clean.resultHash);
-  const received = bed.hosts.map((host) => bed.network.traffic(host).received);
-  expect(received.map((bytes) => Math.abs(Math.round((6 * (bytes - received[0])) / text.length)))).toEqual([0, 1, 2]);
+  const received = [same, different, without].map((host) => bed.network.traffic(host).received);
+  expect(received.map((bytes) => Math.round((8 * (bytes - received[0])) / text.length))).toEqual([0, 1, 2]);
 });
 
 test('a program makes two runs at once, and then exits by itself', async () => {
