@@ -36,5 +36,5 @@ export async function execute<Result>(
     })
     .finally(() => progress.stop());
   if (report.status === 'succeeded') await onSuccess?.(report);
-  printReport(report, style);
+  printReport(report, style, progress.metrics);
 }

@@ -5,6 +5,7 @@ import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
 import { addDoctor } from './doctor.js';
 import { addCheck } from './check.js';
+import { addPredict } from './predict.js';
 import { addResume, addRun } from './run-commands.js';
 import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
@@ -29,12 +30,15 @@ const program = new Command('imru')
 Examples:
   imru run job.ts --set rate=0.1 --evaluators 4
   imru train kmeans points.csv --k 5 --columns x,y
+  imru train logistic penguins.csv --label species --out model.json
+  imru predict model.json new-penguins.csv
   imru resume 20260101-120000-a1b2c3
 
 Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
   );
 addRun(program);
 addTrain(program);
+addPredict(program);
 addCheck(program);
 addResume(program);
 addStoreCommands(program);

@@ -14,7 +14,8 @@ export class Progress {
   private readonly timer = setInterval(() => this.show(), this.live ? REDRAW_MS : PIPED_LINE_MS);
   private round?: number;
   private shownRound?: number;
-  private metrics: RoundEvent['metrics'];
+  /** The latest that a round has reported. */
+  metrics: RoundEvent['metrics'];
   private recent = { rounds: 0, ms: 0 };
   private recoveries = 0;
 

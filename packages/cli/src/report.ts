@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { USAGE_CODES } from '#api/report.js';
-import type { Counts, Report } from '#api/report.js';
+import type { Counts, Report, RoundEvent } from '#api/report.js';
 import { fitsInJson } from '#store/event-log.js';
 import { toJson } from '#store/json.js';
 import { print, say } from './streams.js';
@@ -9,7 +9,7 @@ import { formatThrown, plural } from './text.js';
 export interface ReportStyle<Result> {
   json?: boolean;
   /** How to show the result without `--json`. */
-  formatResult?: (result: Result) => string;
+  formatResult?: (result: Result, lastMetrics?: RoundEvent['metrics']) => string;
 }
 
 const MAX_CAUSES_SHOWN = 12;
@@ -27,6 +27,7 @@ const RESUMABLE = [
 export function printReport<Result>(
   report: Report<Result>,
   { json, formatResult = inspectResult }: ReportStyle<Result>,
+  lastMetrics?: RoundEvent['metrics'],
 ): void {
   const { runId, status, rounds, counts, error } = report;
   if (error) {
@@ -41,7 +42,7 @@ export function printReport<Result>(
   } else say(`succeeded after ${plural(rounds, 'round')}; ${formatCounts(counts)}; hash ${report.resultHash}`);
 
   if (json) print(toJson(withPrintableResult(report)));
-  else if (!error) print(formatResult(report.result));
+  else if (!error) print(formatResult(report.result, lastMetrics));
 }
 
 function withPrintableResult(report: Report): object {

@@ -1,6 +1,12 @@
 export { kmeans } from './kmeans/job.js';
 export type { KMeansParams } from './kmeans/params.js';
 export type { KMeansResult } from './kmeans/update.js';
+export { linear } from './linear/job.js';
+export type { LinearParams } from './linear/params.js';
+export type { LinearResult } from './linear/result.js';
+export { logistic } from './logistic/job.js';
+export type { LogisticParams } from './logistic/params.js';
+export type { LogisticResult } from './logistic/result.js';
 export { loadModel, saveModel } from './model/file.js';
 export type { Model } from './model/file.js';
 export { als } from './als/job.js';

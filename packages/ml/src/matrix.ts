@@ -23,3 +23,15 @@ export function squaredDistance(a: Float64Array, b: Float64Array): number {
   }
   return total;
 }
+
+/** Over the length of `a`. */
+export function dot(a: Float64Array, b: Float64Array): number {
+  let total = 0;
+  for (let j = 0; j < a.length; j++) total += a[j]! * b[j]!;
+  return total;
+}
+
+export function addScaled(target: Float64Array, factor: number, source: Float64Array): Float64Array {
+  for (let j = 0; j < source.length; j++) target[j]! += factor * source[j]!;
+  return target;
+}

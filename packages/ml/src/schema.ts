@@ -40,13 +40,18 @@ export function resultOf(algorithm: string, fields: Record<string, Rule>): Rule 
   };
 }
 
-/** A Standard Schema from one rule for each parameter, which spares every job's bundle a validation library. */
+/**
+ * A Standard Schema from one rule for each parameter, which spares every job's bundle a validation library. `implied`
+ * gives the defaults that follow from other parameters.
+ */
 export function defineParams<Given extends object, Defaults extends Partial<Given>>(
   rules: Record<keyof Given, Rule>,
   defaults: Defaults,
+  implied?: (unchecked: Partial<Given>) => Partial<Given>,
 ): StandardSchemaV1<Given, Given & Defaults> {
   const validate = (input: unknown) => {
-    const given = Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== undefined));
+    const entries = [implied?.(input ?? {}), input].flatMap((fields) => Object.entries(fields ?? {}));
+    const given = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
     const issues = Object.keys(given)
       .filter((name) => !Object.hasOwn(rules, name))
       .map((name) => ({ path: [name], message: `is not a parameter; they are ${Object.keys(rules).join(', ')}` }));

@@ -5,9 +5,11 @@ import type { RunOptions } from '#driver';
 import type { ModelName } from '#ml/model/file.js';
 import { execute } from '../execute.js';
 import { addRunFlags, toNumber } from '../flags.js';
+import { checkOut } from '../out-flag.js';
 import type { Algorithm } from './algorithm.js';
 import { ALGORITHMS } from './algorithms.js';
-import { checkModelPath, saveRun } from './model-output.js';
+import { saveRun } from './model-output.js';
+import { formatHeldOut } from './summary.js';
 
 type Flags = Fields & { json?: boolean; out?: string; init?: string };
 
@@ -35,10 +37,10 @@ function addAlgorithm(train: Command, algorithm: Algorithm<unknown>): void {
       const options: Fields & RunOptions = {};
       for (const [flag, value] of Object.entries(flags)) (paramNames.has(flag) ? params : options)[flag] = value;
       if (init !== undefined) params.init = ml.loadModel(init, name as ModelName).result;
-      if (out !== undefined) await checkModelPath(out, [files, flags.validate, init]);
+      if (out !== undefined) await checkOut(out, [files, flags.validate, init]);
       await execute(
         (hooks) => run((ml as Fields)[name] as Job, { ...options, params, ...hooks }),
-        { json, formatResult: (result) => algorithm.summarize(result) },
+        { json, formatResult: (result, metrics) => algorithm.summarize(result) + formatHeldOut(metrics) },
         out === undefined ? undefined : (report) => saveRun(out, report),
       );
     });

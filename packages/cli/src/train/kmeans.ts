@@ -17,9 +17,9 @@ export const kmeans: Algorithm<KMeansResult> = {
 
   addFlags(command) {
     command
-      .requiredOption('--k <k>', 'how many clusters', toNumber)
+      .option('--k <k>', 'how many clusters (required, unless --init gives it)', toNumber)
       .option('--restarts <n>', 'keep the best of N starts (default: 1)', toNumber);
-    addTableFlags(command);
+    addTableFlags(command, 'a column to keep out of the features');
   },
 
   summarize({ rows, features, centers, sizes, inertia }) {

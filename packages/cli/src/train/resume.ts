@@ -3,11 +3,14 @@ import type { Fields } from '#api/values.js';
 import { badOption } from '#engine/plan.js';
 import { unreadable } from '#store/files.js';
 import { RunFolder, homeOf } from '#store/run-folder.js';
+import { checkOut } from '../out-flag.js';
+import type { ReportStyle } from '../report.js';
 import { ALGORITHMS } from './algorithms.js';
-import { checkModelPath, saveRun } from './model-output.js';
+import { saveRun } from './model-output.js';
+import { formatHeldOut } from './summary.js';
 
 interface Ending {
-  formatResult?: (result: unknown) => string;
+  formatResult?: ReportStyle<unknown>['formatResult'];
   onSuccess?: (report: Report) => Promise<void>;
 }
 
@@ -20,10 +23,11 @@ export async function resumeTraining(runId: string, out: string | undefined): Pr
     .catch(refuse);
   // A user's own job may have the same name.
   const algorithm = ALGORITHMS.find(({ name }) => name === job && module.includes(`/packages/ml/dist/${name}/`));
-  const formatResult = algorithm?.summarize.bind(algorithm);
+  const formatResult: Ending['formatResult'] =
+    algorithm && ((result, metrics) => algorithm.summarize(result) + formatHeldOut(metrics));
   if (out === undefined) return { formatResult };
   if (!algorithm) throw badOption(`--out needs a run of \`imru train\`, and ${runId} ran ${job}; use --json`);
   const { file, validate } = (await folder.readPlan().catch(refuse)).params as Fields;
-  await checkModelPath(out, [file, validate], cwd);
+  await checkOut(out, [file, validate], cwd);
   return { formatResult, onSuccess: (report) => saveRun(out, report) };
 }

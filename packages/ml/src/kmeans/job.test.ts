@@ -1,14 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { runInProcess } from '#engine/testing.js';
 import { kmeans } from '#ml';
+import { referenceAnswer, referenceFile, sparseOf, train } from '../../../../test/training.js';
 
 async function cluster(data, params, seed = 0) {
-  const events = [];
-  const { result } = await runInProcess(kmeans, { data, params, seed, onEvent: (event) => events.push(event) });
-  const losses = events.flatMap((event) => event.metrics?.inertia ?? []);
-  return { result, losses, log: JSON.stringify(events.filter(({ type }) => type !== 'round')) };
+  const { result, losses, log } = await train(kmeans, data, params, { seed });
+  return { result, losses: losses.filter((loss) => loss !== undefined), log };
 }
 
 const column = (...values) => values.map((value) => [value]);
@@ -86,12 +82,34 @@ test.each([
 });
 
 test('reaches the best inertia on S1', async ({ skip }) => {
-  const shared = new URL('../../../../../shared/data/', import.meta.url);
-  skip(!existsSync(shared), '../shared/data is absent');
-  const best = JSON.parse(readFileSync(new URL('expected.json', shared), 'utf8'))['clusters/s1.txt'].inertia;
-  const params = { file: fileURLToPath(new URL('clusters/s1.txt', shared)), k: 15 };
+  const best = referenceAnswer('clusters/s1.txt', skip).inertia;
+  const params = { file: referenceFile('clusters/s1.txt', skip), k: 15 };
   const isBest = ({ result }) => Math.abs(result.inertia / best - 1) < 0.001;
   expect(isBest(await cluster(undefined, { ...params, restarts: 10 }))).toBe(true);
   const singles = await Promise.all(Array.from({ length: 20 }, (_, seed) => cluster(undefined, params, seed)));
   expect(singles.filter(isBest).length).toBeGreaterThanOrEqual(19);
+});
+
+test('starts from a saved model, whose features are matched by name', async () => {
+  const first = await cluster([scatter], { k: 5, tol: 0, columns: ['a', 'b', 'c'] });
+  const again = await cluster([scatter.map((row) => row.toReversed())], {
+    init: first.result,
+    columns: ['c', 'b', 'a'],
+  });
+  expect(again.result.sizes).toEqual(first.result.sizes);
+  expect(again.losses[0]).toBeCloseTo(first.result.inertia, 9);
+  await expect(cluster([scatter], { init: first.result })).rejects.toThrow(/the model has the features "a", "b", "c"/);
+  await expect(cluster([scatter], { init: first.result, k: 4 })).rejects.toThrow(/has 5 centres/);
+});
+
+test("the last round reports the winning start's loss, also on held-out rows", async () => {
+  const { result, metrics } = await train(kmeans, [{ rows: scatter, validation: scatter }], { k: 9, restarts: 4 });
+  const { inertia } = result;
+  expect(metrics.at(-1)).toMatchObject({ loss: inertia, validationInertia: inertia, validationLoss: inertia / 500 });
+});
+
+test('sparse rows give the centres of dense ones', async () => {
+  const rows = scatter.map((row) => row.map((x) => Math.max(0, x)));
+  const { result } = await cluster([sparseOf({ rows })], { k: 3 });
+  expect(result).toEqual({ ...(await cluster([rows], { k: 3 })).result, features: ['#0', '#1', '#2'] });
 });

@@ -1,9 +1,8 @@
-import { InputError, defineJob, sum } from '#api';
+import { defineJob, sum } from '#api';
 import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '#api';
-import { loadTable, planTable } from '#data';
-import type { Table, TablePart } from '#data';
-import { allocate } from '../arena.js';
-import { mergeCensus } from '../census.js';
+import { mergeCensus } from '../table/census.js';
+import { loadParts, planParts } from '../table/partition.js';
+import type { Parts, Tables } from '../table/partition.js';
 import { scratchBytes } from './assign.js';
 import { mergeDraws } from './draw.js';
 import { KMeansMapper } from './mapper.js';
@@ -14,21 +13,22 @@ import { maxCandidates } from './seeding.js';
 import { KMeansUpdate } from './update.js';
 import type { KMeansResult } from './update.js';
 
-class KMeansLoader implements DataLoader<Table, TablePart, Settings> {
-  plan(context: PlanContext<Settings>): Promise<TablePart[]> {
-    const { file } = context.params;
-    if (file === undefined)
-      throw new InputError('k-means needs rows: set the parameter `file`, or the run option `data`');
-    return planTable({ ...context.params, files: [file] }, context);
+class KMeansLoader implements DataLoader<Tables, Parts, Settings> {
+  plan(context: PlanContext<Settings>): Promise<Parts[]> {
+    // A label is only kept out of the features, so it may be text.
+    return planParts(context, context.params.label === undefined ? undefined : 'classes');
   }
 
-  load({ descriptor }: Partition<TablePart>, context: Context<Settings>): Promise<Table> {
-    const scratch = scratchBytes(maxCandidates(context.params.k), descriptor.schema.featureCount);
-    return loadTable(descriptor, context, (length) => allocate(length, scratch));
+  load({ descriptor }: Partition<Parts>, context: Context<Settings>): Promise<Tables> {
+    return loadParts(
+      descriptor,
+      context,
+      scratchBytes(maxCandidates(context.params.k), descriptor.schema.featureCount),
+    );
   }
 }
 
-const reduce: Reducer<Answer> = { census: mergeCensus, drawn: mergeDraws, assignment: sum };
+const reduce: Reducer<Answer> = { census: mergeCensus, drawn: mergeDraws, assignment: sum, heldOut: sum };
 
 /** k-means clustering: a k-means|| start, then Lloyd rounds. */
 export const kmeans: Job<KMeansParams, KMeansResult> = defineJob({

@@ -1,14 +1,31 @@
-import { InputError } from '#api';
-import type { ModelKind } from '../model/kind.js';
-import { NUMBER, NUMBERS, TEXT, listOf, wholeNumber } from '../schema.js';
+import { squaredDistance } from '../matrix.js';
+import { NUMBER, NUMBERS, wholeNumber } from '../schema.js';
+import { copyRow } from '../table/dense.js';
+import { defineTableModel } from '../table/model.js';
+import { MODEL_FIELDS } from './params.js';
 import type { KMeansResult } from './update.js';
 
-const unavailable = () => new InputError('k-means models cannot be applied yet');
+export const kmeansModel = defineTableModel<KMeansResult, number>({
+  fields: { rows: wholeNumber(1), ...MODEL_FIELDS, sizes: NUMBERS, inertia: NUMBER },
 
-export const kmeansModel: ModelKind<KMeansResult, unknown, number> = {
-  fields: { rows: wholeNumber(1), features: listOf(TEXT), centers: listOf(NUMBERS), sizes: NUMBERS, inertia: NUMBER },
-  predictor: () => () => {
-    throw unavailable();
+  conflict: ({ features, centers }) =>
+    centers.length > 0 && centers.every((center) => center.length === features.length)
+      ? undefined
+      : '"centers" must have rows with a number for each feature',
+
+  columns: () => ['cluster'],
+
+  apply(result) {
+    const centers = result.centers.map((center) => Float64Array.from(center));
+    const point = new Float64Array(result.features.length);
+    return (table, row) => {
+      copyRow(table, row, point);
+      let [nearest, least] = [0, Infinity];
+      centers.forEach((center, c) => {
+        const distance = squaredDistance(point, center);
+        if (distance < least) [nearest, least] = [c, distance];
+      });
+      return [nearest];
+    };
   },
-  predictFiles: () => Promise.reject(unavailable()),
-};
+});

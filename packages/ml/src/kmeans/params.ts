@@ -1,10 +1,10 @@
-import { NOT_NEGATIVE, defineParams, wholeNumber } from '../schema.js';
-import { TABLE_RULES } from '../table-params.js';
-import type { TableParams } from '../table-params.js';
+import { NOT_NEGATIVE, NUMBERS, TEXT, defineParams, listOf, resultOf, wholeNumber } from '../schema.js';
+import { TABLE_RULES } from '../table/params.js';
+import type { TableParams } from '../table/params.js';
 
 export interface KMeansParams extends TableParams {
-  /** The number of clusters. */
-  k: number;
+  /** The number of clusters. It is required, unless `init` gives it. */
+  k?: number;
   /** How many starts to try; the one with the least inertia wins. Default 1. */
   restarts?: number;
   /** The most Lloyd rounds of one start. Default 300. */
@@ -13,11 +13,15 @@ export interface KMeansParams extends TableParams {
   tol?: number;
   /** `k` rows for the first start to begin at, in place of k-means||. */
   centers?: readonly (readonly number[])[];
+  /** An earlier result for the first start to begin at. Its features are matched by name. */
+  init?: { features: readonly string[]; centers: readonly (readonly number[])[] };
 }
+
+export const MODEL_FIELDS = { features: listOf(TEXT), centers: listOf(NUMBERS) };
 
 const DEFAULTS = { restarts: 1, maxRounds: 300, tol: 1e-4 };
 
-export type Settings = KMeansParams & typeof DEFAULTS;
+export type Settings = KMeansParams & typeof DEFAULTS & { k: number };
 
 export const params = defineParams<KMeansParams, typeof DEFAULTS>(
   {
@@ -31,6 +35,8 @@ export const params = defineParams<KMeansParams, typeof DEFAULTS>(
       accepts: (value) =>
         Array.isArray(value) && value.every((row) => Array.isArray(row) && row.every(Number.isFinite)),
     },
+    init: resultOf('kmeans', MODEL_FIELDS),
   },
   DEFAULTS,
+  ({ init }) => ({ k: init?.centers?.length }),
 );

@@ -1,11 +1,13 @@
 import { InputError, done, next } from '#api';
 import type { Metrics, Step, UpdateContext, UpdateFunction } from '#api';
-import { acceptCensus } from '../census.js';
 import { rowsOf, squaredDistance, stack } from '../matrix.js';
+import { acceptCensus } from '../table/census.js';
+import { namesOf } from '../table/features.js';
 import type { Assignment } from './assign.js';
 import { emptyClusters, meanVariance, means } from './lloyd.js';
 import type { Answer, Request } from './mapper.js';
 import type { Settings } from './params.js';
+import { savedCenters } from './saved-centers.js';
 import { DRAWS, chooseCenters, drawSize, withoutRepeats } from './seeding.js';
 
 export interface KMeansResult {
@@ -32,7 +34,7 @@ interface State {
   features: string[];
   /** From 1. */
   start: number;
-  best?: { centers: Float64Array; sizes: Float64Array; inertia: number; converged: boolean };
+  best?: { centers: Float64Array; sizes: Float64Array; inertia: number; converged: boolean; metrics: Metrics };
 }
 
 type Round = UpdateContext<Request, State, Settings>;
@@ -46,7 +48,7 @@ export class KMeansUpdate implements UpdateFunction<Request, Answer, KMeansResul
     return next({ centers: NO_CENTERS, draw: 0 }, { state });
   }
 
-  update({ census, drawn, assignment }: Answer, round: Round): Outcome {
+  update({ census, drawn, assignment, heldOut }: Answer, round: Round): Outcome {
     const { state, params } = round;
     const { phase } = state;
     if (assignment && !(Number.isFinite(assignment.inertia) && assignment.sums.every(Number.isFinite))) {
@@ -60,7 +62,7 @@ export class KMeansUpdate implements UpdateFunction<Request, Answer, KMeansResul
       case 'weigh':
         return lloydRound(chooseCenters(assignment!, params.k, state.features.length, round.random), 0, round);
       case 'lloyd':
-        return moveCenters(assignment!, phase.rounds + 1, phase.settled, round);
+        return moveCenters(assignment!, heldOut, phase.rounds + 1, phase.settled, round);
       case 'refill':
         return refill(drawn!.points, phase, round);
     }
@@ -80,16 +82,14 @@ function newStart(round: Round, metrics?: Metrics): Outcome {
 }
 
 function begin(census: Answer['census'], round: Round): Outcome {
-  const { k, centers } = round.params;
-  const { rows, features } = acceptCensus(census, round.logger);
+  const { k } = round.params;
+  const { rows, shape } = acceptCensus(census, round.logger);
+  const features = namesOf(shape);
   if (k > rows)
     throw new InputError(`--k is ${k}, but the data has only ${rows} ${rows === 1 ? 'row' : 'rows'}; lower it`);
   Object.assign(round.state, { rows, features });
-  if (!centers) return newStart(round);
-  if (centers.length !== k || centers.some((center) => center.length !== features.length)) {
-    throw new InputError(`centers must have ${k} rows, as k says, of ${features.length} numbers, as the data has`);
-  }
-  return lloydRound(stack(centers), 0, round);
+  const centers = savedCenters(round.params, features);
+  return centers ? lloydRound(centers, 0, round) : newStart(round);
 }
 
 function addCandidates(drawn: Float64Array, rounds: number, round: Round): Outcome {
@@ -104,10 +104,21 @@ function addCandidates(drawn: Float64Array, rounds: number, round: Round): Outco
   return ask({ centers, draw: drawSize(k) }, { name: 'draw', rounds }, round, metrics);
 }
 
-function moveCenters(assignment: Assignment, rounds: number, wasSettled: boolean, round: Round): Outcome {
+function moveCenters(
+  assignment: Assignment,
+  heldOut: Answer['heldOut'],
+  rounds: number,
+  wasSettled: boolean,
+  round: Round,
+): Outcome {
   const { params, state, input } = round;
   const { sizes, inertia } = assignment;
-  const metrics: Metrics = params.restarts > 1 ? { inertia, start: state.start } : { inertia };
+  const metrics: Metrics = {
+    loss: inertia,
+    inertia,
+    ...(heldOut && { validationLoss: heldOut.inertia / heldOut.rows, validationInertia: heldOut.inertia }),
+    ...(params.restarts > 1 && { start: state.start }),
+  };
   const centers = means(assignment, input.centers, state.features.length);
   const empty = emptyClusters(sizes);
   const shift = squaredDistance(centers, input.centers);
@@ -116,8 +127,9 @@ function moveCenters(assignment: Assignment, rounds: number, wasSettled: boolean
 
   // A start ends on the centres that this round measured, so a last small move gets a round of its own.
   if (rounds >= params.maxRounds || (converged && (wasSettled || shift === 0))) {
-    if (!state.best || inertia < state.best.inertia) state.best = { centers: input.centers, sizes, inertia, converged };
-    return state.start++ < params.restarts ? newStart(round, metrics) : finish(round, metrics);
+    if (!state.best || inertia < state.best.inertia)
+      state.best = { centers: input.centers, sizes, inertia, converged, metrics };
+    return state.start++ < params.restarts ? newStart(round, metrics) : finish(round);
   }
   if (empty.length > 0) return ask({ centers, draw: empty.length }, { name: 'refill', rounds, empty }, round, metrics);
   return ask({ centers, draw: 0 }, { name: 'lloyd', rounds, settled }, round, metrics);
@@ -132,9 +144,10 @@ function refill(drawn: Float64Array, { empty, rounds }: { empty: number[]; round
   return lloydRound(centers, rounds, round);
 }
 
-function finish({ state, params, logger }: Round, metrics: Metrics): Outcome {
+/** The last round's metrics are the winning start's, since they are read as the model's. */
+function finish({ state, params, logger }: Round): Outcome {
   const { rows, features } = state;
-  const { centers, sizes, inertia, converged } = state.best!;
+  const { centers, sizes, inertia, converged, metrics } = state.best!;
   if (!converged)
     logger.warn(`k-means stopped at --max-rounds ${params.maxRounds} before it converged; raise the limit`);
   const table = rowsOf(centers, features.length).map((center) => [...center]);

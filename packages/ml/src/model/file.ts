@@ -84,5 +84,5 @@ function findProblem(fields: Fields): string | undefined {
   const kind = kindOf(fields.kind);
   if (!kind) return `its kind is ${JSON.stringify(fields.kind)}, and this imru knows ${Object.keys(KINDS).join(', ')}`;
   const wrong = Object.entries<Rule>(kind.fields).find(([name, { accepts }]) => !accepts(fields[name]));
-  return wrong ? `"${wrong[0]}" must be ${wrong[1].expected}` : kind.conflict?.(fields);
+  return wrong ? `"${wrong[0]}" must be ${wrong[1].expected}` : kind.conflict?.(fields, fields.schema);
 }

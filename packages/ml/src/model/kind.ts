@@ -27,7 +27,7 @@ export interface ModelKind<Result, Row, Prediction> {
   /** A rule for each field of the result. It holds JSON values only. */
   readonly fields: Record<keyof Result, Rule>;
   /** Says what is wrong with fields that each pass their rule, such as unequal lengths. */
-  conflict?(result: Result): string | undefined;
+  conflict?(result: Result, schema: unknown): string | undefined;
   /** Gives `loadModel(path).predict`. */
   predictor(model: Stored<Result>): (rows: readonly Row[]) => Prediction[];
   /** For `imru predict`: one line for each row of the files, in their order. */

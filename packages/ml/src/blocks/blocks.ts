@@ -1,0 +1,25 @@
+import type { Table } from '#data';
+import { DenseBlocks } from './dense.js';
+import { SparseBlocks } from './sparse.js';
+
+/**
+ * One synchronous pass of a linear model over a table. The rows are taken less an origin, and with a last feature of 1.
+ * Weights and sums have a row of `featureCount + 1` numbers for each output.
+ */
+export interface Blocks {
+  /** `BLOCK_ROWS` numbers for each output. */
+  readonly scores: Float64Array;
+  forEach(visit: (first: number, count: number) => void): void;
+  /** Sets `scores` to the products of this block's rows with the weights. */
+  score(): void;
+  /** Adds this block's rows, times what `scores` now holds, to the sums. */
+  accumulate(): void;
+  /** Ends the pass. */
+  sums(): Float64Array;
+}
+
+export function blocksOf(table: Table, origin: Float64Array | undefined, weights: Float64Array): Blocks {
+  const outputs = weights.length / (table.schema.featureCount + 1);
+  if (table.kind === 'dense') return new DenseBlocks(table, origin, outputs, weights);
+  return new SparseBlocks(table, origin, outputs, weights);
+}
