@@ -37,7 +37,10 @@ export function subtractExactly(block: usize, stride: usize, weights: usize, hig
     }
     const other = v128.shuffle<f64>(high, high, 1, 0);
     const both = f64x2.add(high, other);
-    const rest = f64x2.add(f64x2.add(low, v128.shuffle<f64>(low, low, 1, 0)), inline.always(sumError(high, other, both)));
+    const rest = f64x2.add(
+      f64x2.add(low, v128.shuffle<f64>(low, low, 1, 0)),
+      inline.always(sumError(high, other, both)),
+    );
     const rounded = f64x2.add(both, rest);
     store<f64>(highs + i, f64x2.extract_lane(rounded, 0));
     store<f64>(lows + i, f64x2.extract_lane(inline.always(sumError(both, rest, rounded)), 0));

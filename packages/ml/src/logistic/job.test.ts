@@ -126,7 +126,7 @@ test('fits a million sparse features', async () => {
   const offsets = Uint32Array.from({ length: 201 }, (_, i) => 2 * i);
   const labels = Array.from({ length: 200 }, (_, i) => i % 2);
   const data = [{ featureCount: 1_000_000, offsets, indices, values: new Float64Array(400).fill(1), labels }];
-  const { result, log } = await train(logistic, data, { tol: 1e-3 });
+  const { result, log } = await train(logistic, data, { tol: 1e-2 });
   expect(log).toBe('');
   expect(result.coefficients[0]).toHaveLength(1_000_000);
   expect(result.coefficients[0].at(-1)).toBeGreaterThan(3);

@@ -1,0 +1,72 @@
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { loadModel, saveModel } from '#ml';
+import { KINDS } from '#ml/model/kinds.js';
+import { scratch } from '../../../../test/functional/harness.js';
+
+// These files are never rewritten: every later release must read them.
+const stored = (kind) => fileURLToPath(new URL(`format-1/${kind}.json`, import.meta.url));
+
+test.each(Object.keys(KINDS))('a format-1 %s model loads, and survives being saved', async (kind) => {
+  const { result, schema } = loadModel(stored(kind), kind);
+  const path = join(scratch(), 'model.json');
+  await saveModel(path, { kind, result, schema });
+  expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(JSON.parse(readFileSync(stored(kind), 'utf8')));
+});
+
+const rows = [
+  { town: 'Ely', y: 3, x: 4, other: 'ignored' },
+  { x: 0, y: 1.5, town: 'Ayr' },
+];
+
+test.each([
+  ['kmeans', [1, 0]],
+  ['logistic', ['high', 'low']],
+  ['linear', [expect.closeTo(99 / 56, 12), expect.closeTo(13 / 14, 12)]],
+])('%s matches columns by name, with or without its schema', async (kind, predictions) => {
+  const model = loadModel(stored(kind));
+  expect(model.predict(rows)).toEqual(predictions);
+  expect(() => model.predict([{ y: 1, town: 'Ayr' }])).toThrow(/"?x"?/);
+  const path = join(scratch(), 'model.json');
+  await saveModel(path, { kind, result: model.result });
+  expect(loadModel(path).predict(rows)).toEqual(predictions);
+});
+
+test('a sparse model keeps its index base', async () => {
+  const path = join(scratch(), 'model.json');
+  await saveModel(path, {
+    kind: 'linear',
+    result: { rows: 9, features: ['#1', '#2'], coefficients: [10, 1], intercept: 0 },
+  });
+  expect(loadModel(path).predict([{ 1: 3 }, { 2: 3, 7: 1 }, [1, 2]])).toEqual([30, 3, 12]);
+});
+
+const text = readFileSync(stored('logistic'), 'utf8');
+const changed = (fields) => JSON.stringify({ ...JSON.parse(text), ...fields });
+
+test.each([
+  ['is cut short', text.slice(0, 100), /not a model file, or is cut short/],
+  ['is other JSON', '[1]', /not a model file/],
+  ['is newer', changed({ format: 2 }), /format 2, but this imru reads format 1; upgrade/],
+  ['has an unknown kind', changed({ kind: 'toString' }), /its kind is "toString"/],
+  ['lacks a number', changed({ intercept: [null] }), /"intercept" must be a list/],
+  ['lacks a coefficient', changed({ coefficients: [[1]] }), /must be 1 by 4/],
+  ['has the schema of other features', changed({ features: ['a', 'b', 'c', 'd'] }), /"schema" and "features"/],
+  ['has a broken schema', changed({ schema: null }), /"schema" and "features"/],
+  ['is of another kind', readFileSync(stored('linear'), 'utf8'), /a linear model, where a logistic model is needed/],
+])('refuses a file that %s', (_, content, message) => {
+  const path = join(scratch(), 'model.json');
+  writeFileSync(path, content);
+  expect(() => loadModel(path, 'logistic')).toThrow(message);
+});
+
+test('saves nothing that it could not load', async () => {
+  const folder = scratch();
+  const result = { ...loadModel(stored('linear')).result, intercept: NaN };
+  await expect(saveModel(join(folder, 'model.json'), { kind: 'linear', result })).rejects.toThrow(
+    /"intercept" must be/,
+  );
+  expect(readdirSync(folder)).toEqual([]);
+});
