@@ -30,7 +30,7 @@ async function predict(path: string, file: string[], { out, ...flags }: Fields &
   const model = loadModel(path);
   if (out !== undefined) await checkOut(out, [path, file]);
   const logger = createEventLogger(({ level, message }) => say(level === 'warn' ? `warning: ${message}` : message));
-  const context = { params: {}, partitions: 1, requested: false, logger, files: localFiles };
+  const context = { partitions: 1, requested: false, logger, files: localFiles };
   const text = toCsv(await kindOf(model.kind)!.predictFiles(model, { ...flags, file }, context));
   if (out !== undefined) return writeOutput(out, text);
   await pipeline(text, process.stdout, { end: false }).catch((error: unknown) => {

@@ -31,5 +31,9 @@ export interface ModelKind<Result, Row, Prediction> {
   /** Gives `loadModel(path).predict`. */
   predictor(model: Stored<Result>): (rows: readonly Row[]) => Prediction[];
   /** For `imru predict`: one line for each row of the files, in their order. */
-  predictFiles(model: Stored<Result>, options: PredictOptions, context: PlanContext): Promise<Predictions>;
+  predictFiles(
+    model: Stored<Result>,
+    options: PredictOptions,
+    context: Pick<PlanContext, 'files' | 'logger' | 'partitions' | 'requested'>,
+  ): Promise<Predictions>;
 }
