@@ -4,6 +4,7 @@ import type { TableSchema } from '../table.js';
 export interface Precedent {
   readonly separator?: string;
   readonly decimal?: '.' | ',';
+  /** Whether a file with no header deserves a notice. */
   readonly header: boolean;
   /** A row with all these names is the header. */
   readonly needed: readonly string[];
@@ -14,5 +15,5 @@ export interface Precedent {
 export function precedentOf({ csv, columns, label }: TableSchema): Precedent {
   const needed = columns.map(({ name }) => name);
   const orders = csv ? [csv.names, csv.names.filter((name) => name !== label?.name), needed] : [needed];
-  return { header: true, ...csv, needed, orders };
+  return { ...csv, header: true, needed, orders };
 }
