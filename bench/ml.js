@@ -45,8 +45,18 @@ function limitsOf(small, large) {
   const numericBytes = DENSE.rows * (DENSE.features + 1) * 8;
   const allowed = LIMITS.dataShare * numericBytes + large.evaluatorBytes.length * LIMITS.bytesPerEvaluator;
   return [
-    [`Evaluators' peak for ${megabytes(numericBytes)} MB of numbers, MB`, sum(large.evaluatorBytes) / MB, allowed / MB, 0],
-    ["Driver's peak for ten times the rows, as a multiple", large.driverBytes / small.driverBytes, LIMITS.driverGrowth, 2],
+    [
+      `Evaluators' peak for ${megabytes(numericBytes)} MB of numbers, MB`,
+      sum(large.evaluatorBytes) / MB,
+      allowed / MB,
+      0,
+    ],
+    [
+      "Driver's peak for ten times the rows, as a multiple",
+      large.driverBytes / small.driverBytes,
+      LIMITS.driverGrowth,
+      2,
+    ],
     ['Time for ten times the rows, as a multiple', large.ms / small.ms, LIMITS.timeGrowth, 1],
   ];
 }

@@ -1,5 +1,6 @@
 import { InputError } from '#api';
 import { categoryOf } from './cell.js';
+import { nameKey } from './columns.js';
 import { list, quote } from './messages.js';
 import { parseNumber } from './numbers.js';
 import type { NumberFormat } from './numbers.js';
@@ -88,12 +89,13 @@ export class CategorySurvey {
     }
     const spellings = new Map<string, string>();
     for (const text of texts) {
-      const twin = spellings.get(text.toLowerCase());
+      const key = nameKey(text).replace(/\.$/, '');
+      const twin = spellings.get(key);
       if (twin) {
         logger.warn(`${at(text)}: ${quote(text)} is another ${kind} than ${quote(twin)}; correct it if they are one`);
         break;
       }
-      spellings.set(text.toLowerCase(), text);
+      spellings.set(key, text);
     }
     return texts.sort();
   }

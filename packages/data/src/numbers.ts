@@ -58,6 +58,11 @@ export function isWord(cell: string): boolean {
 
 /** A column counts as numbers unless words outnumber them, so that a stray word is reported as a bad cell. */
 export function holdsNumbers(cells: readonly string[]): boolean {
-  const numbers = cells.filter(isNumber).length;
-  return numbers > 0 && 2 * numbers >= cells.filter((cell) => !isMissing(cell)).length;
+  let [numbers, words] = [0, 0];
+  for (const cell of cells) {
+    if (isNumber(cell)) numbers++;
+    else if (!isMissing(cell)) words++;
+    if (2 * numbers >= cells.length) return true;
+  }
+  return numbers > 0 && numbers >= words;
 }

@@ -31,7 +31,9 @@ test.each(
     'aligned columns': { 'a.dat': CSV.replace(/([^,\n]+),?/g, '   $1') },
     'gzip under another name': { 'a.csv': gzipSync(`\ufeff${CSV}`) },
     'JSON Lines': { data: JSONL },
-    'untidy JSON Lines': { 'a.jsonl.gz': gzipSync(`\ufeff\n${JSONL.replace('1.5', '"1.5"').replaceAll('\n', ' \r\n\r\n')}`) },
+    'untidy JSON Lines': {
+      'a.jsonl.gz': gzipSync(`\ufeff\n${JSONL.replace('1.5', '"1.5"').replaceAll('\n', ' \r\n\r\n')}`),
+    },
     'a folder of unlike files': {
       'part-2.csv': HEADER + ROWS[0],
       'part-3.csv': HEADER,
@@ -62,6 +64,7 @@ test('the first rows decide the types, whichever files hold them', async () => {
 test.each([
   ['10\n9\n+9\n9.0\n-0\n0', [0, 9, 10], [2, 1, 1, 1, 0, 0], /^$/],
   ['b\nB\n-\nnone', ['-', 'B', 'b', 'none'], [2, 1, 0, 3], /line 3, column "y": "B" is another class than "b"/],
+  ['red\nｒｅｄ.', ['red', 'ｒｅｄ.'], [0, 1], /"ｒｅｄ." is another class than "red"/],
   ['10\n9\n9\noops', ['10', '9', 'oops'], [0, 1, 1, 2], /line 5, column "y": "oops" is a class of its own/],
   ['"a ""b"""\né\ne\u0301', ['a "b"', 'é'], [0, 1, 1], /^$/],
   ['9007199254740993\n9007199254740992', ['9007199254740992', '9007199254740993'], [1, 0], /^$/],
@@ -107,7 +110,10 @@ test('a stored schema reads another file by name, and tells of what it has not s
 test('a file with no header has the columns of the first, with or without the label', async () => {
   const schema = await trained('7,5,3\n4,8,6\n', { label: 'column1' });
   expect((await read({ b: '9,4,2' }, { schema })).values).toEqual([4, 2]);
-  expect(await read({ b: '4,2' }, { schema })).toMatchObject({ values: [4, 2], notices: expect.stringMatching(/column2, column3/) });
+  expect(await read({ b: '4,2' }, { schema })).toMatchObject({
+    values: [4, 2],
+    notices: expect.stringMatching(/column2, column3/),
+  });
   expect(await refusal({ b: '4,2,7,7' }, { schema })).toMatch(/no header, and its 4 columns cannot be those expected/);
 });
 
@@ -138,7 +144,12 @@ test('a label of measurements is not taken for classes', async () => {
 
 test('rows in memory, and files outside a job, are read as in one', async () => {
   const schema = await trained();
-  const rows = [{ y: 2, x: 1.5, colour: 'red', more: 1 }, { X: 3, Colour: 'blue', Y: '4' }, [5, 'red', 6], [7, 'green', 8]];
+  const rows = [
+    { y: 2, x: 1.5, colour: 'red', more: 1 },
+    { X: 3, Colour: 'blue', Y: '4' },
+    [5, 'red', 6],
+    [7, 'green', 8],
+  ];
   expect([...encodeRows(schema, rows).values]).toEqual(TABLE.values);
   expect(() => encodeRows(schema, [{ x: 1, y: 2 }])).toThrow(/row 0 has no column "colour"/);
   expect(() => encodeRows(schema, [[null, 'red', 1]])).toThrow(/row 0, column "x": the value is missing/);

@@ -98,14 +98,23 @@ export class ParquetFile {
     const cells: unknown[] | Float64Array = packed ? new Float64Array(length) : Array.from({ length });
     let count = 0;
     for (const { columnData, rowStart: first } of chunks) {
-      const end = Math.min(rowEnd, first + columnData.length);
-      for (let row = Math.max(rowStart, first); row < end; row++, count++) {
-        const cell: unknown = columnData[row - first];
-        cells[row - rowStart] = packed ? Number(cell ?? NaN) : cell;
-      }
+      const [from, to] = [Math.max(rowStart, first), Math.min(rowEnd, first + columnData.length)];
+      if (from >= to) continue;
+      const wanted = columnData.slice(from - first, to - first);
+      if (cells instanceof Float64Array) packInto(cells, from - rowStart, wanted);
+      else for (let i = 0; i < wanted.length; i++) cells[from - rowStart + i] = wanted[i];
+      count += wanted.length;
     }
     if (count !== length) throw unreadable(`${this.path}, column ${quote(name)},`, new Error('rows are missing'));
     return cells;
+  }
+}
+
+function packInto(cells: Float64Array, at: number, data: DecodedArray): void {
+  if (Array.isArray(data) || data instanceof BigInt64Array || data instanceof BigUint64Array) {
+    for (let i = 0; i < data.length; i++) cells[at + i] = Number(data[i] ?? NaN);
+  } else {
+    cells.set(data, at);
   }
 }
 

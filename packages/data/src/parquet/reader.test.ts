@@ -36,7 +36,8 @@ test.each(['UNCOMPRESSED', 'SNAPPY', 'GZIP', 'BROTLI'])('%s row groups give the 
   const options = { label: 'Kind', labels: 'classes', partitions: 3 };
   const rows = ids.map((i) => Object.values(COLUMNS).map((column) => column[i]));
   const { features, values, labels, sizes } = await read({ a: [Object.keys(COLUMNS), ...rows].join('\n') }, options);
-  const slice = (start, end) => Object.fromEntries(Object.entries(COLUMNS).map(([name, data]) => [name, data.slice(start, end)]));
+  const slice = (start, end) =>
+    Object.fromEntries(Object.entries(COLUMNS).map(([name, data]) => [name, data.slice(start, end)]));
   const form = { codec, rowGroupSize: 23, pageSize: 64 };
   const table = await read({ a: parquet(slice(0, 60), form), b: parquet(slice(60), form) }, options);
   expect(table).toMatchObject({ features, values, labels, sizes });
@@ -79,7 +80,12 @@ test('a file that is cut short, damaged or changed is refused', async () => {
 test('flights-3m.parquet, which is packed with zstd, reads as it is', async () => {
   const path = here('../../../../node_modules/vega-datasets/data/flights-3m.parquet');
   const notices = [];
-  const context = { files: localFiles, partitions: 300, requested: true, logger: { warn: (line) => notices.push(line) } };
+  const context = {
+    files: localFiles,
+    partitions: 300,
+    requested: true,
+    logger: { warn: (line) => notices.push(line) },
+  };
   const parts = await planTable({ files: [path] }, context);
   expect(parts.reduce((rows, part) => rows + part.rows, 0)).toBe(3_000_000);
   expect(notices.join()).toMatch(/date \(times\), origin \(text\), destination \(text\)/);

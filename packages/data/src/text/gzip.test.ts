@@ -7,7 +7,9 @@ import { expandFiles } from '../expand-files.js';
 import { gunzip } from './gzip.js';
 import { planLines, readLines } from './lines.js';
 
-const TEXT = Buffer.from(Array.from({ length: 150_000 }, (_, i) => `${i},${Math.imul(i, 2654435761)},${i % 7}.25\n`).join(''));
+const TEXT = Buffer.from(
+  Array.from({ length: 150_000 }, (_, i) => `${i},${Math.imul(i, 2654435761)},${i % 7}.25\n`).join(''),
+);
 const third = (i) => TEXT.subarray((i * TEXT.length) / 3, ((i + 1) * TEXT.length) / 3);
 
 /** The digest of each part's numbered lines, and how much text lies between the parts and their access points. */
@@ -28,7 +30,13 @@ test.each(
   Object.entries({
     'one member': () => gzipSync(TEXT, { level: 1 }),
     'members of stored and packed blocks, and padding': () =>
-      Buffer.concat([gzipSync(third(0)), gzipSync(''), gzipSync(third(1), { level: 0 }), gzipSync(third(2)), Buffer.alloc(9)]),
+      Buffer.concat([
+        gzipSync(third(0)),
+        gzipSync(''),
+        gzipSync(third(1), { level: 0 }),
+        gzipSync(third(2)),
+        Buffer.alloc(9),
+      ]),
   }),
 )('a file of %s has the parts of the plain one, each inflated from nearby', async (_, compress) => {
   const { parts, skipped } = await digests(compress(), 7);

@@ -49,11 +49,15 @@ export async function* readBlocks(
   let rest: Buffer = Buffer.alloc(0);
 
   for await (const chunk of chunks) {
-    const bytes = rest.length ? Buffer.concat([rest, chunk]) : chunk;
-    const found = findRecords(bytes, source, line, false);
-    if (found.end > 0) yield { path, bytes: bytes.subarray(0, found.end), records: found.records };
-    line = found.line;
-    rest = bytes.subarray(found.end);
+    // The record that the last chunk left open is finished apart, which spares copying the whole of this one.
+    const seam = rest.length ? chunk.indexOf(LF) + 1 : 0;
+    for (const piece of seam ? [chunk.subarray(0, seam), chunk.subarray(seam)] : [chunk]) {
+      const bytes = rest.length ? Buffer.concat([rest, piece]) : piece;
+      const found = findRecords(bytes, source, line, false);
+      if (found.end > 0) yield { path, bytes: bytes.subarray(0, found.end), records: found.records };
+      line = found.line;
+      rest = bytes.subarray(found.end);
+    }
     if (rest.length > MAX_RECORD_BYTES) {
       throw source.separator ? endlessRow(path, line) : new InputError(`${path}, line ${line}: longer than 32 MiB`);
     }
@@ -72,10 +76,8 @@ export function findRecords(bytes: Buffer, syntax: Syntax, firstLine: number, la
   const { length } = bytes;
   const separator = syntax.separator?.charCodeAt(0) ?? -1;
   const comments = Array.from(syntax.comments ?? '', (mark) => mark.charCodeAt(0));
-  // Searching a string is as fast as searching a buffer, and far cheaper to call.
-  const text = bytes.toString('latin1');
-  const find = (mark: string, from: number) => {
-    const at = text.indexOf(mark, from);
+  const find = (byte: number, from: number) => {
+    const at = bytes.indexOf(byte, from);
     return at < 0 ? length : at;
   };
   const records: RecordSpan[] = [];
@@ -87,9 +89,9 @@ export function findRecords(bytes: Buffer, syntax: Syntax, firstLine: number, la
   let quote = separator < 0 ? length : -1;
 
   for (let at = 0, breaks = 0, quoted = false; start < length;) {
-    if (lf < at) lf = find('\n', at);
-    if (cr < at) cr = find('\r', at);
-    if (quote < at) quote = find('"', at);
+    if (lf < at) lf = find(LF, at);
+    if (cr < at) cr = find(CR, at);
+    if (quote < at) quote = find(QUOTE, at);
     const end = Math.min(lf, cr);
     if (quote < end) {
       at = quote + 1;
