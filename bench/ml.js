@@ -18,7 +18,7 @@ const megabytes = (bytes) => Math.round(bytes / MB);
 
 async function train(title, algorithm, file, rows, params) {
   console.error(`ml: ${title}`);
-  const args = [here('ml/train.js'), algorithm, JSON.stringify({ files: [file], ...params })];
+  const args = [here('ml/train.js'), algorithm, JSON.stringify({ file, ...params })];
   const figures = JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
   if (figures.rows !== rows) throw new Error(`${title}: trained on ${figures.rows} rows, not ${rows}`);
   if (figures.evaluatorBytes.includes(0)) throw new Error(`${title}: /proc gave no memory figure for an evaluator`);
