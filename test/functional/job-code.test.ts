@@ -90,6 +90,14 @@ test('a barrel may re-export a type, a package may use top-level await, and impo
   expect((await run(file, { home: scratch() })).result).toEqual([1, 3, file]);
 });
 
+test('a name can be imported from a package whose entry is an .mjs file', async () => {
+  const file = jobFile(`import { two } from 'modern'; class Mapper { map() { return [two]; } }`, '', {
+    'node_modules/modern/package.json': '{ "main": "index.mjs" }',
+    'node_modules/modern/index.mjs': 'export const two = 2;',
+  });
+  expect((await run(file, { home: scratch() })).result).toEqual([2]);
+});
+
 test('neither a replacement that fails to import the job nor a TypeError in dispose() ends a recovery', async () => {
   const file = jobFile(
     `import { existsSync, rmSync, writeFileSync } from 'node:fs';

@@ -8,6 +8,8 @@ const PACKAGES = fileURLToPath(new URL('../../../', import.meta.url));
 /** Parts of imru that are written on its public API, and so are bundled like the job's own code. */
 const LIBRARIES: Record<string, string> = { 'imru/data': 'data', 'imru/ml': 'ml' };
 const HOSTED = 'from-host';
+/** esbuild tells a module's kind by its ending, and what stands in for a hosted `.mjs` file is CommonJS. */
+const COMMONJS = '.cjs';
 const IMPORTED = 'imported-from-host';
 
 export interface ImportPolicy {
@@ -19,7 +21,7 @@ export interface ImportPolicy {
 
 /** Decides, for each import, whether it is bundled or taken from the process that evaluates the bundle. */
 export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
-  const hosted = (path: string): OnResolveResult => ({ path, namespace: HOSTED });
+  const hosted = (path: string): OnResolveResult => ({ path: path + COMMONJS, namespace: HOSTED });
   const hostedPackage = (path: string, { kind, importer }: OnResolveArgs): OnResolveResult =>
     kind === 'require-call'
       ? hosted(path)
@@ -48,7 +50,7 @@ export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
       }));
       build.onResolve({ filter: /^[^./]/ }, (args) => resolveBare(build, args));
       build.onLoad({ filter: /./, namespace: HOSTED }, ({ path }) => ({
-        contents: `module.exports = ${BUNDLE_REQUIRE}(${JSON.stringify(path)});`,
+        contents: `module.exports = ${BUNDLE_REQUIRE}(${JSON.stringify(path.slice(0, -COMMONJS.length))});`,
       }));
       build.onLoad({ filter: /\.node$/ }, ({ path }) => ({
         errors: [
