@@ -49,6 +49,11 @@ export function decideEdges(file: ListFile, options: GraphOptions, logger: Notic
   refuseArrows(path, rows);
 
   const bare = !header && !columns;
+  const listed = bare && !options.separator && rows.find(({ cells }) => hasNeighbourList(cells));
+  if (listed) {
+    const fix = 'set --format adjacency, or name the --separator if its cells are a source and a target';
+    throw faultAt(path, listed, `looks like a vertex and its neighbours; ${fix}`);
+  }
   const odd = rows.find(({ cells }) => cells.length < 2 || cells.length > 3);
   if (bare && odd) throw faultAt(path, odd, notAnEdge(odd.cells.length));
   if (bare && !format && couldBeAdjacency(rows)) {
@@ -86,8 +91,11 @@ export function decideAdjacency(file: ListFile, options: GraphOptions, logger: N
   refuseArrows(path, rows);
 
   const triple = rows.find(({ cells }) => cells.length === 3 && isNumber(cells[2]!));
-  if (triple && rows.every(({ cells }) => cells.length <= 3) && !couldBeAdjacency(rows, true)) {
-    throw faultAt(path, triple, 'looks like an edge and its weight; set --format edges, or give each vertex one line');
+  const weighted =
+    rows.find(({ cells: [vertex, , third = ''] }) => isWhole(vertex!) && /^-?\d+\.\d+$/.test(third)) ??
+    (rows.every(({ cells }) => cells.length <= 3) && !couldBeAdjacency(rows, true) && triple);
+  if (weighted) {
+    throw faultAt(path, weighted, 'looks like an edge and its weight; set --format edges, or give each vertex one line');
   }
   const joined = rows.find(({ cells }) => cells.some((cell) => /^\[?\d+([\s,;]+\d+)+\]?$|^\[\d*\]?$/.test(cell)));
   if (joined) throw faultAt(path, joined, 'has a list in one cell; delete its quotes or brackets');
@@ -102,6 +110,10 @@ function adjacencySeparator({ lines }: ListFile): string {
   const listed =
     lines.some(({ text }) => /^[^\s,]+\t[^\s,]+,/.test(text)) && !lines.some(({ text }) => /\t.*\t/.test(text));
   return listed || most(/^[\d\s,;:]+$/) || most(/^\s*[^\s,;]+:(\s|$)/) ? ANY_SEPARATOR : separator;
+}
+
+function hasNeighbourList([vertex = '', neighbours = '']: readonly string[]): boolean {
+  return vertex.endsWith(':') || (isWhole(vertex) && /^\d+([,;]\s*\d+)+$/.test(neighbours));
 }
 
 /** An adjacency list gives each vertex one line, and its third cells are names like the others. */

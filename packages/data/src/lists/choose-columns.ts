@@ -39,6 +39,8 @@ export function chooseColumns({ header, rows }: Split, choice: Choice, logger: N
   }
   const guessed = roles.filter((_, i) => chosen[i] === undefined);
   const left = free().filter(({ name }) => !NEVER_USED.test(name));
+  // With a column to spare, one called id numbers the rows.
+  if (left.length > guessed.length && roles.length > 1 && /^id$/i.test(left[0]!.name)) left.shift();
   const unnamed = names.filter((name) => name === '').length;
   if (guessed.length > left.length || (guessed.length > 0 && width - unnamed > usualWidth)) {
     throw new InputError(

@@ -82,7 +82,7 @@ export function splitHeader(all: readonly SampleRow[], clues: HeaderClues, logge
   const last = all[first - 1];
   skip(all.slice(0, first));
   const rows = all.slice(first);
-  if (numeric.length === 0 && rows.length > 1 && !recurs(rows[0]!) && !looksAlike(rows[0]!, rows[1]!)) {
+  if (numeric.length === 0 && rows.length > 1 && !recurs(rows[0]!) && !looksLikeData(rows[0]!, rows[1]!)) {
     throw ambiguous(path, rows[0]!);
   }
   return { header: last && last.cells.length === width && !ragged ? last : undefined, rows };
@@ -94,8 +94,9 @@ function namesColumns(cells: readonly string[], { roles }: HeaderClues): boolean
   );
 }
 
-/** Names made to one pattern, such as `P0417` or `http://a.org`, are no header. */
-function looksAlike(first: SampleRow, second: SampleRow): boolean {
+/** A header has words and no weight, and its names are not made to a pattern, as `P0417` and `http://a.org` are. */
+function looksLikeData(first: SampleRow, second: SampleRow): boolean {
+  if (!first.cells.some(isWord) || (first.cells.length === 3 && isNumber(first.cells[2]!))) return true;
   const [ours, theirs] = [first, second].map(({ cells }) => cells[0]!.replace(/\d+/g, '0').replace(/\/\/.*/, '//'));
   return ours === theirs && /[0/]/.test(ours!);
 }

@@ -69,6 +69,8 @@ describe('edge lists', () => {
 
   test.each([
     ['a b\nb c\n', {}, 'a>b b>c'],
+    ['a b 3\nc d\ne f\n', {}, 'a>b c>d e>f'],
+    ['id,fan,idol\n1,7,8\n2,8,9\n', {}, '7>8 8>9'],
     ['P1 P2\nP3 P4\n', {}, 'P1>P2 P3>P4'],
     ['a b\nc d\n', { headerLine: 0 }, 'a>b c>d'],
     ['a b\nc d\n', { headerLine: 1 }, 'c>d'],
@@ -104,6 +106,8 @@ describe('edge lists', () => {
     ['1 2 3\n2 3\n3 1 2\n', /could be a weighted edge or two neighbours/],
     ['a b c\na c b\n', /line 1, column 3: "c" is not a weight/],
     ['3 5\n1 2\n1 3\n2 1\n2 3\n3 1\n', /numbers of vertices and edges; set --header-line 1/],
+    ['1: 2\n2: 1\n', /line 1: .* a vertex and its neighbours/],
+    ['1\t2\n2\t1,3\n', /line 2: .* a vertex and its neighbours/],
     ['1 -> 2\n1 -> 3\n', /a sign between its names/],
     ['from,to\n1,2\n,3\n', /line 3, column "from": the source is missing/],
     ['from,to\na,b\nSmith, J,b\n', /line 3: the row has 3 cells and the header 2/],
@@ -134,7 +138,7 @@ describe('adjacency lists', () => {
     expect((await graph('a x\tb\tc\nc\ta x\n', ADJACENCY)).edges).toBe('a x>b a x>c c>a x');
   });
 
-  test.each(['1 2 0.5\n2 1 0.25\n', '1 2 7\n1 3 7\n', 'from,to,weight\na,b,1\nb,a,2\n'])(
+  test.each(['1 2 0.5\n2 1 0.25\n', '1 2 0.5 99\n', '1 2 7\n1 3 7\n', 'from,to,weight\na,b,1\nb,a,2\n'])(
     'refuses the weighted edges %j',
     async (text) => {
       await expect(graph(text, ADJACENCY)).rejects.toThrow(/looks like an edge and its weight/);
@@ -179,6 +183,7 @@ describe('ratings', () => {
     ['1,7,4,5\n2,7,3,0\n', /a time or in the rating's decimals/],
     ['1;7;1,250\n2;7;3\n', /--decimal/],
     ['1,7,978300760\n', /a time where the rating should be/],
+    ['user,tea,jam,ham\nann,1,2,3\n', /say which hold the item, rating/],
     ['user,item,timestamp\n1,7,9\n', /say which hold the rating/],
     ['1 7\n2 7\n', /is not a user, an item and a rating/],
   ])('refuses %j', async (text, message) => {

@@ -44,7 +44,8 @@ export function decideRatings(file: ListFile, options: RatingsOptions, logger: N
 
   const width = header?.cells.length ?? commonestWidth(rows);
   if (width < 3) throw faultAt(path, header ?? rows[0]!, 'is not a user, an item and a rating; check --separator');
-  const indexes = chooseColumns(split, { path, roles, usualWidth: 4, flags: FLAGS }, logger);
+  const usualWidth = !header || header.cells.some((name) => /time|date/i.test(name)) ? 4 : 3;
+  const indexes = chooseColumns(split, { path, roles, usualWidth, flags: FLAGS }, logger);
   const rated = indexes[2]!;
   if (!header && label === undefined) {
     if (rows.every(({ cells }) => Number(cells[rated]) >= LEAST_TIME)) {
