@@ -95,7 +95,11 @@ export function decideAdjacency(file: ListFile, options: GraphOptions, logger: N
     rows.find(({ cells: [vertex, , third = ''] }) => isWhole(vertex!) && /^-?\d+\.\d+$/.test(third)) ??
     (rows.every(({ cells }) => cells.length <= 3) && !couldBeAdjacency(rows, true) && triple);
   if (weighted) {
-    throw faultAt(path, weighted, 'looks like an edge and its weight; set --format edges, or give each vertex one line');
+    throw faultAt(
+      path,
+      weighted,
+      'looks like an edge and its weight; set --format edges, or give each vertex one line',
+    );
   }
   const joined = rows.find(({ cells }) => cells.some((cell) => /^\[?\d+([\s,;]+\d+)+\]?$|^\[\d*\]?$/.test(cell)));
   if (joined) throw faultAt(path, joined, 'has a list in one cell; delete its quotes or brackets');
