@@ -1,7 +1,7 @@
 // An 8 MB round over SSH, on test hosts whose links are shaped. It needs root, as `npm run test:cluster` does.
 import { fileURLToPath } from 'node:url';
 import { startCluster, startSsh } from '../test/cluster/rig/index.js';
-import { CLI, WARM_UP_ROUNDS } from './imru/workloads.js';
+import { CLI } from './imru/workloads.js';
 import { median } from './statistics.js';
 
 const JOB = fileURLToPath(new URL('imru/rounds-job.js', import.meta.url));
@@ -27,8 +27,8 @@ async function timeRounds(cluster, hosts, { rounds, skipped, flags = [] }) {
 
 export function shapedLinks() {
   let cluster;
-  const steady = { rounds: 7, skipped: WARM_UP_ROUNDS };
-  const oneChunk = { rounds: 3, skipped: 1, flags: ['--chunk-bytes', String(VALUE_BYTES)] };
+  const steady = { rounds: 5, skipped: 2 };
+  const oneChunk = { rounds: 2, skipped: 1, flags: ['--chunk-bytes', String(VALUE_BYTES)] };
   return {
     id: 'network',
     title: `8 MB round on 8 hosts, each link at ${MBIT_PER_S} Mbit/s`,

@@ -49,7 +49,7 @@ async function trial(job, kills) {
 
 console.log(`chaos: ${wanted} kills, seed ${values.seed}`);
 try {
-  // No run takes more than its share, so that even a short session tries every job.
+  // No run takes more than its share, so that even a few kills try every job.
   const share = Math.ceil(wanted / JOBS.length);
   for (let i = 0; tormentor.kills < wanted; i++) {
     await trial(JOBS[i % JOBS.length], Math.min(wanted, tormentor.kills + share));

@@ -48,8 +48,8 @@ export interface ResumeOptions extends Settings, RuntimeOptions {
   keep?: boolean;
   /** Cancels the run. */
   signal?: AbortSignal;
-  /** An exception from it fails the run. */
-  onEvent?: (event: RunEvent) => void;
+  /** It is not awaited. An exception or a rejection from it fails the run. */
+  onEvent?: (event: RunEvent) => unknown;
 }
 
 export interface RunOptions<Params = Record<string, unknown>> extends ResumeOptions, PlanOptions<Params> {
