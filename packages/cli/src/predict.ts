@@ -5,7 +5,7 @@ import { localFiles } from '#engine/local-files.js';
 import { hasCode } from '#store/files.js';
 import { checkOut } from './out-flag.js';
 import { say } from './streams.js';
-import { addFormatFlags } from './train/table-flags.js';
+import { addFormatFlags, toNames } from './train/table-flags.js';
 
 export function addPredict(program: Command): void {
   const command = program
@@ -14,6 +14,7 @@ export function addPredict(program: Command): void {
     .argument('<model>', 'a file from `imru train … --out`')
     .argument('<data...>', 'files, folders and globs; columns are matched by name')
     .option('--out <file>', 'write here, not to standard output')
+    .option('--columns <a,b>', 'for pagerank and als: the vertex column, or the user and item columns', toNames)
     .option('--drop-missing', 'give a row that lacks a value an empty prediction, instead of failing');
   addFormatFlags(command)
     .addHelpText('after', '\nExample:\n  imru predict model.json new-rows.csv --out predictions.csv')

@@ -4,7 +4,7 @@ import { toNumber } from '../flags.js';
 export const TABLE_FILES = 'CSV, TSV, LIBSVM, JSON Lines or Parquet files, perhaps gzipped; folders; globs';
 
 /** A repeated flag adds to the list. */
-const toNames = (text: string, earlier: string[] = []) => [...earlier, ...text.split(',')];
+export const toNames = (text: string, earlier: string[] = []) => [...earlier, ...text.split(',')];
 
 /** `label` is the help for --label. */
 export function addTableFlags(command: Command, label: string): Command {

@@ -65,21 +65,33 @@ export function sampleHessian(
     picked.length = 0;
   };
 
-  let total = 0;
-  for (let i = 0; i < importance.length; i++) total += importance[i]!;
-  const step = share >= 1 ? 0 : total / (share * table.rows);
-  for (let i = 0, credit = step / 2; i < table.rows; i++) {
-    credit += Math.min(step, importance[i]!);
-    if (credit < step || importance[i] === 0) continue;
-    credit -= step;
+  for (const [i, weight] of pickRows(importance, share)) {
     copyRow(table, i, row);
     for (let j = 0; j < origin.length; j++) row[j]! -= origin[j]!;
     panel.setRow(picked.length, row);
     // With one output either class will do, and the less likely one's probability is the more exact.
     const p = probabilities(outputs.map((output) => dot(row, output)));
-    picked.push({ weight: Math.max(1, step / importance[i]!), p: outputs.length === 1 ? [Math.min(...p)] : p });
+    picked.push({ weight, p: outputs.length === 1 ? [Math.min(...p)] : p });
     if (picked.length === BLOCK_ROWS) flush();
   }
   flush();
   return panel.matrices.slice();
+}
+
+/** Each picked row, and how many rows it stands for. */
+function pickRows(importance: Float64Array, share: number): [number, number][] {
+  let total = 0;
+  for (let i = 0; i < importance.length; i++) total += importance[i]!;
+  const step = share >= 1 ? 0 : total / (share * importance.length);
+  const picks: [number, number][] = [];
+  for (let i = 0, credit = step / 2; i < importance.length; i++) {
+    const own = importance[i]!;
+    if (own === 0) continue;
+    if (own >= step) picks.push([i, 1]);
+    else if ((credit += own) >= step) {
+      credit -= step;
+      picks.push([i, step / own]);
+    }
+  }
+  return picks;
 }

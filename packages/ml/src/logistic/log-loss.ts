@@ -3,6 +3,7 @@ import { blocksOf } from '../blocks/blocks.js';
 import { BLOCK_ROWS } from '../blocks/kernel.js';
 import { positionsIn } from '../table/features.js';
 import type { Label } from '../table/features.js';
+import { sigmoid } from './sigmoid.js';
 
 export interface Candidate {
   classes: readonly Label[];
@@ -21,9 +22,6 @@ export interface Fit {
   curvature: Float64Array;
   gradient: Float64Array | undefined;
 }
-
-/** Below it a series is exact, where adding 1 would lose digits. */
-const SMALL = 1e-3;
 
 /** `rowCurvature` receives each row's sum of p (1 - p). */
 export function measure(table: Table, candidate: Candidate, withGradient: boolean, rowCurvature?: Float64Array): Fit {
@@ -46,31 +44,7 @@ export function measure(table: Table, candidate: Candidate, withGradient: boolea
   return fit;
 }
 
-/** Turns scores into the loss's derivatives. One logarithm serves the block: the product of its odds cannot overflow. */
-function sigmoid(scores: Float64Array, truths: Int32Array, count: number, bends: Float64Array, fit: Fit): void {
-  let [loss, product, curvature, known, correct] = [0, 1, 0, 0, 0];
-  for (let i = 0; i < count; i++) {
-    if (truths[i]! < 0) continue;
-    // Signs and comparisons are arithmetic, because a branch on them could not be predicted.
-    const sign = 2 * truths[i]! - 1;
-    const margin = sign * scores[i]!;
-    const wrong = Number(margin < 0);
-    const odds = Math.exp(-Math.abs(margin));
-    const likelier = 1 / (1 + odds);
-    if (odds < SMALL) loss += odds * (1 - odds * (1 / 2 - odds * (1 / 3 - odds * (1 / 4 - odds / 5))));
-    else product *= 1 + odds;
-    loss -= wrong * margin;
-    correct += Number(Number(scores[i]! > 0) === truths[i]);
-    scores[i] = -sign * likelier * (wrong + (1 - wrong) * odds);
-    curvature += bends[i] = odds * likelier * likelier;
-    known++;
-  }
-  fit.loss += loss + Math.log(product);
-  fit.curvature[0]! += curvature;
-  fit.known += known;
-  fit.correct += correct;
-}
-
+/** As `sigmoid`, for three or more classes. */
 function softmax(scores: Float64Array, truths: Int32Array, count: number, bends: Float64Array, fit: Fit): void {
   const { curvature } = fit;
   let loss = 0;

@@ -1,3 +1,4 @@
+import { InputError } from '#api';
 import { encodeRows, readTable } from '#data';
 import type { Table, TableOptions, TableSchema } from '#data';
 import type { Lines, ModelKind, Stored } from '../model/kind.js';
@@ -35,6 +36,7 @@ export function defineTableModel<Result extends Named, Prediction extends string
     },
 
     predictFiles(stored, { file, ...flags }, { logger }) {
+      if (flags.columns) throw new InputError('this model finds its columns by name; leave --columns out');
       const columns = model.columns(stored.result);
       const tables = readTable({ ...(flags as Partial<TableOptions>), files: file, schema: schemaOf(stored) }, logger);
       const onEnd = (dropped: number) =>

@@ -1,0 +1,37 @@
+import { BLOCK_ROWS } from '../blocks/kernel.js';
+import { base64 } from '../sigmoid.generated.js';
+import { createMemory, defineKernel } from '../webassembly.js';
+import type { Fit } from './log-loss.js';
+
+interface Kernel {
+  sigmoid(count: number, scores: number, signs: number, bends: number, sums: number): void;
+}
+
+function createWorkspace() {
+  const memory = createMemory(4 * BLOCK_ROWS * 8);
+  const array = (i: number) => new Float64Array(memory.buffer, i * BLOCK_ROWS * 8, BLOCK_ROWS);
+  return {
+    kernel: defineKernel<Kernel>(base64)(memory),
+    scores: array(0),
+    signs: array(1),
+    bends: array(2),
+    sums: array(3),
+  };
+}
+
+let workspace: ReturnType<typeof createWorkspace> | undefined;
+
+/** Turns a block's scores into the loss's derivatives. One logarithm serves the whole block. */
+export function sigmoid(scores: Float64Array, truths: Int32Array, count: number, bends: Float64Array, fit: Fit): void {
+  const own = (workspace ??= createWorkspace());
+  const { signs, sums } = own;
+  own.scores.set(scores);
+  for (let i = 0; i < BLOCK_ROWS; i++) signs[i] = i < count && truths[i]! >= 0 ? 2 * truths[i]! - 1 : 0;
+  own.kernel.sigmoid(BLOCK_ROWS, 0, BLOCK_ROWS * 8, 2 * BLOCK_ROWS * 8, 3 * BLOCK_ROWS * 8);
+  scores.set(own.scores);
+  bends.set(own.bends);
+  fit.loss += sums[0]! + Math.log(sums[1]!);
+  fit.curvature[0]! += sums[2]!;
+  fit.known += sums[3]!;
+  fit.correct += sums[4]!;
+}
