@@ -22,6 +22,8 @@ export class Progress {
   onEvent(event: RunEvent): void {
     if (event.type === 'recovery') this.recoveries++;
     if (event.type === 'round') this.onRound(event);
+    // The report is about to say the same.
+    if (event.type === 'failure' && event.error?.name === 'InputError') return;
     const line = formatEvent(event);
     if (line !== undefined) process.stderr.write(`${this.live ? CLEAR_LINE : ''}${line}\n`);
   }
