@@ -4,13 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
 import { COMPARISONS } from './comparisons.js';
+import { printMl } from './ml.js';
 import { plot } from './plot.js';
 import { printScale } from './scale.js';
 import { short } from './statistics.js';
 import { printTable } from './table.js';
 
 /** Measurements of imru alone, each of which prints its own table. */
-const REPORTS = { scale: printScale };
+const REPORTS = { scale: printScale, ml: printMl };
 
 const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
 const command = new Command('npm run bench --')
