@@ -57,7 +57,7 @@ export function defineParams<Given extends object, Defaults extends Partial<Give
       .map((name) => ({ path: [name], message: `is not a parameter; they are ${Object.keys(rules).join(', ')}` }));
     for (const [name, { expected, accepts, required }] of Object.entries<Rule>(rules)) {
       if (name in given ? !accepts(given[name]) : required)
-        issues.push({ path: [name], message: `must be ${expected}` });
+        issues.push({ path: [name], message: `${name in given ? '' : 'is required, and '}must be ${expected}` });
     }
     return issues.length ? { issues } : { value: { ...defaults, ...given } as Given & Defaults };
   };
