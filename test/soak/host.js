@@ -22,7 +22,8 @@ for (let i = 1; i <= runs; i++) {
   if (i % 40 > 0) continue;
   // ZeroMQ closes a socket's handles on a thread of its own.
   await setTimeout(500);
-  seen.memory.driver.push(measure());
+  seen.memory.driver.push(await measure());
   seen.handles.push(readdirSync('/dev/fd').length);
 }
+seen.memory.driver = await Promise.all(seen.memory.driver);
 console.log(JSON.stringify(seen));
