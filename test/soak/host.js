@@ -7,12 +7,13 @@ import job, { measure } from './jobs/gauge.js';
 
 const [runs, rounds, evaluators] = process.argv.slice(2).map(Number);
 const seen = { memory: { driver: [] }, handles: [], pids: [], results: [] };
+let sampled = Promise.resolve(0);
 
 function onEvent(event) {
   if (event.type === 'evaluator') seen.pids.push(event.pid);
   if (event.type !== 'log') return;
   (seen.memory[event.task] ??= []).push(event.fields);
-  if (event.task === 'update') seen.memory.driver.push(measure());
+  if (event.task === 'update') sampled = measure().then((sample) => seen.memory.driver.push(sample));
 }
 
 for (let i = 1; i <= runs; i++) {
@@ -25,5 +26,5 @@ for (let i = 1; i <= runs; i++) {
   seen.memory.driver.push(await measure());
   seen.handles.push(readdirSync('/dev/fd').length);
 }
-seen.memory.driver = await Promise.all(seen.memory.driver);
+await sampled;
 console.log(JSON.stringify(seen));
