@@ -46,7 +46,7 @@ export interface Job<Params = object, Result = unknown> extends Readonly<JobDefi
 }
 
 const JOB = Symbol.for('imru.Job');
-/** The brand points to the job itself, so a changed copy, which evaluators would never see, is no job. */
+/** The brand points to the job itself, which tells it from a copy. */
 type Branded = Pick<Job, 'module' | 'name' | 'partitions'> & { [JOB]?: Branded };
 const DEFAULT_PARTITIONS = 8;
 const FIELDS = ['module', 'name', 'params', 'partitions', 'data', 'map', 'reduce', 'update', 'configure', 'external'];
@@ -70,7 +70,12 @@ export function defineJob<P extends object, Input, Output, U extends UpdateFunct
 }
 
 export function isJob(value: unknown): value is Job {
-  return typeof value === 'object' && value !== null && (value as Partial<Branded>)[JOB] === value;
+  return typeof value === 'object' && value !== null && JOB in value;
+}
+
+/** False for a changed copy, which can run in this process but is not what evaluators would import. */
+export function isDefinedJob(value: unknown): value is Job {
+  return isJob(value) && (value as Branded)[JOB] === value;
 }
 
 function findProblem(job: JobDefinition): string | undefined {

@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CodedError } from '#api/errors.js';
-import { isJob } from '#api/job.js';
+import { isDefinedJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import { describeValue } from '#api/values.js';
 import { loadBundledJob } from '#engine/bundled-job.js';
@@ -24,10 +24,10 @@ export interface PreparedJob {
 
 /** Bundles a job, given as itself or as the path of its module. */
 export async function prepareJob(source: unknown): Promise<PreparedJob> {
-  const file = moduleFile(isJob(source) ? source.module : source);
+  const file = moduleFile(isDefinedJob(source) ? source.module : source);
   const module = pathToFileURL(file).href;
   return withEsbuild(async (esbuild) => {
-    if (isJob(source)) {
+    if (isDefinedJob(source)) {
       const bundle = await bundleModule(esbuild, file, { external: source.external ?? [] });
       return { job: source, module, bundle, stacks: new StackMapper(bundle.sourceMap) };
     }

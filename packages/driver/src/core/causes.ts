@@ -48,7 +48,8 @@ export function evaluatorCause(member: Member, exit: Exit | Eviction): Cause {
 
 function adviceFor(exit: Exit, evicted?: Eviction['evicted']): string {
   if (exit.outOfMemory) return 'raise --memory-mb or --partitions';
-  if (exit.reason.startsWith('uncaught ')) return 'await every promise that a task starts, or handle its errors';
+  if (exit.reason.startsWith('uncaught '))
+    return 'await every promise that a task starts, or handle its errors; `imru logs` has the stack';
   if (evicted === 'hung') return 'look for an endless loop, or raise --round-timeout-ms';
   if (evicted === 'broken') return "mend what the top level of the job's module needs";
   if (evicted === 'silent') return 'check the host, or raise --heartbeat-timeout-ms';
