@@ -25,16 +25,17 @@ export function clientOptions(keys: Keys | undefined): object {
 }
 
 /** Answers ZeroMQ's authentication requests for a context, by default the process's own. It returns its closing. */
-export async function openGate(context?: Context): Promise<() => Promise<void>> {
+export async function openGate(context?: Context): Promise<() => void> {
   const socket = new Reply({ linger: 0, sendTimeout: 0, ...(context && { context }) });
   await socket.bind(GATE_ADDRESS);
   void readAll(socket, ([version, request, domain, , , mechanism, key]) => {
     const admitted = String(mechanism) === 'CURVE' && key?.length === 32 && toZ85(key) === String(domain);
     post(socket, [version!, request!, admitted ? '200' : '400', '', '', '']);
   });
-  return async () => {
-    // Closing alone frees the address only some time later.
-    await socket.unbind(GATE_ADDRESS);
+  return () => {
+    // Closing alone frees the address only some time later. In libzmq this call is the same as `unbind`, which the
+    // binding runs on another thread while this one still polls the socket, and so can abort the process.
+    socket.disconnect(GATE_ADDRESS);
     socket.close();
   };
 }

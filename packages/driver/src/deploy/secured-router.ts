@@ -9,7 +9,7 @@ import { RECEIVING, SENDING } from '#protocol/sockets.js';
 // last as long as the process.
 let context: Context | undefined;
 let users = 0;
-let gate: Promise<(() => Promise<void>) | void> = Promise.resolve();
+let gate: Promise<(() => void) | void> = Promise.resolve();
 
 export interface SecuredRouter {
   socket: Router;
