@@ -41,7 +41,7 @@ function violations(file, source) {
 
 function sourcesOf(name) {
   return readdirSync(join(PACKAGES, name, 'src'), { recursive: true })
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
+    .filter((file) => /\.tsx?$/.test(file) && !file.endsWith('.test.ts'))
     .map((file) => join(name, 'src', file));
 }
 

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { CodedError } from '#api/errors.js';
 import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
+import { addDashboard } from './dashboard.js';
 import { addDoctor } from './doctor.js';
 import { addCheck } from './check.js';
 import { addPredict } from './predict.js';
@@ -42,6 +43,7 @@ addPredict(program);
 addCheck(program);
 addResume(program);
 addStoreCommands(program);
+addDashboard(program);
 addDoctor(program);
 
 // Node would exit without a word.

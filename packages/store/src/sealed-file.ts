@@ -59,12 +59,7 @@ function* piecesOf(blobs: Uint8Array[]): Generator<Uint8Array> {
 export async function readSealed<Meta>(path: string): Promise<Sealed<Meta>> {
   const file = await open(path);
   try {
-    const { size } = await file.stat();
-    const opening = await readExactly(file, 0, Math.min(size, MAX_HEADER_BYTES));
-    const line = opening.subarray(0, opening.indexOf('\n') + 1);
-    const header = parseHeader<Meta>(line, size - line.length - DIGEST_BYTES);
-    if (!header) throw damaged(path);
-
+    const { header, line } = await readOpening<Meta>(file, path);
     const hash = createHash('sha256').update(line);
     const blobs: Uint8Array[] = [];
     let at = line.length;
@@ -103,4 +98,25 @@ async function readExactly(file: FileHandle, position: number, length: number): 
     read = (await file.read(bytes, filled, length - filled, position + filled)).bytesRead;
   }
   return bytes;
+}
+
+/** The meta and the first blob, with no look at the checksum, which would take reading all the others. */
+export async function peekSealed<Meta>(path: string): Promise<{ meta: Meta; blob: Uint8Array }> {
+  const file = await open(path);
+  try {
+    const { header, line } = await readOpening<Meta>(file, path);
+    checkFormat(header.format, path);
+    return { meta: header.meta, blob: await readExactly(file, line.length, header.lengths[0] ?? 0) };
+  } finally {
+    await file.close();
+  }
+}
+
+async function readOpening<Meta>(file: FileHandle, path: string): Promise<{ header: Header<Meta>; line: Buffer }> {
+  const { size } = await file.stat();
+  const opening = await readExactly(file, 0, Math.min(size, MAX_HEADER_BYTES));
+  const line = opening.subarray(0, opening.indexOf('\n') + 1);
+  const header = parseHeader<Meta>(line, size - line.length - DIGEST_BYTES);
+  if (!header) throw damaged(path);
+  return { header, line };
 }

@@ -1,0 +1,49 @@
+export function plural(count: number, noun: string): string {
+  return `${formatNumber(count)} ${count === 1 ? noun : `${noun}s`}`;
+}
+
+/** Whole numbers in full, others to `digits` significant digits. Text, such as "NaN", passes through. */
+export function formatNumber(value: number | string, digits = 5): string {
+  if (typeof value !== 'number') return String(value);
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-4 || size >= 1e12)) return Number(value.toPrecision(digits)).toExponential();
+  return value.toLocaleString(
+    'en',
+    size >= 10 ** digits || value % 1 === 0 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
+  );
+}
+
+export function formatDuration(ms: number): string {
+  if (ms > 0 && ms < 0.1) return `${formatNumber(ms * 1000, 2)} µs`;
+  if (ms < 999.5) return `${Number(ms.toPrecision(ms < 1 ? 2 : 3))} ms`;
+  if (ms < 59_950) return `${Number((ms / 1000).toPrecision(3))} s`;
+  const seconds = Math.round(ms / 1000);
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  return hours > 0 ? `${hours} h ${minutes} min` : `${minutes} min ${seconds % 60} s`;
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${formatNumber(bytes / 1000 ** power, 2)} ${['B', 'kB', 'MB', 'GB'][power]}`;
+}
+
+const shifted = (ms: number): string => new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toJSON() ?? '';
+
+/** The local date and time, to the second. */
+export const formatTime = (ms: number): string => shifted(ms).slice(0, 19).replace('T', ' ');
+
+/** The local time of day, to the millisecond. */
+export const formatClock = (ms: number): string => shifted(ms).slice(11, 23);
+
+/** Such as "update" or "partitions 0–3, 7". */
+export function formatTasks(tasks: (number | string)[]): string {
+  const partitions = tasks.filter((task) => typeof task === 'number').sort((a, b) => a - b);
+  const ranges: [number, number][] = [];
+  for (const index of partitions) {
+    if (ranges.at(-1)?.[1] === index - 1) ranges.at(-1)![1] = index;
+    else ranges.push([index, index]);
+  }
+  const list = ranges.map(([from, to]) => (from === to ? from : `${from}–${to}`)).join(', ');
+  const named = tasks.filter((task) => typeof task === 'string');
+  return [...named, ...(list ? [`partition${partitions.length > 1 ? 's' : ''} ${list}`] : [])].join(', ');
+}

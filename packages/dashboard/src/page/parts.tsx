@@ -1,0 +1,63 @@
+import type { ComponentChildren } from 'preact';
+import './parts.css';
+
+type Items = (readonly [label: string, value: ComponentChildren])[];
+
+export function Card(props: { title?: ComponentChildren; aside?: ComponentChildren; children?: ComponentChildren }) {
+  return (
+    <section class="card">
+      {props.title && (
+        <header>
+          <h2>{props.title}</h2>
+          {props.aside}
+        </header>
+      )}
+      {props.children}
+    </section>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
+  return (
+    <div class="card empty">
+      <h2>{title}</h2>
+      {children && <div class="muted">{children}</div>}
+    </div>
+  );
+}
+
+export function Notice({ tone, children }: { tone: 'info' | 'warn' | 'bad'; children: ComponentChildren }) {
+  return (
+    <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : undefined}>
+      {children}
+    </div>
+  );
+}
+
+/** Stands in for a view that has not come, or says why it will not. */
+export function Loading({ error }: { error?: string }) {
+  return error ? <Notice tone="bad">{error}</Notice> : <p class="loading muted">Loading…</p>;
+}
+
+function List({ kind, items }: { kind: string; items: Items }) {
+  const shown = items.filter(([, value]) => value !== undefined);
+  return (
+    <dl class={kind}>
+      {shown.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** Headline figures, side by side. An undefined one is left out. */
+export const Stats = ({ items }: { items: Items }) => <List kind="stats" items={items} />;
+
+/** Names and values, one under another. An undefined one is left out. */
+export const Facts = ({ items }: { items: Items }) => <List kind="facts" items={items} />;
+
+/** A command, which one click selects. */
+export const Command = ({ children }: { children: ComponentChildren }) => <code class="command">{children}</code>;

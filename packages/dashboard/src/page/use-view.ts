@@ -1,0 +1,43 @@
+import { useEffect, useState } from 'preact/hooks';
+import { embedded, request } from './source.js';
+
+export interface View<T> {
+  /** The latest answer, which an error leaves in place. */
+  data?: T;
+  error?: string;
+}
+
+/** Calls `poll` now, and `everyMs` after each call while the page is in view. Returns what stops it. */
+export function repeat(poll: () => Promise<void>, everyMs?: number): () => void {
+  let stopped = false;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const turn = async (wanted: boolean): Promise<void> => {
+    if (wanted) await poll();
+    if (!stopped && everyMs && !embedded) timer = setTimeout(() => void turn(!document.hidden), everyMs);
+  };
+  void turn(true);
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+  };
+}
+
+/** A view of the store, kept fresh every `everyMs`. A change of pace reads it once more, so a run's end is never missed. */
+export function useView<T>(path: string, everyMs?: number): View<T> {
+  const [view, setView] = useState<View<T> & { path: string }>({ path });
+  useEffect(() => {
+    let current = true;
+    const stop = repeat(async () => {
+      const answer = await request<T>(path).then(
+        (data) => ({ data, error: undefined }),
+        (error: Error) => ({ error: error.message }),
+      );
+      if (current) setView((earlier) => ({ ...(earlier.path === path && earlier), ...answer, path }));
+    }, everyMs);
+    return () => {
+      current = false;
+      stop();
+    };
+  }, [path, everyMs]);
+  return view.path === path ? view : {};
+}

@@ -1,0 +1,81 @@
+import type { TaskId, ThrownError } from '#api/report.js';
+import type { FailureEvent, RunEvent } from '#store/events.js';
+
+export interface Cause {
+  /** `driver`: the run was resumed after its driver had died. */
+  kind: FailureEvent['kind'] | 'driver';
+  message: string;
+  task?: TaskId;
+  error?: ThrownError;
+}
+
+/** The failures that one recovery answered. */
+export interface Incident {
+  attempt: number;
+  time: number;
+  /** The round under way. */
+  round: number;
+  causes: Cause[];
+  /** How many causes there were, kept or not. */
+  failures: number;
+  /** Only an evaluator with no task was lost, which stops nothing. */
+  idle?: boolean;
+  /** The attempt that followed, and how many finished rounds it had to run again. */
+  next?: { attempt: number; afterRound: number; roundsRedone: number };
+  /** Until a new round had finished, or the next incident began. */
+  lostMs?: number;
+}
+
+const MAX_INCIDENTS = 200;
+const MAX_CAUSES = 20;
+
+/** Works out from a run's events what failed, and what each recovery cost. */
+export class Incidents {
+  /** The latest ones, in order. */
+  readonly list: Incident[] = [];
+  private open?: Incident;
+  private attempt = 0;
+  private round = 0;
+  private working = new Set<number>();
+  private previous?: RunEvent;
+
+  add(event: RunEvent): void {
+    const { open, previous } = this;
+    this.previous = event;
+    if (event.type === 'failure') {
+      const { kind, message, task, error, evaluator } = event;
+      const idle = kind === 'evaluator' && evaluator !== undefined && !this.working.has(evaluator);
+      this.fail(event.time, { kind, message, task, error }, idle);
+    } else if (event.type === 'started' && previous && previous.type !== 'ended') {
+      this.fail(previous.time, { kind: 'driver', message: 'the driver died, and the run was resumed' }, false);
+    } else if (event.type === 'attempt') {
+      const { attempt, afterRound, placement } = event;
+      this.attempt = attempt;
+      this.working = new Set(placement.map(({ evaluator }) => evaluator));
+      if (open) open.next ??= { attempt, afterRound, roundsRedone: Math.max(0, this.round - afterRound) };
+    } else if (event.type === 'round') {
+      this.round = event.round;
+      // News of the failed attempt's last rounds may come after its failure.
+      if (open && !open.next) open.round = event.round + 1;
+      else this.close(event.time);
+    } else if (event.type === 'ended') this.close(event.time);
+  }
+
+  private fail(time: number, cause: Cause, idle: boolean): void {
+    let incident = this.open?.next ? undefined : this.open;
+    if (!incident) {
+      incident = { attempt: this.attempt, time, round: this.round + 1, causes: [], failures: 0, idle };
+      if (this.list.push(incident) > MAX_INCIDENTS) this.list.shift();
+      if (!idle) {
+        this.close(time);
+        this.open = incident;
+      }
+    }
+    if (incident.failures++ < MAX_CAUSES) incident.causes.push(cause);
+  }
+
+  private close(time: number): void {
+    if (this.open?.next) this.open.lostMs = time - this.open.time;
+    this.open = undefined;
+  }
+}

@@ -1,0 +1,53 @@
+import type { Counts, ErrorReport } from '#api/report.js';
+import { noCounts } from '#engine/failure.js';
+import type { RunEvent } from '#store/events.js';
+import type { Outcome, RunRecord } from '#store/run-folder.js';
+import type { RunStatus } from '#store/status.js';
+
+/** What the list and a run's heading show. */
+export interface Summary {
+  kind: 'run';
+  runId: string;
+  job: string;
+  status: RunStatus['status'];
+  createdAt: number;
+  durationMs: number;
+  rounds: number;
+  failures: number;
+  partitions: number;
+  counts: Counts;
+  resultHash?: string;
+  error?: ErrorReport;
+}
+
+/** What a run's folder says, apart from its log. */
+export interface Standing {
+  runId: string;
+  record: RunRecord;
+  live: boolean;
+  outcome?: Outcome;
+}
+
+/** The totals of a run's events so far. */
+export class Tally {
+  private rounds = 0;
+  private failures = 0;
+  private counts = noCounts();
+  private time?: number;
+
+  add(event: RunEvent): void {
+    this.time = event.time;
+    if ('counts' in event) this.counts = event.counts;
+    if (event.type === 'round') this.rounds = event.round;
+    if (event.type === 'failure') this.failures++;
+  }
+
+  summarize({ runId, record: { job, createdAt, partitions }, live, outcome }: Standing): Summary {
+    const { rounds, failures, counts, time = createdAt } = this;
+    const durationMs = (live ? Date.now() : time) - createdAt;
+    const status = live ? 'running' : 'interrupted';
+    // The outcome is stored before the last events, so it counts only once the driver has gone.
+    const ending = live ? undefined : outcome;
+    return { kind: 'run', job, status, createdAt, durationMs, rounds, failures, partitions, counts, ...ending, runId };
+  }
+}
