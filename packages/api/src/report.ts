@@ -20,6 +20,9 @@ export type ErrorCode =
   | 'BAD_REDUCE'
   | 'INPUT_MUTATED'
   | 'DATA_CHANGED'
+  // Trials of a sweep, or steps of a pipeline.
+  | 'TRIALS_FAILED'
+  | 'STEPS_FAILED'
   // Lost infrastructure.
   | 'RETRIES_EXHAUSTED'
   | 'UPDATE_LOST'

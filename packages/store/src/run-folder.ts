@@ -25,6 +25,12 @@ import { readSealed, writeSealed } from './sealed-file.js';
 export interface RunRecord {
   format: number;
   runId: string;
+  /** Absent for a plain run. A sweep or a pipeline has no partitions, and its folder holds other files. */
+  kind?: 'sweep' | 'pipeline';
+  /** The sweep that it is a trial of, or the pipeline that it is a step of. */
+  parent?: string;
+  /** The file that defines a sweep or a pipeline. */
+  file?: string;
   job: string;
   /** The URL of the job's module. */
   module: string;
@@ -79,12 +85,31 @@ export class RunFolder {
     return folders.filter((folder) => folder.exists);
   }
 
-  file(name: 'run.json' | 'events.jsonl' | 'logs' | 'checkpoints' | 'lock' | 'cancel' | 'fingerprints.json'): string {
+  file(
+    name:
+      | 'run.json'
+      | 'events.jsonl'
+      | 'logs'
+      | 'checkpoints'
+      | 'lock'
+      | 'cancel'
+      | 'fingerprints.json'
+      | `workflow.${'json' | 'jsonl' | 'bin'}`,
+  ): string {
     return join(this.path, name);
   }
 
-  /** Makes the folder, and returns the release of its lock. `run.json` comes last: without it there is no run yet. */
-  async create(record: Omit<RunRecord, 'format' | 'runId'>, bundle: Bundle, plan: Plan): Promise<() => void> {
+  /** Makes the folder, and returns the release of its lock. */
+  create(record: Omit<RunRecord, 'format' | 'runId'>, bundle: Bundle, plan: Plan): Promise<() => void> {
+    return this.createWith(record, async () => {
+      const { params, parts, ...meta } = plan;
+      await this.writeBundle(bundle);
+      await writeSealed(join(this.path, 'plan.bin'), { meta, blobs: [encodeValue(params, 'params'), ...parts] });
+    });
+  }
+
+  /** `fill` writes the files. `run.json` comes last: without it there is no run yet. */
+  async createWith(record: Omit<RunRecord, 'format' | 'runId'>, fill: () => Promise<void>): Promise<() => void> {
     let release: (() => void) | undefined;
     let ours = false;
     try {
@@ -98,10 +123,7 @@ export class RunFolder {
       // A removal that was cut short may have left another run's checkpoints.
       this.empty();
       this.makeSubfolders();
-      const { params, parts, ...meta } = plan;
-      await writeFile(join(this.path, 'bundle.js'), bundle.code, { flush: true });
-      await writeFile(join(this.path, 'bundle.js.map'), bundle.sourceMap, { flush: true });
-      await writeSealed(join(this.path, 'plan.bin'), { meta, blobs: [encodeValue(params, 'params'), ...parts] });
+      await fill();
       writeAtomically(this.file('run.json'), JSON.stringify({ format: FORMAT, runId: this.runId, ...record }, null, 2));
       syncFolder(dirname(this.path));
       return release;
@@ -162,11 +184,20 @@ export class RunFolder {
   }
 
   setPlatform(platform: string): void {
+    this.amend({ platform });
+  }
+
+  amend(changes: Partial<RunRecord>): void {
     try {
-      writeAtomically(this.file('run.json'), JSON.stringify({ ...this.readRecord(), platform }, null, 2));
+      writeAtomically(this.file('run.json'), JSON.stringify({ ...this.readRecord(), ...changes }, null, 2));
     } catch (error) {
       throw storeFailed(this.path, error);
     }
+  }
+
+  async writeBundle({ code, sourceMap }: Bundle): Promise<void> {
+    await writeFile(join(this.path, 'bundle.js'), code, { flush: true });
+    await writeFile(join(this.path, 'bundle.js.map'), sourceMap, { flush: true });
   }
 
   readBundle(): Bundle {

@@ -1,13 +1,21 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Counts, ErrorReport, Report } from '#api/report.js';
+import { noCounts } from '#engine/failure.js';
 import { checkpointRounds } from './checkpoints.js';
 import { readHistory } from './event-log.js';
 import type { History } from './event-log.js';
 import { unreadable } from './files.js';
 import type { RunFolder } from './run-folder.js';
+import { readWorkflow } from './workflow/read.js';
+import type { Tally } from './workflow/records.js';
 
 export interface RunStatus {
   runId: string;
+  /** Absent for a plain run. A sweep or a pipeline has a `tally` in place of partitions, rounds and counts. */
+  kind?: 'sweep' | 'pipeline';
+  tally?: Tally;
+  /** The sweep or the pipeline that it belongs to. */
+  parent?: string;
   job: string;
   /** `interrupted`: its driver died before it ended. */
   status: Report['status'] | 'running' | 'interrupted';
@@ -30,13 +38,19 @@ export function readStatus(folder: RunFolder): Promise<RunStatus> {
 }
 
 async function gatherStatus(folder: RunFolder): Promise<RunStatus> {
-  const { job, createdAt, partitions } = folder.readRecord();
+  const { kind, parent, job, createdAt, partitions } = folder.readRecord();
+  if (kind) {
+    const { runId, status, createdAt, durationMs, tally, error } = (await readWorkflow(folder))!;
+    const unused = { partitions, rounds: 0, counts: noCounts() };
+    return { runId, kind, parent, job, status, createdAt, durationMs, tally, error, ...unused };
+  }
   // In this order, a run that ends meanwhile is never taken for an interrupted one.
   const live = folder.hasDriver;
   const outcome = folder.readOutcome();
   const { round, counts, metrics, time = createdAt } = await readHistory(folder.file('events.jsonl'));
   return {
     runId: folder.runId,
+    parent,
     job,
     status: live ? 'running' : 'interrupted',
     createdAt,
