@@ -33,6 +33,17 @@ export type ErrorCode =
   // A bug in imru.
   | 'INTERNAL';
 
+/** The codes after which a resume may succeed. */
+export const RESUMABLE_CODES: readonly ErrorCode[] = [
+  'CANCELLED',
+  'DATA_CHANGED',
+  'RETRIES_EXHAUSTED',
+  'UPDATE_LOST',
+  'TOO_MANY_FAILURES',
+  'LAUNCH_FAILED',
+  'STORE_FAILED',
+];
+
 /** An exception of the job's, as it was thrown. */
 export interface ThrownError {
   name: string;

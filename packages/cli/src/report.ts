@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { USAGE_CODES } from '#api/report.js';
+import { RESUMABLE_CODES, USAGE_CODES } from '#api/report.js';
 import type { Counts, Report, RoundEvent } from '#api/report.js';
 import { fitsInJson } from '#store/event-log.js';
 import { toJson } from '#store/json.js';
@@ -13,15 +13,6 @@ export interface ReportStyle<Result> {
 }
 
 const MAX_CAUSES_SHOWN = 12;
-const RESUMABLE = [
-  'CANCELLED',
-  'DATA_CHANGED',
-  'RETRIES_EXHAUSTED',
-  'UPDATE_LOST',
-  'TOO_MANY_FAILURES',
-  'LAUNCH_FAILED',
-  'STORE_FAILED',
-];
 
 /** Prints how a run ended, and sets the exit code. */
 export function printReport<Result>(
@@ -36,7 +27,7 @@ export function printReport<Result>(
     );
     for (const cause of error.causes?.slice(-MAX_CAUSES_SHOWN) ?? []) say(`  ${cause}`);
     if (error.cause) say(formatThrown(error.cause));
-    if (counts.attempts > 0 && RESUMABLE.includes(error.code)) say(`To go on: imru resume ${runId}`);
+    if (counts.attempts > 0 && RESUMABLE_CODES.includes(error.code)) say(`To go on: imru resume ${runId}`);
     const isUsage = USAGE_CODES.some((code) => code === error.code);
     process.exitCode = status === 'cancelled' ? 130 : isUsage ? 2 : 1;
   } else say(`succeeded after ${plural(rounds, 'round')}; ${formatCounts(counts)}; hash ${report.resultHash}`);

@@ -1,3 +1,5 @@
+const GROUPED = new Intl.NumberFormat('en', { maximumSignificantDigits: 17 });
+
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${count === 1 ? noun : `${noun}s`}`;
 }
@@ -7,10 +9,7 @@ export function formatNumber(value: number | string, digits = 5): string {
   if (typeof value !== 'number') return String(value);
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e12)) return Number(value.toPrecision(digits)).toExponential();
-  return value.toLocaleString(
-    'en',
-    size >= 10 ** digits || value % 1 === 0 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
-  );
+  return GROUPED.format(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
 export function formatDuration(ms: number): string {
@@ -47,3 +46,9 @@ export function formatTasks(tasks: (number | string)[]): string {
   const named = tasks.filter((task) => typeof task === 'string');
   return [...named, ...(list ? [`partition${partitions.length > 1 ? 's' : ''} ${list}`] : [])].join(', ');
 }
+
+/** A string as it is, and anything else as JSON. */
+export const formatValue = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export const shorten = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;

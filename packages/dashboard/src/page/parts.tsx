@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { formatValue } from './format.js';
 import './parts.css';
 
 type Items = (readonly [label: string, value: ComponentChildren])[];
@@ -61,3 +62,12 @@ export const Facts = ({ items }: { items: Items }) => <List kind="facts" items={
 
 /** A command, which one click selects. */
 export const Command = ({ children }: { children: ComponentChildren }) => <code class="command">{children}</code>;
+
+export function Values({ title, values, none }: { title: string; values: [string, unknown][]; none?: string }) {
+  return (
+    <Card title={title}>
+      {values.length === 0 && <p class="muted">{none}</p>}
+      <Facts items={values.map(([name, value]) => [name, <code>{formatValue(value)}</code>])} />
+    </Card>
+  );
+}

@@ -27,7 +27,7 @@ export class Curve {
     const point = (this.last = [round, value]);
     this.first ??= point;
     if (this.count === MAX_BUCKETS * this.bucketSize) this.halve();
-    if (this.count++ % this.bucketSize === 0) this.buckets.push({});
+    if (this.count++ % this.bucketSize === 0) this.buckets.push({ low: undefined, high: undefined, gap: undefined });
     include(this.buckets.at(-1)!, point);
   }
 
@@ -45,7 +45,8 @@ export class Curve {
     this.buckets = all.filter((_, i) => i % 2 === 0);
     this.bucketSize *= 2;
     for (const [i, bucket] of this.buckets.entries()) {
-      for (const point of Object.values(all[2 * i + 1]!) as Point[]) include(bucket, point);
+      const { low, high, gap } = all[2 * i + 1]!;
+      for (const point of [low, high, gap]) if (point) include(bucket, point);
     }
   }
 }

@@ -31,6 +31,7 @@ export interface Progress {
   /** Those of the latest driver. */
   evaluators: Evaluator[];
   incidents: Incident[];
+  moreIncidents: boolean;
   warnings: { time: number; message: string }[];
 }
 
@@ -89,6 +90,7 @@ export class Digest {
       checkpointRound,
       evaluators: [...this.evaluators.values()],
       incidents: this.incidents.list,
+      moreIncidents: this.incidents.more,
       warnings,
     };
   }
@@ -99,15 +101,17 @@ export class Digest {
       this.timed.rounds++;
       this.timed.totalMs += durationMs;
     }
-    for (const [name, last] of Object.entries(metrics ?? {})) {
-      const known = this.metrics.get(name);
-      if (!known && this.metrics.size === MAX_METRICS) {
-        this.moreMetrics = true;
-        continue;
-      }
-      const curve = known?.curve ?? new Curve();
-      curve.add(round, typeof last === 'number' ? last : NaN);
-      this.metrics.set(name, { curve, last });
+    for (const name in metrics) {
+      const metric = this.metrics.get(name) ?? this.addMetric(name);
+      if (!metric) continue;
+      metric.last = metrics[name]!;
+      metric.curve.add(round, typeof metric.last === 'number' ? metric.last : NaN);
     }
+  }
+
+  private addMetric(name: string): { curve: Curve; last: number | string } | undefined {
+    if (this.metrics.size < MAX_METRICS) this.metrics.set(name, { curve: new Curve(), last: NaN });
+    else this.moreMetrics = true;
+    return this.metrics.get(name);
   }
 }

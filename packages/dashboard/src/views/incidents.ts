@@ -33,6 +33,8 @@ const MAX_CAUSES = 20;
 export class Incidents {
   /** The latest ones, in order. */
   readonly list: Incident[] = [];
+  /** Whether earlier ones have been left out. */
+  more = false;
   private open?: Incident;
   private attempt = 0;
   private round = 0;
@@ -65,7 +67,7 @@ export class Incidents {
     let incident = this.open?.next ? undefined : this.open;
     if (!incident) {
       incident = { attempt: this.attempt, time, round: this.round + 1, causes: [], failures: 0, idle };
-      if (this.list.push(incident) > MAX_INCIDENTS) this.list.shift();
+      if (this.list.push(incident) > MAX_INCIDENTS) this.more = this.list.shift() !== undefined;
       if (!idle) {
         this.close(time);
         this.open = incident;

@@ -15,7 +15,6 @@ const LAST_EVENT_BYTES = 4096;
 export class RunReader {
   private brief?: { tally: Tally; tail: EventTail };
   private full?: { digest: Digest; tail: EventTail };
-  private createdAt?: number;
 
   constructor(private readonly folder: RunFolder) {}
 
@@ -42,9 +41,6 @@ export class RunReader {
     const { folder } = this;
     const record = folder.readRecord();
     if (typeof record.job !== 'string' || typeof record.createdAt !== 'number') throw damaged(folder.file('run.json'));
-    // The id of a deleted run may have been given to another.
-    if (record.createdAt !== this.createdAt) this.brief = this.full = undefined;
-    this.createdAt = record.createdAt;
     // In this order, a run that ends meanwhile is never taken for an interrupted one.
     const live = folder.hasDriver;
     return { runId: folder.runId, record, live, outcome: folder.readOutcome() };

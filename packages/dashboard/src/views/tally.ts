@@ -4,11 +4,12 @@ import type { RunEvent } from '#store/events.js';
 import type { Outcome, RunRecord } from '#store/run-folder.js';
 import type { RunStatus } from '#store/status.js';
 
-/** What the list and a run's heading show. */
+/** Where a run stands. */
 export interface Summary {
   kind: 'run';
   runId: string;
   job: string;
+  parent?: string;
   status: RunStatus['status'];
   createdAt: number;
   durationMs: number;
@@ -42,12 +43,14 @@ export class Tally {
     if (event.type === 'failure') this.failures++;
   }
 
-  summarize({ runId, record: { job, createdAt, partitions }, live, outcome }: Standing): Summary {
+  summarize({ runId, record, live, outcome }: Standing): Summary {
+    const { job, parent, createdAt, partitions } = record;
     const { rounds, failures, counts, time = createdAt } = this;
     const durationMs = (live ? Date.now() : time) - createdAt;
     const status = live ? 'running' : 'interrupted';
     // The outcome is stored before the last events, so it counts only once the driver has gone.
     const ending = live ? undefined : outcome;
-    return { kind: 'run', job, status, createdAt, durationMs, rounds, failures, partitions, counts, ...ending, runId };
+    const totals = { durationMs, rounds, failures, counts };
+    return { kind: 'run', job, parent, status, createdAt, partitions, ...totals, ...ending, runId };
   }
 }

@@ -1,49 +1,71 @@
+import { statSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
 import { badOption } from '#engine/plan.js';
 import { unreadable } from '#store/files.js';
+import { removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { cancelRun } from '#store/status.js';
+import type { StoredPipeline } from '#store/workflow/read.js';
+import { trialsCsv } from '#store/workflow/trials-csv.js';
 import { readLimit, readTimeline } from '../timeline/view.js';
 import { readConfiguration } from './configuration.js';
 import { confine } from './confine.js';
 import { listLogs, readLog } from './logs.js';
 import { RunReader } from './run-reader.js';
+import type { RunView } from './run-reader.js';
 import type { Summary } from './tally.js';
+import { WorkflowReader } from './workflow-reader.js';
+import type { SweepView } from './workflow-reader.js';
 
-export interface Unreadable {
-  kind: 'unreadable';
+/** A line of the list. One that is unreadable has only its `problem`. */
+export interface Row extends Partial<Pick<Summary, 'job' | 'parent' | 'createdAt' | 'durationMs' | 'failures'>> {
   runId: string;
-  problem: string;
+  status: Summary['status'] | 'unreadable';
+  kind?: 'sweep' | 'pipeline';
+  /** Rounds, trials or steps. */
+  done?: number;
+  problem?: string;
 }
 
 export interface RunList {
   home: string;
-  runs: (Summary | Unreadable)[];
+  runs: Row[];
 }
 
+export type Overview = RunView | SweepView | StoredPipeline;
+
 type Query = Record<string, string>;
+
+/** What is kept of one folder between requests. */
+interface Known {
+  /** Of `run.json`. An id may be given to another run once its own is deleted. */
+  stamp: string;
+  reader: RunReader | WorkflowReader;
+  /** The row of a run that has succeeded, which never changes. */
+  final?: Row;
+}
 
 const CANCEL_LIMIT_MS = 30_000;
 const MAX_DIGESTS = 16;
 
 /** Everything that the page can ask of a store. */
 export class Views {
-  private readonly readers = new Map<string, RunReader>();
+  private readonly known = new Map<string, Known>();
   /** The readers that hold a digest, the one longest unused first. */
   private readonly opened = new Set<RunReader>();
 
   constructor(private readonly home: string) {}
 
   async list(): Promise<RunList> {
-    const runs: RunList['runs'] = [];
-    for (const { runId } of RunFolder.list(this.home)) {
-      try {
-        const { error: _error, ...summary } = await this.readerOf(this.open(runId)).summary();
-        runs.push(summary);
-      } catch (error) {
-        runs.push({ kind: 'unreadable', runId, problem: (error as Error).message });
-      }
+    const runs: Row[] = [];
+    for (const folder of RunFolder.list(this.home)) {
+      const { runId } = folder;
+      runs.push(
+        await this.rowOf(folder).catch(({ message }: Error) => ({ runId, status: 'unreadable', problem: message })),
+      );
     }
+    const listed = new Set(runs.map(({ runId }) => runId));
+    for (const runId of this.known.keys()) if (!listed.has(runId)) this.known.delete(runId);
     return { home: this.home, runs };
   }
 
@@ -61,30 +83,43 @@ export class Views {
     throw new CodedError('RUN_LOCKED', `the driver of ${runId} does not answer; it will cancel the run when it wakes`);
   }
 
-  async remove(runId: string): Promise<void> {
-    this.open(runId).removeIdle();
-    this.readers.delete(runId);
+  remove(runId: string): void {
+    removeRuns([this.open(runId)]);
+  }
+
+  private async rowOf(folder: RunFolder): Promise<Row> {
+    const earlier = this.known.get(folder.runId);
+    if (earlier?.final && earlier.stamp === stampOf(folder)) return earlier.final;
+    confine(this.home, folder);
+    const known = this.follow(folder);
+    if (known.reader instanceof WorkflowReader) {
+      const workflow = await known.reader.read();
+      return { ...rowOf(workflow), kind: workflow.kind, done: workflow.tally.done, failures: workflow.tally.failed };
+    }
+    const summary = await known.reader.summary();
+    const row = { ...rowOf(summary), done: summary.rounds, failures: summary.failures };
+    if (row.status === 'succeeded') known.final = row;
+    return row;
   }
 
   private async build(folder: RunFolder, view: string, query: Query): Promise<object> {
-    switch (view) {
-      case 'overview':
-        return this.digesting(this.readerOf(folder)).view();
-      case 'limit':
-        return { sentence: await readLimit(folder) };
-      case 'timeline':
-        return readTimeline(folder, query);
-      case 'configuration':
-        return readConfiguration(folder);
-      case 'logs':
-        return listLogs(folder.file('logs'));
-      case 'log': {
-        const range = { before: toBytes(query.before), after: toBytes(query.after) };
-        return readLog(folder.file('logs'), query.name ?? '', range);
-      }
-      default:
-        throw badOption(`a run has no view named ${JSON.stringify(view)}`);
+    const { reader } = this.follow(folder);
+    if (view === 'logs') return listLogs(folder.file('logs'));
+    if (view === 'log') {
+      const range = { before: toBytes(query.before), after: toBytes(query.after) };
+      return readLog(folder.file('logs'), query.name ?? '', range);
     }
+    if (reader instanceof RunReader) {
+      if (view === 'overview') return this.digesting(reader).view();
+      if (view === 'limit') return { sentence: await readLimit(folder) };
+      if (view === 'timeline') return readTimeline(folder, query);
+      if (view === 'configuration') return readConfiguration(folder);
+    } else {
+      if (view === 'overview') return reader.view();
+      const workflow = await reader.read();
+      if (view === 'csv' && workflow.kind === 'sweep') return { csv: trialsCsv(workflow) };
+    }
+    throw badOption(`${folder.runId} has no view named ${JSON.stringify(view)}`);
   }
 
   private open(runId: string): RunFolder {
@@ -94,9 +129,14 @@ export class Views {
     return folder;
   }
 
-  private readerOf(folder: RunFolder): RunReader {
-    if (!this.readers.has(folder.runId)) this.readers.set(folder.runId, new RunReader(folder));
-    return this.readers.get(folder.runId)!;
+  private follow(folder: RunFolder): Known {
+    const stamp = stampOf(folder);
+    let known = this.known.get(folder.runId);
+    if (known?.stamp !== stamp) {
+      known = { stamp, reader: folder.readRecord().kind ? new WorkflowReader(folder) : new RunReader(folder) };
+      this.known.set(folder.runId, known);
+    }
+    return known;
   }
 
   private digesting(reader: RunReader): RunReader {
@@ -108,6 +148,15 @@ export class Views {
     }
     return reader;
   }
+}
+
+function stampOf(folder: RunFolder): string {
+  const { ino, ctimeMs } = statSync(folder.file('run.json'));
+  return `${ino} ${ctimeMs}`;
+}
+
+function rowOf({ runId, status, job, parent, createdAt, durationMs }: Omit<Row, 'kind'>): Row {
+  return { runId, status, job, parent, createdAt, durationMs };
 }
 
 function toBytes(text: string | undefined): number | undefined {

@@ -1,0 +1,92 @@
+import type { Points } from '../../views/curve.js';
+import type { RunView } from '../../views/run-reader.js';
+import { Chart } from '../chart.js';
+import { formatDuration, formatNumber } from '../format.js';
+import { Card, Empty, Facts, Notice, Stats } from '../parts.js';
+import { linkTo } from '../route.js';
+import { useView } from '../use-view.js';
+import { Evaluators } from './evaluators.js';
+
+export function Overview({ run }: { run: RunView }) {
+  const { runId, counts, meanRoundMs, checkpointRound, resultHash } = run;
+  const limit = useView<{ sentence?: string }>(`runs/${runId}/limit`, run.status === 'running' ? 2000 : undefined);
+  const sentence = limit.data?.sentence;
+  return (
+    <>
+      {sentence && (
+        <Notice tone="info">
+          <p>
+            <strong>What limits it:</strong> {sentence} <a href={linkTo(runId, 'timeline')}>See the timeline</a>
+          </p>
+        </Notice>
+      )}
+      <Card>
+        <Stats
+          items={[
+            ['Rounds', formatNumber(run.rounds)],
+            ['Duration', formatDuration(run.durationMs)],
+            ['Mean round', meanRoundMs === undefined ? '–' : formatDuration(meanRoundMs)],
+            ['Partitions', formatNumber(run.partitions)],
+            ['Attempts', formatNumber(counts.attempts)],
+            ['Failures', formatNumber(run.failures)],
+          ]}
+        />
+      </Card>
+      <Curves run={run} />
+      <div class="columns">
+        <Evaluators evaluators={run.evaluators} />
+        <Card title="Counts">
+          <Facts
+            items={[
+              ['Tasks started', formatNumber(counts.startedTasks)],
+              ['Tasks completed', formatNumber(counts.completedTasks)],
+              ['Tasks failed', formatNumber(counts.failedTasks)],
+              ['Tasks lost', formatNumber(counts.lostTasks)],
+              ['Evaluators failed', formatNumber(counts.failedEvaluators)],
+              ['Last checkpoint', checkpointRound === undefined ? 'none' : `round ${formatNumber(checkpointRound)}`],
+              ['Result’s hash', resultHash && <code>{resultHash}</code>],
+            ]}
+          />
+        </Card>
+      </div>
+    </>
+  );
+}
+
+function Curves({ run: { metrics, moreMetrics, roundTime, incidents, status } }: { run: RunView }) {
+  if (metrics.length === 0 && roundTime.rounds.length === 0) {
+    return <Empty title={status === 'running' ? 'Waiting for the first round' : 'No round finished'} />;
+  }
+  const marks = incidents.filter(({ next }) => next).map(({ round }) => round);
+  const curve = ({ rounds, values }: Points, format: (value: number) => string) => ({
+    xs: rounds,
+    xLabel: 'round',
+    values,
+    marks,
+    describe: (i: number) =>
+      `round ${formatNumber(rounds[i]!)}\n${values[i] === null ? 'not finite' : format(values[i]!)}`,
+  });
+  return (
+    <>
+      <div class="columns">
+        {metrics.map((metric) => (
+          <Chart
+            key={metric.name}
+            title={metric.name}
+            figure={formatNumber(metric.last, 6)}
+            {...curve(metric, (value) => formatNumber(value, 8))}
+          />
+        ))}
+        <Chart title="Round time (ms)" color="--green" {...curve(roundTime, formatDuration)} />
+      </div>
+      {moreMetrics && (
+        <p class="muted">Only the first {metrics.length} metrics are drawn. The event log has them all.</p>
+      )}
+      {metrics.length === 0 && (
+        <p class="muted">
+          For curves of your own, return <code>{'next(input, { metrics: { loss } })'}</code> from <code>update</code>.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview } from '../views/views.js';
+import { Delete } from './frame.js';
+import { Loading, Notice } from './parts.js';
+import { PipelinePage } from './pipeline/pipeline-page.js';
+import { RunPage } from './run/run-page.js';
+import { embedded } from './source.js';
+import { SweepPage } from './sweep/sweep-page.js';
+import { useView } from './use-view.js';
+
+const LIVE_MS = 1000;
+/** All but a run that has succeeded may be taken up again, so they are still watched. */
+const STOPPED_MS = 3000;
+
+export function SubjectPage({ runId, tab, choice }: { runId: string; tab?: string; choice?: string }) {
+  const [everyMs, setEveryMs] = useState<number | undefined>(LIVE_MS);
+  const { data, error } = useView<Overview>(`runs/${runId}/overview`, everyMs);
+  const status = data?.status;
+  const final = status === 'succeeded' && data?.kind === 'run';
+  useEffect(() => setEveryMs(final ? undefined : status === 'running' ? LIVE_MS : STOPPED_MS), [status, final]);
+  if (!data && !error) return <Loading />;
+  return (
+    <>
+      {!data && (
+        <div class="heading">
+          <h1>{runId}</h1>
+          {!embedded && <Delete kind="run" runId={runId} />}
+        </div>
+      )}
+      {error && <Notice tone="bad">{error}</Notice>}
+      {data?.kind === 'run' && <RunPage run={data} tab={tab} choice={choice} />}
+      {data?.kind === 'sweep' && <SweepPage sweep={data} tab={tab} />}
+      {data?.kind === 'pipeline' && <PipelinePage pipeline={data} tab={tab} choice={choice} />}
+    </>
+  );
+}

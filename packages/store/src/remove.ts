@@ -1,0 +1,39 @@
+import { dirname } from 'node:path';
+import { RunFolder } from './run-folder.js';
+import type { RunRecord } from './run-folder.js';
+
+/** Every run of the store whose record can be read. */
+export function readRecords(home: string): [RunFolder, RunRecord][] {
+  return RunFolder.list(home).flatMap<[RunFolder, RunRecord]>((folder) => {
+    try {
+      return [[folder, folder.readRecord()]];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** The trials and steps of these sweeps and pipelines, and theirs in turn, the innermost first. */
+export function descendantsOf(folders: readonly RunFolder[]): RunFolder[] {
+  if (folders.length === 0) return [];
+  const records = readRecords(dirname(dirname(folders[0]!.path)));
+  const found: RunFolder[] = [];
+  const family = new Set(folders.map(({ runId }) => runId));
+  // A Set's iterator also visits what is added on the way.
+  for (const runId of family) {
+    for (const [folder, { parent }] of records) {
+      if (parent !== runId || family.has(folder.runId)) continue;
+      family.add(folder.runId);
+      found.push(folder);
+    }
+  }
+  return found.reverse();
+}
+
+/** Deletes runs of one store, with their trials and steps. If one is running or missing, it deletes none. */
+export function removeRuns(folders: readonly RunFolder[]): void {
+  for (const folder of folders) folder.assertExists();
+  const all = [...descendantsOf(folders), ...folders];
+  for (const folder of all.toReversed()) folder.refuseRunning();
+  for (const folder of all) folder.removeIdle();
+}
