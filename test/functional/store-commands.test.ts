@@ -43,7 +43,10 @@ test('status, logs and rm of a finished run, beside a damaged one', async () => 
   const metrics = { distance: result.distance };
   expect(runs.report).toMatchObject([{ runId: 'r', status: 'succeeded', rounds: 12, resultHash, counts, metrics }]);
   expect(runs.stderr).toMatch(/warning: .*broken.run\.json is damaged/);
-  expect((await imru(['status', 'r', '--json'], { cwd })).report).toEqual(runs.report[0]);
+  expect((await imru(['status', 'r', '--json'], { cwd })).report).toEqual({
+    ...runs.report[0],
+    trace: expect.any(Object),
+  });
 
   const { stdout } = await imru(['logs', 'r', '--task', '2'], { cwd });
   expect(stdout).toMatch(/^\[partition 2\] loaded$[^]*^attempt 0: partition 2 threw[^]*mischief\.js:\d+/m);

@@ -1,4 +1,5 @@
 import { Core } from '#driver/core/core.js';
+import { Tracer } from '#driver/shell/tracer.js';
 import { encodeValue } from '#engine/codec.js';
 import { Channel } from './channel.js';
 import { EvaluatorProcess } from './evaluator-process.js';
@@ -17,6 +18,11 @@ export class DriverProcess {
     const job = { code: '', module: '', name: scenario.job };
     const params = encodeValue(plan.params, 'params');
     const setup = { type: 'setup', job, params, seed: plan.seed, partitions, inMemory: false, chunkBytes };
+    if (world.spanLog) {
+      setup.trace = { intervalMs: 250, grainMs: 0.1 };
+      const send = (to, message) => this.processes.get(to).hear(message);
+      this.tracer = new Tracer(world.spanLog.openWriter(), () => world.clockMs, send);
+    }
     this.world = world;
     this.writes = new Channel(world);
     this.config = {
@@ -43,6 +49,7 @@ export class DriverProcess {
     if (this.#unread) return void this.#unread.push(event);
     this.world.trace?.event(event);
     this.world.auditor.heard(event);
+    if (event.type === 'message') this.tracer?.onMessage(event.from, event.message);
     for (const command of this.core.handle(event, this.world.clockMs)) {
       this.world.trace?.command(command);
       this.world.auditor.commanded(this, command);
@@ -86,6 +93,7 @@ export class DriverProcess {
       case 'send':
         return this.processes.get(command.to).hear(command.message);
       case 'emit':
+        this.tracer?.onEvent({ ...command.event, time: world.clockMs });
         return disk.log.push(command.event);
       case 'save-fingerprints':
         return this.#write(() => (disk.fingerprints = command.fingerprints));

@@ -29,7 +29,7 @@ export class EvaluatorProcess {
     this.evaluator = new Evaluator({
       id,
       logger,
-      now: () => world.clockMs,
+      now: () => world.clockMs + (world.spanLog?.skewOf(host) ?? 0),
       after: (delayMs, callback) => {
         let cancelled = false;
         world.timeline.after(delayMs, () => this.run(() => cancelled || callback()));

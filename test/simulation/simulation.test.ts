@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LARGE_SEED } from './scenario.js';
+import { LARGE_SEED, wideScenario } from './scenario.js';
 import { runSeeds } from './seeds.js';
 import { measureTraffic } from './traffic.js';
 import { World } from './world.js';
@@ -39,4 +39,18 @@ test('the traffic of a round and of a recovery grows no faster than the evaluato
     expect(few.recovery[measure]).toBeGreaterThan(0);
     expect(many.recovery[measure]).toBeLessThan(12 * few.recovery[measure]);
   }
+});
+
+test('spans from hosts whose clocks are hours apart lie where they would with one clock', async () => {
+  const scenario = { ...wideScenario(6), hosts: 3, params: { width: 2, rounds: 30 }, workMs: 40 };
+  const spansWith = async (skewMs: number) => {
+    const { rows } = (await new World(1, { scenario: { ...scenario, trace: { skewMs } } }).run()).spanLog.trace;
+    expect(new Set(rows.map(({ host }) => host)).size).toBe(3);
+    return rows.flatMap(({ spans }) => spans);
+  };
+  const [exact, skewed] = [await spansWith(0), await spansWith(3_600_000)];
+  expect(skewed).toHaveLength(exact.length);
+  expect(exact.length).toBeGreaterThan(6 * 30 * 3);
+  const errors = skewed.map(({ start }, i) => Math.abs(start - exact[i].start));
+  expect(Math.max(...errors)).toBeLessThan(scenario.latencyMs);
 });

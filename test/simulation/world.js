@@ -7,6 +7,7 @@ import { Disk } from './disk.js';
 import { DriverProcess } from './driver-process.js';
 import { JOBS } from './jobs.js';
 import { drawScenario } from './scenario.js';
+import { SpanLog } from './span-log.js';
 import { Timeline } from './timeline.js';
 import { Trace } from './trace.js';
 
@@ -35,6 +36,7 @@ export class World {
     this.job = JOBS[this.scenario.job];
     this.trace = print && new Trace(this.timeline, print);
     this.traceFrame = frames ? this.trace.line : undefined;
+    this.spanLog = this.scenario.trace && new SpanLog(this.scenario.trace.skewMs);
     this.chaos = new Chaos(this);
   }
 
@@ -60,6 +62,7 @@ export class World {
       if (this.timeline.now > HANG_MS) throw new Error(`the run hangs: no result after ${HANG_MS} simulated ms`);
     }
     this.auditor.concluded(this.disk.outcome, await cleanRun(this.scenario));
+    this.spanLog?.audit(this.clockMs);
     return this;
   }
 

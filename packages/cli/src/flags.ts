@@ -55,5 +55,7 @@ export function addResumeFlags(command: Command): Command {
     .optionsGroup('Tuning, which never changes the result:')
     .option('--chunk-bytes <b>', 'the size of the pieces in which large arrays travel', toNumber)
     .option('--fan-out <f>', 'the most children of a node in the broadcast and reduction trees', toNumber)
+    .option('--trace', 'record where the time goes, for the timeline and `imru status` (default)')
+    .option('--no-trace', 'record nothing of that')
     .optionsGroup('Options:');
 }

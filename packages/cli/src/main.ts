@@ -11,6 +11,7 @@ import { addResume, addRun } from './run-commands.js';
 import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
 import { exit } from './streams.js';
+import { addTrace } from './trace.js';
 import { addTrain } from './train/command.js';
 
 const { version, description } = JSON.parse(
@@ -44,6 +45,7 @@ addCheck(program);
 addResume(program);
 addStoreCommands(program);
 addDashboard(program);
+addTrace(program);
 addDoctor(program);
 
 // Node would exit without a word.

@@ -13,6 +13,7 @@ import { TaskLogs } from '#store/task-logs.js';
 import { formatCounts } from './report.js';
 import { print, say } from './streams.js';
 import { formatDuration, formatEvent, formatMetrics, formatTable, formatThrown } from './text.js';
+import { traceStatus } from './trace.js';
 
 const CANCEL_LIMIT_MS = 30_000;
 const FOLLOW_MS = 250;
@@ -77,8 +78,10 @@ function formatTime(ms: number): string {
 }
 
 async function showStatus(runId: string, { json }: { json?: boolean }): Promise<void> {
-  const run = await readStatus(openRun(runId));
-  if (json) return print(toJson(run));
+  const folder = openRun(runId);
+  const run = await readStatus(folder);
+  const traced = await traceStatus(folder);
+  if (json) return print(toJson({ ...run, trace: traced.trace }));
   const resumable = run.status !== 'succeeded' && run.status !== 'running';
   const rows = [
     ['run', run.runId],
@@ -89,6 +92,7 @@ async function showStatus(runId: string, { json }: { json?: boolean }): Promise<
     ['checkpoint', run.checkpointRound === undefined ? '' : `round ${run.checkpointRound}`],
     ['metrics', formatMetrics(run.metrics).join(', ')],
     ['counts', formatCounts(run.counts)],
+    ...traced.rows,
     ['hash', run.resultHash ?? ''],
     ['error', run.error ? `${run.error.code}: ${run.error.message}` : ''],
     ['to go on', resumable ? `imru resume ${run.runId}` : ''],

@@ -35,6 +35,8 @@ export interface Settings {
   fanOut?: number;
   /** Accepts evaluators with another V8 version or architecture, at the price of the same-bits promise. */
   allowMixedPlatforms?: boolean;
+  /** Records where the time goes, for the timeline and `imru status`. Default true. */
+  trace?: boolean;
 }
 
 export interface ResumeOptions extends Settings, RuntimeOptions {
@@ -87,6 +89,7 @@ const SETTING_RULES: Record<keyof Settings, Rule> = {
   chunkBytes: whole(1, 1024 * 1024 * 1024),
   fanOut: whole(1),
   allowMixedPlatforms: FLAG,
+  trace: FLAG,
 };
 
 export const REMOTE_RULES = {

@@ -21,6 +21,7 @@ const MESSAGES = [
   { type: 'failed', attempt: 0, task: 'update', failure: { thrown: { name: 'Error', message: 'm' } } },
   { type: 'link-lost', attempt: 0, peer: 2 },
   { type: 'stopped', attempt: 0 },
+  { type: 'spans', attempt: 0, spans: bytes, sentMs: 1.5 },
 ];
 
 const resend = (message) => decodeMessage(encodeMessage(message));

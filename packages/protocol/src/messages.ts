@@ -17,6 +17,13 @@ export interface JobCode {
   name: string;
 }
 
+export interface TraceSettings {
+  /** How often a batch of spans is sent. */
+  intervalMs: number;
+  /** Neighbouring partitions that each take less than this share their spans. */
+  grainMs: number;
+}
+
 export interface Setup {
   type: 'setup';
   job: JobCode;
@@ -25,6 +32,7 @@ export interface Setup {
   partitions: number;
   inMemory: boolean;
   chunkBytes: number;
+  trace?: TraceSettings;
 }
 
 interface Start {
@@ -59,6 +67,8 @@ export type DriverMessage =
   /** With `snapshots`, the mappers take part. */
   | { type: 'checkpoint'; attempt: number; snapshots: boolean }
   | { type: 'stop'; attempt: number }
+  /** The driver's clock, which the next batch of spans answers. */
+  | { type: 'clock'; driverMs: number }
   /** The run is ending: stop, and dispose of the data too. With `save`, send the held position first. */
   | { type: 'close'; save: boolean };
 
@@ -69,10 +79,22 @@ export interface Hello {
   pid: number;
   /** The V8 version and the architecture, either of which can change a float's last bit. */
   platform: string;
+  cores?: number;
+}
+
+export interface Spans {
+  type: 'spans';
+  attempt: number;
+  /** By the evaluator's clock. The last may be one that is still open. */
+  spans: Uint8Array;
+  sentMs: number;
+  /** The evaluator's clock when a `clock` message came, less the driver's in that message. */
+  clockLeadMs?: number;
 }
 
 export type EvaluatorMessage =
   | Hello
+  | Spans
   | { type: 'beat' }
   | { type: 'online' }
   /** The job's module would not load. */

@@ -94,6 +94,7 @@ export class RunFolder {
       | 'lock'
       | 'cancel'
       | 'fingerprints.json'
+      | 'trace.bin'
       | `workflow.${'json' | 'jsonl' | 'bin'}`,
   ): string {
     return join(this.path, name);

@@ -2,13 +2,16 @@ import type { TaskId } from '#api/report.js';
 import { taskName, toFailure } from '#engine/failure.js';
 import type { Failure } from '#engine/failure.js';
 import type { Scope } from '#engine/scope.js';
+import { NO_SUBJECT, Phase, peerSubject } from '#engine/spans.js';
 import { Exchange } from '#protocol/exchange.js';
 import type { Arrival } from '#protocol/exchange.js';
 import type { FaultPoint } from '#protocol/faults.js';
+import { FrameKind } from '#protocol/frame.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import { Links } from '#protocol/links.js';
 import type { StartMappers, StartUpdate } from '#protocol/messages.js';
 import type { PeerSockets, Ports } from './ports.js';
+import type { SpanRecorder } from './span-recorder.js';
 
 const BREATHE_EVERY_MS = 10;
 
@@ -33,6 +36,7 @@ export class Attempt {
     private readonly start: StartMappers | StartUpdate,
     /** The task that answers for a failure in the reduction. */
     private readonly lead: TaskId,
+    readonly spans: SpanRecorder | undefined,
   ) {
     const { attempt, routes, peers, faults } = start;
     this.calls = faults.map(() => 0);
@@ -51,11 +55,16 @@ export class Attempt {
 
   receive(frame: ReceivedFrame): void {
     if (this.halted) return;
+    // A frame that is read while the job's code awaits something is part of that code's span.
+    const timed = frame.kind !== FrameKind.credit && frame.attempt === this.scope.attempt && !this.spans?.busy;
+    const phase = frame.kind === FrameKind.input ? Phase.broadcast : Phase.reduce;
+    if (timed) this.spans?.begin(phase, peerSubject(frame.sender), frame.round);
     try {
       this.exchange.receive(frame);
     } catch (error) {
       this.fail(this.lead, error);
     }
+    if (timed) this.spans?.end();
   }
 
   /** Runs the attempt's main line, which ends early, and quietly, when the attempt halts. */
@@ -68,14 +77,16 @@ export class Attempt {
   }
 
   /** Runs a step of a task, unless the attempt has halted. An exception fails the task and halts the attempt. */
-  async step<T>(task: TaskId, work: () => T | Promise<T>): Promise<T> {
+  async step<T>(task: TaskId, phase: Phase, round: number, work: () => T | Promise<T>): Promise<T> {
     // Many short maps in a row would otherwise keep credits and a stop waiting.
-    if (this.ports.now() - this.breathedAt > BREATHE_EVERY_MS) {
+    let now = this.ports.now();
+    if (now - this.breathedAt > BREATHE_EVERY_MS) {
       await this.ports.breathe();
-      this.breathedAt = this.ports.now();
+      now = this.breathedAt = this.ports.now();
     }
     if (this.halted) throw new Halted();
     const announce = this.round <= this.start.markUntilRound;
+    this.spans?.begin(phase, task === 'update' ? NO_SUBJECT : task, round, now);
     this.ports.enter(task, announce);
     try {
       return await work();
@@ -83,6 +94,7 @@ export class Attempt {
       this.fail(task, error);
       throw new Halted();
     } finally {
+      this.spans?.end();
       this.ports.enter(undefined, announce);
     }
   }

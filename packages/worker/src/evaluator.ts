@@ -3,12 +3,14 @@ import { decodeValue } from '#engine/codec.js';
 import { toFailure } from '#engine/failure.js';
 import type { LoadedPartition } from '#engine/load.js';
 import type { Scope } from '#engine/scope.js';
+import { NO_SUBJECT, Phase } from '#engine/spans.js';
 import { decodeFrame } from '#protocol/frame.js';
 import type { DriverMessage, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
 import { Attempt } from './attempt.js';
 import type { Role } from './attempt.js';
 import { Mappers } from './mappers.js';
 import type { Ports } from './ports.js';
+import { SpanRecorder } from './span-recorder.js';
 import { Updater } from './updater.js';
 
 /** An evaluator's logic: it obeys the driver, and keeps what outlives an attempt. All its I/O is through `ports`. */
@@ -17,6 +19,7 @@ export class Evaluator {
   private readonly held = new Map<number, LoadedPartition>();
   /** The latest attempt's, even once it has stopped. */
   private role?: Role;
+  private spans?: SpanRecorder;
   private disposed = false;
   private obeyed = Promise.resolve();
 
@@ -24,6 +27,8 @@ export class Evaluator {
 
   /** Messages are obeyed in order. The promise rejects only on a bug of imru's. */
   onMessage(message: DriverMessage): Promise<void> {
+    // The time of its arrival is the point of this one, so it does not wait its turn.
+    if (message.type === 'clock') this.spans?.hearClock(message.driverMs);
     return (this.obeyed = this.obeyed.then(() => this.obey(message)));
   }
 
@@ -38,6 +43,8 @@ export class Evaluator {
 
   private async obey(message: DriverMessage): Promise<void> {
     switch (message.type) {
+      case 'clock':
+        return;
       case 'setup':
         return this.setUp(message);
       case 'start-mappers': {
@@ -57,10 +64,16 @@ export class Evaluator {
       case 'checkpoint':
         return this.updater?.requestCheckpoint(message.snapshots);
       case 'stop':
-        await this.stop(false);
+        await this.halt();
+        this.spans?.begin(Phase.recovery, NO_SUBJECT, 0);
+        await this.disposeTasks();
+        this.spans?.end();
         return this.ports.tell({ type: 'stopped', attempt: message.attempt, heldRound: this.updater?.position?.round });
       case 'close':
-        await this.stop(message.save);
+        await this.halt();
+        if (message.save) this.updater?.sendPosition();
+        this.spans?.close();
+        await this.disposeTasks();
         if (this.role) await this.release(this.role.attempt, new Set());
         return this.ports.tell({ type: 'closed' });
     }
@@ -75,6 +88,7 @@ export class Evaluator {
         setup,
         scope: { job, params, partitions, seed, logger: this.ports.logger, files: this.ports.files },
       };
+      this.spans = setup.trace && new SpanRecorder(this.ports, setup.trace);
       this.ports.tell({ type: 'online' });
     } catch (error) {
       this.ports.tell({ type: 'broken', failure: toFailure(error) });
@@ -84,15 +98,17 @@ export class Evaluator {
   private open(start: StartMappers | StartUpdate, lead: TaskId): Attempt {
     const { setup, scope } = this.run;
     this.disposed = false;
-    return new Attempt(this.ports, { ...scope, attempt: start.attempt }, setup.chunkBytes, start, lead);
+    this.spans?.openAttempt(start.attempt);
+    return new Attempt(this.ports, { ...scope, attempt: start.attempt }, setup.chunkBytes, start, lead, this.spans);
   }
 
-  private async stop(save: boolean): Promise<void> {
-    if (!this.role) return;
-    this.role.attempt.halt();
-    await this.role.finished;
-    if (save) this.updater?.sendPosition();
-    if (!this.disposed) await this.role.dispose();
+  private async halt(): Promise<void> {
+    this.role?.attempt.halt();
+    await this.role?.finished;
+  }
+
+  private async disposeTasks(): Promise<void> {
+    if (!this.disposed) await this.role?.dispose();
     this.disposed = true;
   }
 

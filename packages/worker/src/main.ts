@@ -1,12 +1,13 @@
 // The evaluator process. The watchdog comes first, so that its thread starts while the rest loads.
 import { config, watching } from './start-watchdog.js';
-import { hostname } from 'node:os';
+import { availableParallelism, hostname } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Dealer, Pull, context } from 'zeromq';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { encodeValue } from '#engine/codec.js';
 import { FILE_TAG, readFileMessage } from '#protocol/files.js';
 import type { FileReply } from '#protocol/files.js';
+import { hostClock } from '#protocol/host-clock.js';
 import { currentPlatform, routingId } from '#protocol/launch.js';
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import type { DriverMessage } from '#protocol/messages.js';
@@ -34,7 +35,7 @@ const files = new DriverFiles((request) => post(control, [FILE_TAG, encodeValue(
 const ports: Ports = {
   id: config.id,
   logger: output.logger,
-  now: () => performance.now(),
+  now: hostClock,
   after(delayMs, callback) {
     const timer = setTimeout(callback, delayMs);
     return () => clearTimeout(timer);
@@ -72,6 +73,7 @@ async function serve(): Promise<void> {
     host: config.host ?? hostname(),
     pid: process.pid,
     platform: currentPlatform(),
+    cores: availableParallelism(),
   });
   await Promise.all([
     readAll(inbox, (parts) => evaluator.onFrame(parts)),

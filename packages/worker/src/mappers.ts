@@ -3,6 +3,7 @@ import { loadPartition } from '#engine/load.js';
 import type { LoadedPartition } from '#engine/load.js';
 import { MapTask, SharedInput } from '#engine/map-task.js';
 import { liftOutput } from '#engine/partial.js';
+import { Phase } from '#engine/spans.js';
 import type { Arrival } from '#protocol/exchange.js';
 import type { Setup, StartMappers } from '#protocol/messages.js';
 import type { Attempt, Role } from './attempt.js';
@@ -37,12 +38,14 @@ export class Mappers implements Role {
   private async prepare({ partitions, round }: StartMappers): Promise<void> {
     const { attempt } = this;
     for (const { index, part, snapshot } of partitions) {
-      await attempt.step(index, async () => {
+      await attempt.step(index, this.held.has(index) ? Phase.recovery : Phase.load, 0, async () => {
         const loaded = this.held.get(index) ?? (await this.load(index, part!));
         attempt.reach(index, 'init');
         const task = await MapTask.create(attempt.scope, loaded);
         this.tasks.set(index, task);
-        if (snapshot) await task.restore(snapshot, round);
+        if (!snapshot) return;
+        attempt.spans?.begin(Phase.recovery, index, 0);
+        await task.restore(snapshot, round);
       });
     }
     const stateful = [...this.tasks.values()].some((task) => task.stateful);
@@ -62,22 +65,25 @@ export class Mappers implements Role {
 
   private async mapAll({ round, value, snapshot }: Arrival): Promise<void> {
     const { attempt } = this;
-    const { ports, scope } = attempt;
+    const { ports, scope, spans } = attempt;
     const input = new SharedInput(value, round);
     const snapshots: [number, Uint8Array][] = [];
     let costMs = 0;
     let left = this.tasks.size;
     for (const [index, task] of this.tasks) {
       const borrow = --left === 0 && !snapshot;
-      await attempt.step(index, async () => {
+      await attempt.step(index, Phase.map, round, async () => {
         attempt.reach(index, 'broadcast');
         attempt.reach(index, 'map');
         const output = await task.map(input);
+        spans?.begin(Phase.reduce, index, round);
         const partial = liftOutput(scope.job.reduce, output, { chunkBytes: this.setup.chunkBytes, borrow });
         if (snapshot) {
           const before = ports.now();
+          spans?.begin(Phase.checkpoint, index, round, before);
           snapshots.push([index, await task.snapshot()]);
           costMs += ports.now() - before;
+          spans?.begin(Phase.reduce, index, round);
         }
         attempt.reach(index, 'reduce');
         attempt.exchange.contribute(index, partial);

@@ -1,3 +1,4 @@
+import { NO_SUBJECT, Phase } from '#engine/spans.js';
 import { UpdateTask, decodePosition, encodePosition, isReported } from '#engine/update-task.js';
 import type { Advance, Position } from '#engine/update-task.js';
 import type { StartUpdate } from '#protocol/messages.js';
@@ -38,11 +39,13 @@ export class Updater implements Role {
   /** The rounds up to the position go first: they must be in the log before its checkpoint is on disk. */
   sendPosition(): void {
     if (!this.position) return;
-    const { ports, scope } = this.attempt;
+    const { ports, scope, spans } = this.attempt;
     this.progress.flush();
     const before = ports.now();
+    spans?.begin(Phase.checkpoint, NO_SUBJECT, this.position.round, before);
     const position = encodePosition(this.position);
     ports.tell({ type: 'position', attempt: scope.attempt, position, costMs: ports.now() - before });
+    spans?.end();
   }
 
   async dispose(): Promise<void> {
@@ -56,25 +59,27 @@ export class Updater implements Role {
 
   private async run(): Promise<void> {
     const { attempt } = this;
-    const task = await attempt.step('update', async () => {
+    const phase = attempt.scope.attempt === 0 ? Phase.load : Phase.recovery;
+    const task = await attempt.step('update', phase, 0, async () => {
       attempt.reach('update', 'init');
       return (this.task = await UpdateTask.create(attempt.scope));
     });
     attempt.ports.tell({ type: 'ready', attempt: attempt.scope.attempt, stateful: false });
     await attempt.until(() => this.released);
     this.steppedAt = attempt.ports.now();
-    if (!this.position) this.accept(await attempt.step('update', () => task.initialize()));
+    if (!this.position) this.accept(await attempt.step('update', Phase.update, 0, () => task.initialize()));
     while (this.position) await this.runRound(task, this.position);
   }
 
   private async runRound(task: UpdateTask, position: Position): Promise<void> {
     const { attempt } = this;
-    await attempt.step('update', () => {
+    const round = position.round + 1;
+    await attempt.step('update', Phase.broadcast, round, () => {
       attempt.reach('update', 'broadcast');
-      attempt.exchange.broadcast(position.round + 1, position.input, this.checkpoint?.snapshots ?? false);
+      attempt.exchange.broadcast(round, position.input, this.checkpoint?.snapshots ?? false);
     });
     const { value: total, snapshot } = await attempt.nextArrival();
-    const advance = await attempt.step('update', () => {
+    const advance = await attempt.step('update', Phase.update, round, () => {
       attempt.reach('update', 'reduce');
       this.position = undefined;
       attempt.reach('update', 'update');

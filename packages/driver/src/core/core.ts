@@ -65,6 +65,7 @@ export class Core {
     switch (message.type) {
       case 'hello':
       case 'beat':
+      case 'spans':
         return;
       case 'online':
         pool.cameOnline(member);

@@ -1,6 +1,7 @@
 import { encodeValue } from '#engine/codec.js';
 import type { Plan } from '#engine/plan.js';
 import type { Fault } from '#protocol/faults.js';
+import type { TraceSettings } from '#protocol/messages.js';
 import type { Bundle, RunFolder, RunRecord } from '#store/run-folder.js';
 import type { CoreConfig, Past } from '../core/types.js';
 import type { ResumeOptions, Settings } from '../options.js';
@@ -31,6 +32,11 @@ export function tickIntervalOf(settings: Settings): number {
   return Math.min(100, beatIntervalOf(settings));
 }
 
+/** Coarser with more evaluators, so that the driver's work does not grow with them as fast. */
+export function traceSettingsOf(evaluators: number): TraceSettings {
+  return { intervalMs: Math.min(2000, Math.max(250, 16 * evaluators)), grainMs: Math.max(0.1, evaluators / 200) };
+}
+
 /** Fills in every default. */
 export function configureCore({ record, bundle, plan, past, faults, options }: OpenRun, cluster: Cluster): CoreConfig {
   const { parts, seed, inMemory } = plan;
@@ -45,6 +51,7 @@ export function configureCore({ record, bundle, plan, past, faults, options }: O
       partitions: parts.length,
       inMemory,
       chunkBytes: options.chunkBytes ?? cluster.chunkBytes,
+      trace: options.trace === false ? undefined : traceSettingsOf(evaluators),
     },
     parts,
     evaluators,

@@ -3,7 +3,10 @@ import { CodedError } from '#api/errors.js';
 import type { ErrorReport, Report } from '#api/report.js';
 import { isRecord } from '#api/values.js';
 import { cancelled, reportFailure, toThrown } from '#engine/failure.js';
+import { hostClock } from '#protocol/host-clock.js';
+import type { EvaluatorId, EvaluatorMessage } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
+import { TraceWriter } from '#store/trace/writer.js';
 import { StackMapper } from '../bundle/stacks.js';
 import { Core } from '../core/core.js';
 import type { Command, CoreEvent, Ending } from '../core/types.js';
@@ -14,6 +17,7 @@ import { ControlSocket } from './control-socket.js';
 import { FileServer } from './file-server.js';
 import { OutputReader } from './output-reader.js';
 import { Recorder } from './recorder.js';
+import { Tracer } from './tracer.js';
 
 /** The shell around the core: it turns sockets, processes, timers and files into events, and carries out commands. */
 export class Driver {
@@ -26,6 +30,7 @@ export class Driver {
   );
   private cluster!: Cluster;
   private core?: Core;
+  private tracer?: Tracer;
   /** Events wait here while commands are carried out, so that the core is never re-entered. */
   private readonly queue: CoreEvent[] = [];
   private dispatching = false;
@@ -76,18 +81,18 @@ export class Driver {
       const { partitions, job } = record;
       this.emit({ type: 'started', runId: folder.runId, job, partitions, evaluators: config.evaluators, resumed });
       for (const event of earlier) this.emit(event);
+      if (config.setup.trace) this.tracer = this.openTracer();
 
       return await new Promise<Ending>((resolve, reject) => {
         [this.finish, this.crash] = [resolve, reject];
         this.core = new Core(config);
-        this.control
-          .serve(new FileServer(plan, cwd), (from, message) => this.dispatch({ type: 'message', from, message }))
-          .catch(reject);
+        this.control.serve(new FileServer(plan, cwd), (from, message) => this.hear(from, message)).catch(reject);
         this.dispatch({ type: 'tick' });
       });
     } finally {
       this.dispatching = true;
       clearInterval(ticker);
+      this.tracer?.close();
       options.signal?.removeEventListener('abort', cancel);
       // Evaluators take a closed socket for a dead driver, so they go first.
       await Promise.resolve((this.cluster as Cluster | undefined)?.close()).finally(() => this.control.close());
@@ -110,6 +115,18 @@ export class Driver {
       onExit: (evaluator, reason, withHost) => this.output.onExit(evaluator, reason, withHost),
       onFatal: (error) => this.dispatch({ type: 'abort', error: reportOwn(error) }),
     };
+  }
+
+  private openTracer(): Tracer {
+    const writer = new TraceWriter(this.run.folder.file('trace.bin'), (problem) =>
+      this.emit({ type: 'warning', message: `the trace stops here, and the run goes on: ${problem}` }),
+    );
+    return new Tracer(writer, hostClock, (to, message) => this.control.send(to, message));
+  }
+
+  private hear(from: EvaluatorId, message: EvaluatorMessage): void {
+    this.tracer?.onMessage(from, message);
+    if (message.type !== 'spans') this.dispatch({ type: 'message', from, message });
   }
 
   private dispatch(event: CoreEvent): void {
@@ -161,6 +178,7 @@ export class Driver {
       if (isRecord(logged) && typeof logged.stack === 'string') logged.stack = this.stacks.text(logged.stack);
     }
     this.recorder.add(event);
+    this.tracer?.onEvent(event);
     try {
       const returned: unknown = this.run.options.onEvent?.(event);
       if (returned instanceof Promise) returned.catch((cause: unknown) => this.onListenerFailure(cause));

@@ -1,0 +1,57 @@
+// What tracing costs. Traced and untraced runs take turns, in the order ABBA, so that a drift in speed cancels out.
+import { run } from 'imru/driver';
+import roundsJob from './imru/rounds-job.js';
+import { median, short } from './statistics.js';
+
+const SIZES = [
+  { evaluators: 2, partitions: 2, rounds: 12_000, pairs: 16 },
+  { evaluators: 2, partitions: 4096, rounds: 100, pairs: 4 },
+  { evaluators: 64, partitions: 64, rounds: 300, pairs: 2 },
+];
+
+/** The mean round, not the median: batches and compaction fall in few rounds. */
+async function measure({ evaluators, partitions, rounds }, trace) {
+  const warm = rounds / 4;
+  let [totalMs, steady, driverMs] = [0];
+  const onEvent = ({ type, round, durationMs }) => {
+    if (type !== 'round') return;
+    if (round === warm) steady = process.cpuUsage();
+    if (round > warm) totalMs += durationMs;
+    if (round < rounds) return;
+    const { user, system } = process.cpuUsage(steady);
+    driverMs = (user + system) / 1000;
+  };
+  await run(roundsJob, { evaluators, partitions, params: { rounds }, trace, keep: false, onEvent });
+  return { roundMs: totalMs / (rounds - warm), driverShare: driverMs / totalMs };
+}
+
+async function compare(size) {
+  const [traced, untraced] = [[], []];
+  for (let pair = 0; pair < size.pairs; pair++) {
+    for (const trace of pair % 2 ? [true, false] : [false, true]) {
+      (trace ? traced : untraced).push(await measure(size, trace));
+    }
+  }
+  const costs = traced.map(({ roundMs }, i) => 100 * (roundMs / untraced[i].roundMs - 1));
+  const middle = (runs, figure) => median(runs.map((it) => it[figure]));
+  return [
+    size.evaluators,
+    size.partitions,
+    ...[untraced, traced].map((runs) => short(middle(runs, 'roundMs'))),
+    `${median(costs).toFixed(1)}% (${Math.min(...costs).toFixed(0)}% to ${Math.max(...costs).toFixed(0)}%)`,
+    ...[untraced, traced].map((runs) => `${short(100 * middle(runs, 'driverShare'))}%`),
+  ];
+}
+
+export async function printTrace() {
+  const titles = [
+    'Untraced round, ms',
+    'Traced round, ms',
+    'Cost: median pair (range)',
+    'Driver untraced',
+    'Driver traced',
+  ];
+  console.log(`| Evaluators | Partitions | ${titles.join(' | ')} |`);
+  console.log('| --: | --: | --: | --: | --: | --: | --: |');
+  for (const size of SIZES) console.log(`| ${(await compare(size)).join(' | ')} |`);
+}

@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import { badOption } from '#engine/plan.js';
+import { RunFolder, homeOf } from '#store/run-folder.js';
+import type { ChromeEvent } from '#store/trace/chrome.js';
+import type { TraceSummary } from '#store/trace/summary.js';
+import { checkOut } from './out-flag.js';
+import { say } from './streams.js';
+
+const PIECE_LENGTH = 64 * 1024;
+
+export function addTrace(program: Command): void {
+  program
+    .command('trace')
+    .description("export a run's spans in Chrome's trace-event format, for Perfetto")
+    .argument('<run>', 'its id, as `imru runs` lists it')
+    .requiredOption('--out <file.json>', 'the file to write')
+    .addHelpText('after', '\nExample:\n  imru trace 20260101-120000-a1b2c3 --out trace.json')
+    .action(exportTrace);
+}
+
+async function exportTrace(runId: string, { out }: { out: string }): Promise<void> {
+  const [{ readTrace }, { chromeEvents }, { writeOutput }] = await Promise.all([
+    import('#store/trace/read.js'),
+    import('#store/trace/chrome.js'),
+    import('#ml/model/output-file.js'),
+  ]);
+  const folder = new RunFolder(homeOf(), runId);
+  folder.assertExists();
+  await checkOut(out, [folder.path]);
+  const trace = readTrace(folder);
+  if (!trace) throw badOption(`run ${runId} has no trace: it ran with --no-trace, or no attempt of it has opened`);
+  await writeOutput(out, toJsonPieces(chromeEvents(trace)));
+  say(`Wrote ${out}. Open it at https://ui.perfetto.dev.`);
+}
+
+async function* toJsonPieces(events: Iterable<ChromeEvent>): AsyncGenerator<string> {
+  let piece = '{"displayTimeUnit":"ms","traceEvents":[';
+  let separator = '\n';
+  for (const event of events) {
+    piece += separator + JSON.stringify(event);
+    separator = ',\n';
+    if (piece.length < PIECE_LENGTH) continue;
+    yield piece;
+    piece = '';
+  }
+  yield `${piece}\n]}\n`;
+}
+
+/** What `imru status` adds from the trace, as data and as rows of its table. A run's status never depends on it. */
+export async function traceStatus(folder: RunFolder): Promise<{ trace?: TraceSummary; rows: string[][] }> {
+  const [{ readTrace }, { summarizeTrace }, { formatShare }] = await Promise.all([
+    import('#store/trace/read.js'),
+    import('#store/trace/summary.js'),
+    import('#store/trace/words.js'),
+  ]);
+  try {
+    const read = readTrace(folder);
+    if (!read) return { rows: [] };
+    const trace = summarizeTrace(read);
+    const share = (idleness?: number): string => (idleness === undefined ? 'not known' : formatShare(idleness));
+    const each = trace.evaluators.flatMap(({ role, idleness }) => (role === 'mapper' ? (idleness ?? []) : []));
+    const range = each.length > 1 ? ` (${share(Math.min(...each))} to ${share(Math.max(...each))})` : '';
+    const idleness = `mappers ${share(trace.idleness.mappers)}${range}, update ${share(trace.idleness.update)}`;
+    return {
+      trace,
+      rows: [
+        ['idleness', idleness],
+        ['limit', trace.sentence],
+      ],
+    };
+  } catch (error) {
+    say(`warning: ${(error as Error).message}`);
+    return { rows: [] };
+  }
+}

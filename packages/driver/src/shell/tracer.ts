@@ -1,0 +1,120 @@
+import type { DriverMessage, EvaluatorId, EvaluatorMessage, Spans } from '#protocol/messages.js';
+import type { FailureEvent, RunEvent } from '#store/events.js';
+import type { TraceWriter } from '#store/trace/writer.js';
+import { ClockOffset } from './clock-offset.js';
+
+const PING_INTERVAL_MS = 1000;
+/** A host's first batches are each answered by a ping, so that its offset is soon known well. */
+const EAGER_PINGS = 8;
+
+interface Host {
+  name: string;
+  cores?: number;
+  offset: ClockOffset;
+  pings: number;
+  pingedAt: number;
+}
+
+/** Puts evaluators' spans and the run's failures on one clock, for the trace. It only watches: it decides nothing. */
+export class Tracer {
+  private readonly hosts = new Map<string, Host>();
+  private readonly evaluators = new Map<EvaluatorId, { host: Host; tasks?: string }>();
+  /** The driver's clock at the trace's time 0. The trace's clock starts, or goes on, when an attempt first opens. */
+  private origin?: number;
+  /** When the driver last heard of a new round. Undefined until this driver's first. */
+  private progressAt?: number;
+  private recovery?: { attempt: number; from: number; failedAt: number; reopened: boolean };
+
+  constructor(
+    private readonly writer: Pick<TraceWriter, 'startMs' | 'note' | 'batch' | 'close'>,
+    private readonly clock: () => number,
+    private readonly send: (to: EvaluatorId, message: DriverMessage) => void,
+  ) {}
+
+  onMessage(from: EvaluatorId, message: EvaluatorMessage): void {
+    if (message.type === 'hello' && !this.evaluators.has(from)) {
+      const { host: name, cores } = message;
+      const host = this.hosts.get(name) ?? { name, cores, offset: new ClockOffset(), pings: 0, pingedAt: 0 };
+      this.hosts.set(name, host);
+      this.evaluators.set(from, { host });
+    }
+    const evaluator = this.evaluators.get(from);
+    if (!evaluator) return;
+    if (message.type === 'online') this.ping(from, evaluator.host);
+    else if (message.type === 'spans') this.onSpans(from, evaluator.host, message);
+    else if (message.type === 'closed') this.writer.note({ type: 'closed', evaluator: from });
+  }
+
+  onEvent(event: RunEvent): void {
+    if (event.type === 'round') this.onRound(event.durationMs);
+    else if (event.type === 'failure') this.onFailure(event);
+    else if (event.type === 'attempt') this.onAttempt(event);
+  }
+
+  close(): void {
+    this.noteRecovery(this.now);
+    this.writer.close();
+  }
+
+  private get now(): number {
+    return this.origin === undefined ? this.writer.startMs : this.clock() - this.origin;
+  }
+
+  private onSpans(evaluator: EvaluatorId, host: Host, { attempt, spans, sentMs, clockLeadMs }: Spans): void {
+    const now = this.clock();
+    host.offset.add(now, now - sentMs, clockLeadMs);
+    if (host.pings < EAGER_PINGS || now - host.pingedAt > PING_INTERVAL_MS) this.ping(evaluator, host);
+    if (this.origin === undefined) return;
+    const shiftMs = host.offset.ms - this.origin;
+    this.writer.batch({ evaluator, attempt, shiftMs, through: sentMs + shiftMs, spans });
+  }
+
+  private ping(to: EvaluatorId, host: Host): void {
+    host.pings++;
+    this.send(to, { type: 'clock', driverMs: (host.pingedAt = this.clock()) });
+  }
+
+  private onAttempt({ placement, time }: Extract<RunEvent, { type: 'attempt' }>): void {
+    if (this.origin === undefined) {
+      this.origin = this.clock() - this.writer.startMs;
+      this.writer.note({ type: 'driver', at: this.writer.startMs, time });
+    }
+    const at = this.now;
+    for (const { evaluator, tasks } of placement) {
+      const known = this.evaluators.get(evaluator)!;
+      if (known.tasks === tasks.join()) continue;
+      known.tasks = tasks.join();
+      this.writer.note({ type: 'row', at, evaluator, host: known.host.name, cores: known.host.cores, tasks });
+    }
+    if (this.recovery) this.recovery.reopened = true;
+    this.noteRecovery(at);
+  }
+
+  private onFailure({ attempt, kind, message, evaluator }: FailureEvent): void {
+    const at = this.now;
+    this.writer.note({ type: 'failure', at, attempt, message, evaluator, lost: kind === 'evaluator' });
+    if (this.recovery) this.recovery.reopened = false;
+    // The loss of a spare, or of a launch, stops nobody.
+    const stopsAttempt = kind !== 'evaluator' || this.evaluators.get(evaluator!)?.tasks !== undefined;
+    if (stopsAttempt) this.recovery ??= { attempt, from: this.progressAt ?? at, failedAt: at, reopened: false };
+  }
+
+  /** A recovery lasts from the end of the last round before a failure to the start of the first new round after it. */
+  private onRound(durationMs: number): void {
+    const { recovery } = this;
+    this.progressAt = this.now;
+    if (!recovery) return;
+    if (!recovery.reopened) {
+      // The news of the last rounds comes after that of the failure.
+      recovery.from = Math.min(recovery.failedAt, recovery.from + durationMs);
+      return;
+    }
+    this.noteRecovery(Math.max(recovery.failedAt, this.progressAt - durationMs));
+    this.recovery = undefined;
+  }
+
+  private noteRecovery(to: number): void {
+    const { recovery } = this;
+    if (recovery?.reopened) this.writer.note({ type: 'recovery', attempt: recovery.attempt, from: recovery.from, to });
+  }
+}

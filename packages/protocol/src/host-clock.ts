@@ -1,0 +1,9 @@
+/** A pause between the two readings only adds to their difference, so the least of several is the truest. */
+const ORIGIN_MS = Math.min(
+  ...Array.from({ length: 5 }, () => -performance.now() + Number(process.hrtime.bigint()) / 1e6),
+);
+
+/** The host's monotonic clock, in milliseconds. Unlike `performance.now()`, it is the same in all its processes. */
+export function hostClock(): number {
+  return ORIGIN_MS + performance.now();
+}

@@ -1,0 +1,76 @@
+import { expect, test } from 'vitest';
+import { traceOf } from '../../../../test/traces.js';
+import { diagnose } from './diagnosis.js';
+
+/** A run in which every duration is off by up to `noise` either way. `map` gives a partition's time in a round. */
+function sentenceOn({ map = (_partition, _round) => 10, notes = [], hosts = ['a'], ...shape }) {
+  const { partitions = 8, evaluators = 4, cores = 4, rounds = 40, noise = 0, staggerMs = 0 } = shape;
+  const { loadMs = 1, wireMs = 0.1, reduceMs = 0.01, updateMs = 0.1, checkpointMs = 0 } = shape;
+  let state = shape.seed ?? 1;
+  const rows = Array.from({ length: evaluators + 1 }, (_, i) => ({
+    host: hosts[Math.floor((Math.max(0, i - 1) * hosts.length) / evaluators)],
+    cores,
+    tasks: i === 0 ? ['update'] : [],
+    lines: [],
+  }));
+  const [update, ...mappers] = rows;
+  for (let p = 0; p < partitions; p++) mappers[Math.floor((p * evaluators) / partitions)].tasks.push(p);
+  const work = (row, phase, start, ms, round, partition?) => {
+    state = (state * 48_271) % 2_147_483_647;
+    const end = start + ms * (1 + noise * (state / 2 ** 30 - 1));
+    row.lines.push([phase, start, end, round, partition]);
+    return end;
+  };
+  const each = (from, step) => Math.max(...mappers.map((row, i) => row.tasks.reduce(step(row), from + i * staggerMs)));
+  let now = each(0, (row) => (at, p) => work(row, 'load', at, loadMs, 0, p));
+  for (let round = 1; round <= rounds; round++) {
+    now = each(now + wireMs, (row) => (at, p) => {
+      return work(row, 'reduce', work(row, 'map', at, map(p, round), round, p), reduceMs, round, p);
+    });
+    now = work(update, 'checkpoint', work(update, 'update', now + wireMs, updateMs, round), checkpointMs, round);
+    now += shape.pause?.[round] ?? 0;
+  }
+  return diagnose(traceOf(now, rows, notes));
+}
+
+const recovery = { type: 'recovery', attempt: 0, from: 205, to: 3205 };
+
+test.each([
+  ['slow-partition', { map: (p) => (p === 5 ? 31 : 10) }, /: partition 5 takes 3.1× the median map time\.$/],
+  ['slow-partition', { map: (p) => [40, 10, 10, 35][p] ?? 10 }, /partition 0 takes 4.0×.*1 more is nearly as slow/],
+  ['slow-partition', { partitions: 2, evaluators: 2, hosts: ['a', 'b'], map: (p) => 10 + 20 * p }, /partition 1/],
+  ['slow-host', { hosts: ['a', 'b'], map: (p) => (p >= 4 ? 25 : 10) }, /on host b they take 2.5× as long/],
+  ['update', { updateMs: 60 }, /update function takes 75% of the run/],
+  ['communication', { wireMs: 30 }, /^Communication takes 75%/],
+  ['communication', { partitions: 32, evaluators: 32, cores: 32, staggerMs: 0.2, map: () => 1 }, /^Communication/],
+  ['reduce', { partitions: 128, evaluators: 16, cores: 16, reduceMs: 30 }, /^Combining .* 75%/],
+  ['load', { loadMs: 1500 }, /^Loading the data takes 79% of the run, 3 s in all/],
+  ['checkpoint', { checkpointMs: 60 }, /^Checkpoints take 75%/],
+  ['recovery', { pause: { 10: 3000 }, notes: [recovery] }, /^One recovery takes 79% of the run, 3 s/],
+  ['few-partitions', { partitions: 2, evaluators: 2, cores: 16 }, /only 2 partitions for 16 cores/],
+  ['uneven-partitions', { partitions: 5 }, /5 partitions do not spread evenly over 4 evaluators/],
+  ['shared-cores', { evaluators: 8, cores: 2 }, /8 mapper evaluators share 2 cores on a/],
+  ['jitter', { map: (p, round) => (p === round % 8 ? 60 : 10) }, /no one partition is the cause/],
+  ['map', {}, /none stands out/],
+  ['none', { rounds: 2 }, /too short/],
+])('%s: %j', (limit, shape, sentence) => {
+  expect(sentenceOn(shape)).toEqual({ limit, sentence: expect.stringMatching(sentence) });
+});
+
+test('noise, a slow first round and a single pause blame no partition and no host', () => {
+  const map = (p, round) => (round === 1 && p % 2 === 0 ? 60 : round === 17 && p === 3 ? 200 : 10);
+  for (let seed = 1; seed <= 50; seed++) {
+    expect(sentenceOn({ seed: seed * 7919, noise: 0.4, hosts: ['a', 'b'], cores: 2, map }).limit).toBe('map');
+  }
+});
+
+test('a partition that is slow but costs next to nothing is not named', () => {
+  expect(sentenceOn({ updateMs: 50, map: (p) => (p === 5 ? 3 : 0.1) }).limit).toBe('update');
+  expect(sentenceOn({ partitions: 256, map: (p) => (p === 5 ? 3 : 1) }).limit).toBe('map');
+});
+
+test('a long map that is still under way is named, and not taken for waiting', () => {
+  const mapper = { tasks: [0], through: 200, lines: [['map', 200, 200, 1, 0, 0]] };
+  const { sentence } = diagnose(traceOf(60_200, [{ tasks: ['update'], lines: [] }, mapper]));
+  expect(sentence).toBe('The run waits for evaluator 1 on a, busy or frozen for 60 s; it had begun map, partition 0.');
+});

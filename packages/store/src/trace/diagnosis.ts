@@ -1,0 +1,86 @@
+// One sentence on what limits a run: the part of the makespan that is largest, and why.
+import { Phase } from '#engine/spans.js';
+import { sum } from './busy.js';
+import { diagnoseMaps, mappingMs } from './map-diagnosis.js';
+import { isUpdateRow } from './model.js';
+import type { Row, Trace } from './model.js';
+import { formatMs, formatShare, rowName, spanName } from './words.js';
+
+export type Limit =
+  | 'none'
+  | 'silence'
+  | 'recovery'
+  | 'load'
+  | 'update'
+  | 'checkpoint'
+  | 'reduce'
+  | 'communication'
+  | 'slow-host'
+  | 'slow-partition'
+  | 'uneven-partitions'
+  | 'few-partitions'
+  | 'shared-cores'
+  | 'jitter'
+  | 'map';
+
+export interface Diagnosis {
+  limit: Limit;
+  sentence: string;
+}
+
+/** In less time than this, one pause of the machine's would decide. */
+const LEAST_MS = 100;
+/** More than twice the longest interval between batches. */
+const SILENCE_MS = 5000;
+
+export function diagnose(trace: Trace): Diagnosis {
+  const { rows, sums, recoveries } = trace;
+  const silence = diagnoseSilence(trace);
+  if (silence) return silence;
+  const totalMs = recoveries.reduce((ms, { to }) => Math.max(ms, to), sums.lastEnd);
+  if (totalMs < LEAST_MS) {
+    return { limit: 'none', sentence: `The trace is too short (${formatMs(totalMs)}) to say what limits the run.` };
+  }
+
+  const timesIn = (phase: Phase, chosen: Row[]): number[] => chosen.map(({ index }) => sums.rows[index]![phase]!);
+  const [updaters, mappers] = [rows.filter(isUpdateRow), rows.filter((row) => !isUpdateRow(row))];
+  /** Mapper evaluators work side by side, and the update evaluator after them. */
+  const inTurn = (phase: Phase): number => sum(timesIn(phase, updaters)) + Math.max(0, ...timesIn(phase, mappers));
+  const parts = {
+    recovery: sum(recoveries.map(({ from, to }) => to - from)),
+    load: sums.loadingMs,
+    update: sum(timesIn(Phase.update, rows)),
+    checkpoint: inTurn(Phase.checkpoint),
+  };
+  const roundsMs = totalMs - sum(Object.values(parts));
+  const map = mappingMs(trace, roundsMs - inTurn(Phase.reduce));
+  // Reading any message takes a little time in this phase, so the reducer is blamed only for most of the rest.
+  const restMs = roundsMs - map;
+  const reduce = Math.min(restMs, inTurn(Phase.reduce));
+  const all = { ...parts, map, ...(reduce > (2 / 3) * restMs ? { reduce } : { communication: restMs }) };
+  const [limit, ms] = (Object.entries(all) as [keyof typeof all, number][]).sort((a, b) => b[1] - a[1])[0]!;
+  const share = `${formatShare(ms / totalMs)} of the run`;
+  if (limit === 'map') return diagnoseMaps(trace, map, share);
+  const count = recoveries.length === 1 ? 'One recovery takes' : `${recoveries.length} recoveries take`;
+  const sentences = {
+    recovery: `${count} ${share}, ${formatMs(ms)} without a new round.`,
+    load: `Loading the data takes ${share}, ${formatMs(ms)} in all.`,
+    update: `The update function takes ${share}, and every mapper waits for it.`,
+    checkpoint: `Checkpoints take ${share}; raise --checkpoint-interval-ms, or keep less state.`,
+    reduce: `Combining the mappers' outputs takes ${share}; smaller outputs or a quicker reducer would shorten it.`,
+    communication: `Communication takes ${share}: there is little to compute for each value that is sent.`,
+  };
+  return { limit, sentence: sentences[limit] };
+}
+
+/** The job's code keeps an evaluator from reporting. When that is most of the run, the sums say nothing yet. */
+function diagnoseSilence({ rows, end }: Trace): Diagnosis | undefined {
+  const [row] = rows.filter(({ fate }) => fate === 'open').sort((a, b) => a.through - b.through);
+  if (!row || end - row.through < Math.max(SILENCE_MS, end / 2)) return undefined;
+  const last = row.spans.at(-1);
+  const doing = last?.count === 0 ? `; it had begun ${spanName(last)}` : '';
+  return {
+    limit: 'silence',
+    sentence: `The run waits for ${rowName(row)} on ${row.host}, busy or frozen for ${formatMs(end - row.through)}${doing}.`,
+  };
+}

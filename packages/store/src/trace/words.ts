@@ -1,0 +1,46 @@
+// How the trace's things are named, in the terminal, the page and exports alike.
+import { NO_SUBJECT, PHASE_NAMES, Phase, peerSubject } from '#engine/spans.js';
+import type { Span } from '#engine/spans.js';
+import { isUpdateRow } from './model.js';
+import type { Row } from './model.js';
+
+export function formatMs(ms: number): string {
+  const short = (value: number): number => Number(value.toPrecision(3));
+  if (ms === 0) return '0 ms';
+  if (ms < 0.9995) return `${short(ms * 1000)} µs`;
+  if (ms < 999.5) return `${short(ms)} ms`;
+  if (ms < 120_000) return `${short(ms / 1000)} s`;
+  return ms < 7_200_000 ? `${short(ms / 60_000)} min` : `${short(ms / 3_600_000)} h`;
+}
+
+export const formatShare = (share: number): string => `${Math.round(100 * Math.min(1, share))}%`;
+
+export const formatRatio = (ratio: number): string => `${ratio < 9.95 ? ratio.toFixed(1) : Math.round(ratio)}×`;
+
+export function rowName({ evaluator, driver }: Row): string {
+  return driver === 0 ? `evaluator ${evaluator}` : `evaluator ${evaluator} of resume ${driver}`;
+}
+
+/** Such as "update", "partition 3" or "partitions 0–3, 7". */
+export function tasksName(row: Row): string {
+  if (isUpdateRow(row)) return 'update';
+  const runs: [number, number][] = [];
+  for (const task of row.tasks as number[]) {
+    const last = runs.at(-1);
+    if (last?.[1] === task - 1) last[1] = task;
+    else runs.push([task, task]);
+  }
+  const listed = runs.slice(0, 4).map(([first, last]) => (first === last ? first : `${first}–${last}`));
+  return `partition${row.tasks.length === 1 ? '' : 's'} ${listed.join(', ')}${runs.length > 4 ? ', …' : ''}`;
+}
+
+/** Empty for a span of the evaluator as a whole. */
+export function subjectName({ subject, count, phase, round }: Span): string {
+  if (subject === NO_SUBJECT) return phase === Phase.update && round === 0 ? 'initialize' : '';
+  if (subject < 0) return `from evaluator ${peerSubject(subject)}`;
+  return count > 1 ? `partitions ${subject}–${subject + count - 1}` : `partition ${subject}`;
+}
+
+export function spanName(span: Span): string {
+  return [PHASE_NAMES[span.phase], subjectName(span)].filter(Boolean).join(', ');
+}
