@@ -71,17 +71,17 @@ export class Lane {
     for (const chunk of this.waiting.splice(0)) reader(chunk);
   }
 
-  /** Returns one array for the whole lane, and calls `onFull` once the last chunk is in it. */
-  gather(onFull: () => void): TypedArray {
-    const whole = (this.whole = this.kind.allocate(this.length));
-    const bytes = bytesOf(whole);
+  /** Calls `onFull` with one array for the whole lane, which has a buffer to itself. */
+  gather(onFull: (whole: TypedArray) => void): void {
     let filled = 0;
     this.read((chunk) => {
-      if (chunk.buffer !== whole.buffer) bytes.set(bytesOf(chunk), filled);
+      const isAll = chunk.length === this.length && chunk.byteLength === chunk.buffer.byteLength;
+      if (isAll && this.writable) return onFull(chunk);
+      const whole = (this.whole ??= this.kind.allocate(this.length));
+      if (chunk.buffer !== whole.buffer) bytesOf(whole).set(bytesOf(chunk), filled);
       filled += chunk.byteLength;
-      if (filled === bytes.length) onFull();
+      if (filled === whole.byteLength) onFull(whole);
     });
-    return whole;
   }
 }
 

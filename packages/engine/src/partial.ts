@@ -6,7 +6,7 @@ import { CodedError } from '#api/errors.js';
 import { concatenate, operationOf } from '#api/reducers.js';
 import type { ReduceContext, Reducer } from '#api/reducers.js';
 import { buildRecord, describeValue, isRecord, isTypedArray, pathStep } from '#api/values.js';
-import type { Fields, TypedArray } from '#api/values.js';
+import type { Fields } from '#api/values.js';
 import { copyArray, copyValue } from './codec.js';
 import { Lane, needsLane } from './lane.js';
 import { fromTree, toTree } from './value-tree.js';
@@ -108,13 +108,16 @@ export function gatherPartial(partial: unknown, onTotal: (total: unknown, bytes:
   let open = 1;
   const close = (): void => {
     if (--open > 0) return;
-    const bytes = whole.reduce((sum, array) => sum + array.byteLength, 0);
-    onTotal(fromTree(tree, whole), bytes);
+    const bytes = arrays.reduce((sum, array) => sum + array.byteLength, 0);
+    onTotal(fromTree(tree, arrays), bytes);
   };
-  const whole: TypedArray[] = arrays.map((array) => {
-    if (!(array instanceof Lane)) return array;
+  arrays.forEach((array, i) => {
+    if (!(array instanceof Lane)) return;
     open++;
-    return array.gather(close);
+    array.gather((whole) => {
+      arrays[i] = whole;
+      close();
+    });
   });
   close();
 }

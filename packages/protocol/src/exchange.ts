@@ -12,6 +12,8 @@ import type { Route, Routes } from './routes.js';
 
 /** With fewer chunks than this, a deeper tree loses more to its hops than pipelining wins back. */
 const LARGE_CHUNKS = 4;
+/** From this size, whatever its chunks, a value would pile up on an evaluator that took it from many others. */
+const LARGE_BYTES = 4 * 1024 * 1024;
 
 export interface ExchangeOptions {
   attempt: number;
@@ -59,7 +61,7 @@ export class Exchange {
     const { attempt, chunkBytes } = this.options;
     const parcel = packValue(input, 'input', chunkBytes);
     const inputBytes = parcel.lanes.reduce((bytes, lane) => bytes + lane.byteLength, parcel.head.length);
-    const large = LARGE_CHUNKS * chunkBytes;
+    const large = Math.min(LARGE_CHUNKS * chunkBytes, LARGE_BYTES);
     const flags =
       (inputBytes >= large ? RoundFlag.largeInput : 0) |
       ((this.totalBytes ?? inputBytes) >= large ? RoundFlag.largeTotal : 0) |
@@ -95,25 +97,14 @@ export class Exchange {
 
   private readInput(flags: number): ParcelReader {
     const round = this.round.number;
-    let value: unknown;
-    let open = 1;
-    const close = (): void => {
-      if (--open > 0) return;
+    const snapshot = (flags & RoundFlag.snapshot) !== 0;
+    const onWhole = (value: unknown): void => {
       this.openFold(value, flags);
       // A map blocks this thread, so the children's frames go out first.
-      const snapshot = (flags & RoundFlag.snapshot) !== 0;
       this.options.links.whenDrained(() => this.onArrival({ round, value, snapshot }));
     };
-    return new ParcelReader(
-      this.options.chunkBytes,
-      (lane) => {
-        open++;
-        return lane.gather(close);
-      },
-      (head) => {
-        value = head;
-        close();
-      },
+    return new ParcelReader(this.options.chunkBytes, (head, lanes) =>
+      lanes > 0 ? gatherPartial(head, onWhole) : onWhole(head),
     );
   }
 
@@ -147,11 +138,7 @@ export class Exchange {
     const range: Range = [frame.start, frame.end];
     let reader = partials.get(keyOf(range));
     if (!reader) {
-      reader = new ParcelReader(
-        this.options.chunkBytes,
-        (lane) => lane,
-        (partial) => fold!.add(range, partial),
-      );
+      reader = new ParcelReader(this.options.chunkBytes, (partial) => fold!.add(range, partial));
       partials.set(keyOf(range), reader);
     }
     reader.read(frame);
@@ -161,6 +148,8 @@ export class Exchange {
     const round = this.round.number;
     gatherPartial(partial, (value, bytes) => {
       this.totalBytes = bytes;
+      // A round that has aged would keep its chunks until a full collection.
+      this.round = new Round(round);
       this.onArrival({ round, value, snapshot: (flags & RoundFlag.snapshot) !== 0 });
     });
   }

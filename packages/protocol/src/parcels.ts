@@ -30,10 +30,8 @@ export class ParcelReader {
 
   constructor(
     private readonly chunkBytes: number,
-    /** Says what stands for a lane in the value. */
-    private readonly place: (lane: Lane) => unknown,
-    /** Called when the head is in. The lanes fill afterwards. */
-    private readonly onHead: (value: unknown) => void,
+    /** Called when the head is in, with the number of lanes in the value. They fill afterwards. */
+    private readonly onHead: (value: unknown, lanes: number) => void,
   ) {}
 
   read({ lane, count, payload }: Frame): void {
@@ -47,12 +45,11 @@ export class ParcelReader {
     if (this.headBytes < length) return;
     const head = this.pieces.length === 1 ? piece : Buffer.concat(this.pieces);
     this.pieces = [];
-    this.onHead(
-      unpackValue(head, (lane) => {
-        this.lanes.push({ lane, missing: lane.length });
-        return this.place(lane);
-      }),
-    );
+    const value = unpackValue(head, (lane) => {
+      this.lanes.push({ lane, missing: lane.length });
+      return lane;
+    });
+    this.onHead(value, this.lanes.length);
   }
 
   private readChunk(index: number, payload: Uint8Array): void {

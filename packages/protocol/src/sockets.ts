@@ -23,6 +23,8 @@ export async function readAll(socket: Socket & Readable, onMessage: (parts: Buff
       throw error;
     }
     onMessage(parts);
+    // The promise that brought the list may have aged while it waited, and would keep the parts until a full collection.
+    parts.length = 0;
   }
 }
 

@@ -16,12 +16,14 @@ import { RECEIVING, SENDING, post, readAll, watchConnection } from '#protocol/so
 import { die } from './die.js';
 import { DriverFiles } from './driver-files.js';
 import { Evaluator } from './evaluator.js';
+import { Garbage } from './garbage.js';
 import { Output } from './output.js';
 import { connectPeers } from './peer-sockets.js';
 import type { Ports } from './ports.js';
 
 context.blocky = false;
 const output = new Output();
+const garbage = new Garbage();
 const { network } = config;
 const control = new Dealer({
   ...SENDING,
@@ -41,6 +43,7 @@ const ports: Ports = {
     return () => clearTimeout(timer);
   },
   breathe: () => setImmediate(),
+  endRound: () => garbage.endRound(),
   tell: (message) => post(control, [encodeMessage(message)]),
   connect: (peers, onLost) => connectPeers(peers, network, onLost),
   files: network && files,
@@ -76,7 +79,10 @@ async function serve(): Promise<void> {
     cores: availableParallelism(),
   });
   await Promise.all([
-    readAll(inbox, (parts) => evaluator.onFrame(parts)),
+    readAll(inbox, (parts) => {
+      garbage.onReceived(parts);
+      evaluator.onFrame(parts);
+    }),
     readAll(control, (parts) => {
       const reply = readFileMessage<FileReply>(parts);
       if (reply) return files.onReply(reply, parts[2]!);

@@ -22,7 +22,7 @@ export class Mappers implements Role {
   ) {
     this.finished = attempt.drive(async () => {
       await this.prepare(start);
-      for (;;) await this.mapAll(await attempt.nextArrival());
+      for (;;) await this.runRound();
     });
   }
 
@@ -61,6 +61,13 @@ export class Mappers implements Role {
     this.held.set(index, loaded);
     ports.tell({ type: 'loaded', partition: index, fingerprint: print });
     return loaded;
+  }
+
+  private async runRound(): Promise<void> {
+    const arrival = await this.attempt.nextArrival();
+    // Only the next input shows that the partials of the round before have passed through.
+    await this.attempt.ports.endRound?.();
+    await this.mapAll(arrival);
   }
 
   private async mapAll({ round, value, snapshot }: Arrival): Promise<void> {

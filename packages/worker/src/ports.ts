@@ -21,6 +21,8 @@ export interface Ports {
   after(delayMs: number, callback: () => void): () => void;
   /** Resolves once waiting messages have had their turn. */
   breathe(): Promise<void>;
+  /** Says that the buffers of a round are dead. The next round waits for a promise, if one is returned. */
+  endRound?(): Promise<void> | undefined;
   tell(message: EvaluatorMessage): void;
   connect(peers: Map<EvaluatorId, string>, onLost: (peer: EvaluatorId) => void): PeerSockets;
   loadJob(code: JobCode): Promise<Job>;

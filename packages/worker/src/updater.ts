@@ -68,7 +68,10 @@ export class Updater implements Role {
     await attempt.until(() => this.released);
     this.steppedAt = attempt.ports.now();
     if (!this.position) this.accept(await attempt.step('update', Phase.update, 0, () => task.initialize()));
-    while (this.position) await this.runRound(task, this.position);
+    while (this.position) {
+      await this.runRound(task, this.position);
+      await attempt.ports.endRound?.();
+    }
   }
 
   private async runRound(task: UpdateTask, position: Position): Promise<void> {

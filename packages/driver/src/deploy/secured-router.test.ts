@@ -13,7 +13,7 @@ test('the gate closes while its clients leave, and opens again at once', async (
       client.connect(tcpAddress('127.0.0.1', router.port));
       await client.send(String(turn));
     }
-    for (const _ of clients) expect(String((await router.socket.receive())[1])).toBe(String(turn));
+    for (let i = 0; i < clients.length; i++) expect(String((await router.socket.receive())[1])).toBe(String(turn));
     for (const client of clients) client.close();
     await router.close();
   }

@@ -11,6 +11,8 @@ import { localWorkerFiles } from './worker-files.js';
 
 /** A socket's path holds about 100 bytes, and imru adds up to 30 to the temporary folder's. */
 const MAX_TMPDIR_BYTES = 70;
+/** So few cores have little to overlap, and an array that comes in one chunk is used where it arrived, with no copy. */
+const FEW_CORES = 4;
 
 /** Evaluators as processes of this machine, linked by Unix sockets in a folder that only this user can enter. */
 export function local(): Runtime {
@@ -50,7 +52,7 @@ class LocalCluster implements Cluster {
   readonly evaluators = availableParallelism();
   readonly spares = 1;
   readonly platform = currentPlatform();
-  readonly chunkBytes = 1024 * 1024;
+  readonly chunkBytes = (availableParallelism() <= FEW_CORES ? 8 : 1) * 1024 * 1024;
   private readonly files = localWorkerFiles();
   private readonly processes = new Map<EvaluatorId, EvaluatorProcess>();
 
