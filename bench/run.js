@@ -29,6 +29,8 @@ const command = new Command('npm run bench --')
 const flags = command.opts();
 const isWanted = (id) => command.args.length === 0 || command.args.includes(id);
 
+// With extra certificates, every Node 20 process starts 0.1 s later. That is a site's setting, and not Node's default.
+delete process.env.NODE_EXTRA_CA_CERTS;
 process.env.IMRU_HOME = mkdtempSync(join(tmpdir(), 'bench-'));
 process.on('exit', () => rmSync(process.env.IMRU_HOME, { recursive: true, force: true }));
 
