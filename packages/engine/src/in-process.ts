@@ -8,10 +8,9 @@ import { copyValue, decodeValue } from './codec.js';
 import { cancelled, noCounts, refusal, reportFailure, taskName, toFailure } from './failure.js';
 import { fingerprint } from './fingerprint.js';
 import { loadPartition } from './load.js';
+import { LocalFold } from './local-fold.js';
 import { createEventLogger } from './logging.js';
 import { MapTask, SharedInput } from './map-task.js';
-import { Fold } from './order.js';
-import { combinePartials, gatherPartial, liftOutput } from './partial.js';
 import { makePlan } from './plan.js';
 import type { Plan, PlanOptions } from './plan.js';
 import type { Scope } from './scope.js';
@@ -130,22 +129,10 @@ async function mapReduce(
   onMap: (index: number) => void,
 ): Promise<unknown> {
   const input = new SharedInput(copyValue(position.input, 'input'), position.round + 1);
-  let total: unknown;
-  const fold = new Fold<unknown>(
-    mappers.length,
-    (left, right) => combinePartials(job.reduce, left, right, { params, input: input.value }),
-    ([start, end], partial) => {
-      if (end - start < mappers.length) return false;
-      gatherPartial(partial, (whole) => (total = whole));
-      return true;
-    },
-  );
+  const fold = new LocalFold(job.reduce, mappers.length, { params, input: input.value });
   for (const [index, mapper] of mappers.entries()) {
     onMap(index);
-    fold.add(
-      [index, index + 1],
-      liftOutput(job.reduce, await mapper.map(input), { chunkBytes: 1 << 30, borrow: false }),
-    );
+    fold.add(index, fold.lift(await mapper.map(input)));
   }
-  return total;
+  return fold.total;
 }

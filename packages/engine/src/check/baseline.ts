@@ -1,5 +1,5 @@
 import { decodeValue, encodeValue } from '../codec.js';
-import { fingerprint } from '../fingerprint.js';
+import { fingerprint, fingerprintData } from '../fingerprint.js';
 import { firstDifference } from './difference.js';
 import type { Call } from './finding.js';
 
@@ -17,15 +17,19 @@ export class Baseline {
     const root = ROOTS[call.stage];
     const encoded = root !== undefined && this.keptBytes < KEPT_BYTES ? encodeValue(value, root) : undefined;
     this.keptBytes += encoded?.length ?? 0;
-    this.entries.set(keyOf(call), { print: fingerprint(value), encoded });
+    this.entries.set(keyOf(call), { print: printOf(call, value), encoded });
   }
 
   /** Undefined when `value` is the same as then. */
   compare(call: Call, value: unknown): { difference?: string } | undefined {
     const { print, encoded } = this.entries.get(keyOf(call))!;
-    if (fingerprint(value) === print) return undefined;
+    if (printOf(call, value) === print) return undefined;
     return { difference: encoded && firstDifference(decodeValue(encoded), value, ROOTS[call.stage]!) };
   }
+}
+
+function printOf({ stage }: Call, value: unknown): string {
+  return stage === 'load' ? fingerprintData(value) : fingerprint(value);
 }
 
 function keyOf({ round, task, stage }: Call): string {

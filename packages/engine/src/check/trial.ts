@@ -4,9 +4,8 @@ import { copyValue, decodeValue } from '../codec.js';
 import { fingerprintData } from '../fingerprint.js';
 import { loadPartition } from '../load.js';
 import type { LoadedPartition } from '../load.js';
+import { LocalFold } from '../local-fold.js';
 import { MapTask, SharedInput } from '../map-task.js';
-import { Fold } from '../order.js';
-import { combinePartials, gatherPartial, liftOutput } from '../partial.js';
 import type { Plan } from '../plan.js';
 import type { Scope } from '../scope.js';
 import { UpdateTask, decodePosition, encodePosition } from '../update-task.js';
@@ -105,31 +104,22 @@ export class Trial {
     // Any evaluator may reduce, also one that has mapped nothing.
     const { job, params } = spread ? this.updateScope : slots[0]!.scope;
     const reducing: Call = { round, stage: 'reduce' };
-    let total: unknown;
-    const fold = new Fold<unknown>(
-      slots.length,
-      (left, right) => combinePartials(job.reduce, left, right, { params, input: shared.value }),
-      ([start, end], partial) => {
-        if (end - start < slots.length) return false;
-        gatherPartial(partial, (whole) => (total = whole));
-        return true;
-      },
-    );
+    const fold = new LocalFold(job.reduce, slots.length, { params, input: shared.value });
     for (const [task, { mapper, loaded, dataPrint }] of slots.entries()) {
       const call: Call = { round, task, stage: 'map' };
       const [output, partial] = await observer.call(call, async () => {
         const given = await mapper!.map(spread ? share() : shared);
-        return [given, liftOutput(job.reduce, given, { chunkBytes: 1 << 30, borrow: false })];
+        return [given, fold.lift(given)];
       });
       guardInput(call);
       if (guard && fingerprintData(loaded.data) !== dataPrint)
         throw new Found('DATA_MUTATED', call, 'changed its data');
       observer.see(call, output);
-      await observer.call(reducing, () => fold.add([task, task + 1], partial));
+      await observer.call(reducing, () => fold.add(task, partial));
       guardInput(reducing);
     }
-    observer.see(reducing, total);
-    return total;
+    observer.see(reducing, fold.total);
+    return fold.total;
   }
 
   private async takeSnapshots(): Promise<void> {
