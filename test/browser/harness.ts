@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
-import type { Browser, BrowserContextOptions } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { serveDashboard } from '#dashboard/server/serve.js';
 
@@ -54,4 +54,15 @@ export async function openDashboard(cwd: string, route = '/', options?: BrowserC
   const dashboard = await serveDashboard(join(cwd, '.imru'));
   onTestFinished(() => dashboard.close());
   return openPage(`${dashboard.url}#${route}`, options);
+}
+
+/** The texts in one column of the table with this label. */
+export async function columnOf(page: Page, label: string, index: number) {
+  const cells = page.locator(`table[aria-label="${label}"] td:nth-child(${index + 1})`);
+  return (await cells.allTextContents()).map((text) => text.trim());
+}
+
+/** The value beside or under a label, in a list of facts or figures. */
+export function factOf(page: Page, label: string) {
+  return page.locator(`dt:text-is("${label}") + dd`).first().textContent();
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { example, root } from '../functional/harness.js';
+import { example, root, start } from '../functional/harness.js';
 
 const base = mkdtempSync(join(tmpdir(), 'imru-package-'));
 const source = join(base, 'source');
@@ -50,6 +50,7 @@ describe.each([
   ['a git URL', 'cloned', () => `git+${pathToFileURL(source).href}`],
 ])('installed from %s', (_, name, specifier) => {
   const folder = join(base, name);
+  const runId = 'first';
   const imru = async (...args) => JSON.parse(await exec(folder, 'node_modules/.bin/imru', ...args, '--json'));
 
   beforeAll(async () => {
@@ -62,7 +63,7 @@ describe.each([
   });
 
   test('the CLI runs a TypeScript job', async () => {
-    const report = await imru('run', 'broadcast-reduce.ts', '--set', 'dims=2', '--evaluators', '2');
+    const report = await imru('run', 'broadcast-reduce.ts', '--set', 'dims=2', '--evaluators', '2', '--run-id', runId);
     expect(report.result).toEqual([1600, 1600]);
   });
 
@@ -70,6 +71,17 @@ describe.each([
     writeFileSync(join(folder, 'points.csv'), 'x,y\n0,0\n0,2\n10,10\n12,10\n');
     const { result } = await imru('train', 'kmeans', 'points.csv', '--k', '2');
     expect(result).toMatchObject({ rows: 4, features: ['x', 'y'], sizes: [2, 2], inertia: 4 });
+  });
+
+  test('the CLI writes a report and serves the dashboard, with the licences of what is bundled', async () => {
+    await exec(folder, 'node_modules/.bin/imru', 'report', runId, '--out', 'report.html');
+    expect(readFileSync(join(folder, 'report.html'), 'utf8')).toMatch(
+      /"job":"broadcast-reduce".*preact\s+The MIT License/s,
+    );
+    const ui = start(join(folder, 'node_modules/.bin/imru'), ['ui'], { cwd: folder });
+    await ui.printed(/token=\w+\n/);
+    const { runs } = await (await fetch(ui.output.stdout.trim().replace('/?', '/api/runs?'))).json();
+    expect(runs).toContainEqual(expect.objectContaining({ runId, status: 'succeeded' }));
   });
 
   test('a program that uses the library compiles under strict, and runs', async () => {

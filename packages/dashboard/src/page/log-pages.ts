@@ -4,9 +4,8 @@ const MAX_LINES = 4000;
 
 /** `shown` followed by `newer`, or `newer` alone if the log has outrun the reader or begun again. */
 export function append(shown: LogPage | undefined, newer: LogPage): LogPage {
-  if (!shown || newer.start !== shown.end) return newer;
-  const all = [...shown.lines.filter(({ at }) => at < newer.start), ...newer.lines];
-  const lines = all.slice(-MAX_LINES);
+  const kept = shown && newer.start <= shown.end ? shown.lines.filter(({ at }) => at < newer.start) : [];
+  const lines = [...kept, ...newer.lines].slice(-MAX_LINES);
   return { ...newer, lines, start: lines[0]?.at ?? newer.start };
 }
 

@@ -26,10 +26,10 @@ export function LogView({ runId, name, title, live }: { runId: string; name: str
     );
   useEffect(() => {
     if (!following) return undefined;
-    const poll = () =>
-      load(end.current === undefined ? '' : `&after=${end.current}`, (newer) =>
-        setPage((shown) => append(shown, newer)),
-      );
+    const poll = (stopped: () => boolean) =>
+      load(end.current === undefined ? '' : `&after=${end.current}`, (newer) => {
+        if (!stopped()) setPage((shown) => append(shown, newer));
+      });
     return repeat(poll, live ? 1000 : undefined);
   }, [live, following]);
   useLayoutEffect(() => {

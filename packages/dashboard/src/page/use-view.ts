@@ -8,11 +8,11 @@ export interface View<T> {
 }
 
 /** Calls `poll` now, and `everyMs` after each call while the page is in view. Returns what stops it. */
-export function repeat(poll: () => Promise<void>, everyMs?: number): () => void {
+export function repeat(poll: (stopped: () => boolean) => Promise<void>, everyMs?: number): () => void {
   let stopped = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
   const turn = async (wanted: boolean): Promise<void> => {
-    if (wanted) await poll();
+    if (wanted) await poll(() => stopped);
     if (!stopped && everyMs && !embedded) timer = setTimeout(() => void turn(!document.hidden), everyMs);
   };
   void turn(true);
@@ -26,18 +26,13 @@ export function repeat(poll: () => Promise<void>, everyMs?: number): () => void 
 export function useView<T>(path: string, everyMs?: number): View<T> {
   const [view, setView] = useState<View<T> & { path: string }>({ path });
   useEffect(() => {
-    let current = true;
-    const stop = repeat(async () => {
+    return repeat(async (stopped) => {
       const answer = await request<T>(path).then(
         (data) => ({ data, error: undefined }),
         (error: Error) => ({ error: error.message }),
       );
-      if (current) setView((earlier) => ({ ...(earlier.path === path && earlier), ...answer, path }));
+      if (!stopped()) setView((earlier) => ({ ...(earlier.path === path && earlier), ...answer, path }));
     }, everyMs);
-    return () => {
-      current = false;
-      stop();
-    };
   }, [path, everyMs]);
   return view.path === path ? view : {};
 }

@@ -52,7 +52,7 @@ function Steps({ pipeline, choice }: PipelineProps) {
       <Card>
         <Graph runId={runId} steps={steps} chosen={step?.name} />
       </Card>
-      {step && <StepDetails key={step.name} runId={runId} step={step} />}
+      {step && <StepDetails key={`${step.name} ${step.startedAt}`} runId={runId} step={step} />}
       <Card>
         <Table
           label="Steps"
