@@ -34,6 +34,8 @@ export async function buildCli() {
     outdir,
     splitting: true,
     packages: 'external',
+    // Bundled, it would split what it shares with `imru run` into more chunks.
+    external: ['#dashboard/*'],
     plugins: [keepPlaces],
   });
 }

@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { serveDashboard } from '#dashboard/server/serve.js';
 import { scratch } from '../../../../test/functional/harness.js';
@@ -14,15 +16,11 @@ async function serve() {
   onTestFinished(() => dashboard.close());
   const { hostname, port, searchParams } = new URL(dashboard.url);
   // Unlike fetch, this sends the path and the Host header as they are given.
-  const ask = (path, { token = searchParams.get('token'), ...options } = {}) =>
-    new Promise((resolve, reject) => {
-      const query = token ? `${path.includes('?') ? '&' : '?'}token=${token}` : '';
-      const sent = request({ hostname, port, path: path + query, ...options }, async (response) => {
-        const body = (await response.setEncoding('utf8').toArray()).join('');
-        resolve({ status: response.statusCode, headers: response.headers, body });
-      });
-      sent.on('error', reject).end();
-    });
+  const ask = async (path, { token = searchParams.get('token'), ...options } = {}) => {
+    const query = token ? `${path.includes('?') ? '&' : '?'}token=${token}` : '';
+    const [response] = await once(request({ hostname, port, path: path + query, ...options }).end(), 'response');
+    return { status: response.statusCode, headers: response.headers, body: await text(response) };
+  };
   return { cwd, folder, ask, hostname, port, token: searchParams.get('token') };
 }
 
