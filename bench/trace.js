@@ -3,8 +3,9 @@ import { run } from 'imru/driver';
 import roundsJob from './imru/rounds-job.js';
 import { median, short } from './statistics.js';
 
+/** The first is long enough for the trace to be compacted twice. */
 const SIZES = [
-  { evaluators: 2, partitions: 2, rounds: 12_000, pairs: 16 },
+  { evaluators: 2, partitions: 2, rounds: 30_000, pairs: 8 },
   { evaluators: 2, partitions: 4096, rounds: 100, pairs: 4 },
   { evaluators: 64, partitions: 64, rounds: 300, pairs: 2 },
 ];

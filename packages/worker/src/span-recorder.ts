@@ -3,6 +3,7 @@ import type { Span } from '#engine/spans.js';
 import type { TraceSettings } from '#protocol/messages.js';
 import type { Ports } from './ports.js';
 
+const JOB_PHASES = ['load', 'map', 'update'];
 const BATCH_SPANS = 2048;
 /** The most partitions that share a span. */
 const MAX_GROUP = 256;
@@ -14,8 +15,8 @@ export class SpanRecorder {
   private length = 0;
   private readonly current = blankSpan();
   private readonly earlier = [blankSpan(), blankSpan(), blankSpan()] as const;
-  /** Until a phase has been timed, it may be a long one. */
-  private readonly lastDuration = new Float64Array(PHASE_NAMES.length).fill(Infinity);
+  /** Until it has been timed, the job's code may be slow. */
+  private readonly lastDuration = Float64Array.from(PHASE_NAMES, (name) => (JOB_PHASES.includes(name) ? Infinity : 0));
   private attempt = 0;
   private clockLeadMs?: number;
   private cancelTimer?: () => void;

@@ -72,5 +72,7 @@ test('a partition that is slow but costs next to nothing is not named', () => {
 test('a long map that is still under way is named, and not taken for waiting', () => {
   const mapper = { tasks: [0], through: 200, lines: [['map', 200, 200, 1, 0, 0]] };
   const { sentence } = diagnose(traceOf(60_200, [{ tasks: ['update'], lines: [] }, mapper]));
-  expect(sentence).toBe('The run waits for evaluator 1 on a, busy or frozen for 60 s; it had begun map, partition 0.');
+  expect(sentence).toBe(
+    'The run waits for evaluator 1 on a, busy or frozen for 60 s; its last word was of map, partition 0.',
+  );
 });

@@ -78,7 +78,7 @@ function diagnoseSilence({ rows, end }: Trace): Diagnosis | undefined {
   const [row] = rows.filter(({ fate }) => fate === 'open').sort((a, b) => a.through - b.through);
   if (!row || end - row.through < Math.max(SILENCE_MS, end / 2)) return undefined;
   const last = row.spans.at(-1);
-  const doing = last?.count === 0 ? `; it had begun ${spanName(last)}` : '';
+  const doing = last?.count === 0 ? `; its last word was of ${spanName(last)}` : '';
   return {
     limit: 'silence',
     sentence: `The run waits for ${rowName(row)} on ${row.host}, busy or frozen for ${formatMs(end - row.through)}${doing}.`,

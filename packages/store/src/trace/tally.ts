@@ -22,17 +22,13 @@ export interface Sums {
   mappingMs: number;
 }
 
-interface Stage {
-  first: number;
-  last: number;
-  totalMs: number;
-  longestMs: number;
-}
+/** A stage's first start, last end, total time and longest span. As objects, stages would cost more than all the rest. */
+const STAGE_FIELDS = 4;
 
 export interface TallyState {
   sums: Sums;
   /** Stages that more spans may join. Those with keys below `settledKey` are in the sums. */
-  stages: [key: number, Stage][];
+  stages: [key: number, fields: number[]][];
   settledKey: number;
 }
 
@@ -45,22 +41,29 @@ export const stageKey = (attempt: number, round: number): number => attempt * RO
 
 export class Tally {
   readonly sums: Sums;
-  private readonly stages: Map<number, Stage>;
+  /** Where each stage's fields begin. */
+  private stages = new Map<number, number>();
+  private readonly fields: number[] = [];
   private settledKey: number;
 
   constructor(rows: number, state?: TallyState) {
     this.sums = state?.sums ?? { rows: [], partitions: [], lastEnd: 0, longestMs: 0, loadingMs: 0, mappingMs: 0 };
-    this.stages = new Map(state?.stages);
+    for (const [key, fields] of state?.stages ?? []) this.stages.set(key, this.fields.push(...fields) - STAGE_FIELDS);
     this.settledKey = state?.settledKey ?? 0;
     while (this.sums.rows.length < rows) this.sums.rows.push(PHASE_NAMES.map(() => 0));
   }
 
   get state(): TallyState {
-    return { sums: this.sums, stages: [...this.stages], settledKey: this.settledKey };
+    const { sums, fields, settledKey } = this;
+    return {
+      sums,
+      settledKey,
+      stages: [...this.stages].map(([key, at]) => [key, fields.slice(at, at + STAGE_FIELDS)]),
+    };
   }
 
   add(row: number, attempt: number, { phase, start, duration, round, subject, count }: Span): void {
-    const { sums } = this;
+    const { sums, fields } = this;
     sums.rows[row]![phase]! += duration;
     sums.lastEnd = Math.max(sums.lastEnd, start + duration);
     if (phase !== Phase.map && phase !== Phase.load) return;
@@ -70,24 +73,28 @@ export class Tally {
     const key = stageKey(attempt, round);
     // Counting a stage twice could push a lower bound too high. Leaving a span out cannot.
     if (key < this.settledKey) return;
-    let stage = this.stages.get(key);
-    if (!stage) this.stages.set(key, (stage = { first: start, last: start, totalMs: 0, longestMs: 0 }));
-    stage.first = Math.min(stage.first, start);
-    stage.last = Math.max(stage.last, start + duration);
-    stage.totalMs += duration;
-    stage.longestMs = Math.max(stage.longestMs, eachMs);
+    let at = this.stages.get(key);
+    if (at === undefined) this.stages.set(key, (at = fields.push(start, start, 0, 0) - STAGE_FIELDS));
+    fields[at] = Math.min(fields[at]!, start);
+    fields[at + 1] = Math.max(fields[at + 1]!, start + duration);
+    fields[at + 2]! += duration;
+    fields[at + 3] = Math.max(fields[at + 3]!, eachMs);
   }
 
-  /** Adds the stages below `key` to the sums. */
-  settle(key: number): void {
-    for (const [at, { first, last, totalMs, longestMs }] of this.stages) {
-      if (at >= key) continue;
-      this.stages.delete(at);
-      this.settledKey = Math.max(this.settledKey, at + 1);
-      this.sums.longestMs += longestMs;
+  /** Adds the stages below `limit` to the sums. */
+  settle(limit: number): void {
+    const { sums, fields } = this;
+    const later = new Map<number, number>();
+    this.stages.forEach((at, key) => {
+      if (key >= limit) return void later.set(key, at);
+      this.settledKey = Math.max(this.settledKey, key + 1);
+      sums.longestMs += fields[at + 3]!;
       // Short maps that start one after another are mostly waiting for their input.
-      this.sums[at % ROUNDS === 0 ? 'loadingMs' : 'mappingMs'] += Math.min(last - first, totalMs);
-    }
+      const ms = Math.min(fields[at + 1]! - fields[at]!, fields[at + 2]!);
+      if (key % ROUNDS === 0) sums.loadingMs += ms;
+      else sums.mappingMs += ms;
+    });
+    this.stages = later;
   }
 
   private addMaps(first: number, count: number, eachMs: number): void {

@@ -1,0 +1,103 @@
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { idleness } from '#store/trace/busy.js';
+import { formatShare } from '#store/trace/words.js';
+import { useScheme, useWidth } from '../canvas.js';
+import { readColors } from './colors.js';
+import { listen } from './gestures.js';
+import type { Moves } from './gestures.js';
+import { hoverAt } from './hover.js';
+import { paint } from './paint.js';
+import { AXIS_HEIGHT, sceneOf } from './scene.js';
+import type { Content } from './scene.js';
+
+interface Props {
+  content: Content;
+  moves: Pick<Moves, 'zoom' | 'pan' | 'reset'>;
+  onRound: (round: number) => void;
+}
+
+export function Gantt({ content, moves, onRound }: Props) {
+  const plot = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const width = useWidth(plot);
+  const colors = useMemo(readColors, [useScheme()]);
+  const scene = useMemo(() => sceneOf(content, width), [content, width]);
+  const { trace, lanes, range, height, laneHeight } = scene;
+  const idle = useMemo(() => lanes.map(({ rows }) => idleness(trace, rows, range)), [trace, lanes, range]);
+  const [pointer, point] = useState<{ x: number; y: number }>();
+  const hover = pointer && hoverAt(scene, pointer.x, pointer.y);
+
+  const latest = useRef<Moves>(null);
+  latest.current = {
+    ...moves,
+    point,
+    choose({ x, y }) {
+      const round = hoverAt(scene, x, y)?.span?.round;
+      if (round) onRound(round);
+    },
+  };
+  useLayoutEffect(() => listen(canvas.current!, () => latest.current!), []);
+
+  useLayoutEffect(() => {
+    if (width === 0) return undefined;
+    // Several moves may come between two frames.
+    const frame = requestAnimationFrame(() => {
+      const element = canvas.current!;
+      [element.width, element.height] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+      const context = element.getContext('2d')!;
+      context.scale(devicePixelRatio, devicePixelRatio);
+      paint(context, scene, colors);
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [scene, colors]);
+
+  const sizes = { '--lane': `${laneHeight}px`, '--axis': `${AXIS_HEIGHT}px` };
+  const flipped = pointer && pointer.x > width / 2;
+  return (
+    <div class={laneHeight > 20 ? 'gantt roomy' : 'gantt'} style={sizes}>
+      <table aria-label="Idleness">
+        <thead>
+          <tr>
+            <th scope="col">Row</th>
+            <th scope="col">Idle</th>
+          </tr>
+        </thead>
+        <tbody>
+          {lanes.map(({ key, name, shortName, detail }, i) => (
+            <tr key={key}>
+              <th scope="row" title={`${name}: ${detail}`}>
+                <span class="name">{name}</span>
+                <span class="short-name">{shortName}</span>
+                <span class="detail muted">{detail}</span>
+              </th>
+              <td>{idle[i] === undefined ? '–' : formatShare(idle[i])}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <div class="plot" ref={plot}>
+        <canvas
+          ref={canvas}
+          tabIndex={0}
+          role="application"
+          aria-label="Timeline. Plus and minus zoom, the arrow keys pan, and 0 shows the whole run."
+          style={{ height: `${height}px` }}
+        />
+        {hover && (
+          <div
+            class="tooltip"
+            role="status"
+            style={{
+              top: `${pointer.y + 16}px`,
+              left: flipped ? 'auto' : `${pointer.x + 12}px`,
+              right: flipped ? `${width - pointer.x + 12}px` : 'auto',
+            }}
+          >
+            <strong>{hover.lines[0]}</strong>
+            {hover.lines.slice(1).map((line) => `\n${line}`)}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}

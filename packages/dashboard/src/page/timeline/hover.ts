@@ -1,0 +1,88 @@
+import { PHASE_NAMES } from '#engine/spans.js';
+import { aggregate, knownMs, spanAfter, sum } from '#store/trace/busy.js';
+import { endOf } from '#store/trace/model.js';
+import type { Row, TracedSpan } from '#store/trace/model.js';
+import { eachMs } from '#store/trace/outliers.js';
+import { formatMs, formatRatio, formatShare, rowName, spanName } from '#store/trace/words.js';
+import { AXIS_HEIGHT } from './scene.js';
+import type { Lane, Scene } from './scene.js';
+import { formatMoment } from './viewport.js';
+
+/** How far from a thin thing the pointer may be, in pixels. */
+const REACH = 3;
+
+export interface Hover {
+  /** The first is its title. */
+  lines: string[];
+  span?: TracedSpan;
+}
+
+/** What lies at a point of the chart. */
+export function hoverAt(scene: Scene, x: number, y: number): Hover | undefined {
+  const { trace, range, lanes } = scene;
+  const msPerPixel = (range.to - range.from) / scene.width;
+  const ms = range.from + x * msPerPixel;
+  const reachMs = REACH * msPerPixel;
+  const failure = trace.failures.find(({ at }) => Math.abs(at - ms) <= reachMs);
+  if (failure) return { lines: [`Failure in attempt ${failure.attempt}`, failure.message] };
+  const lane = lanes[Math.floor((y - AXIS_HEIGHT) / scene.laneHeight)];
+  const found = lane && inLane(scene, lane, ms, reachMs);
+  const recovery = trace.recoveries.find(({ from, to }) => from <= ms && ms <= to);
+  if (!recovery) return found;
+  const line = `Recovery from attempt ${recovery.attempt}: ${formatMs(recovery.to - recovery.from)}`;
+  return { ...found, lines: [...(found?.lines ?? []), line] };
+}
+
+function inLane(scene: Scene, lane: Lane, ms: number, reachMs: number): Hover | undefined {
+  const row = lane.rows[0]!;
+  if (!lane.rows.some(({ from, to }) => from <= ms && ms <= to)) return undefined;
+  if (lane.rows.length === 1 && ms > row.through) {
+    const last = row.spans.at(-1);
+    const why = row.fate === 'lost' ? 'Its last spans were lost with it.' : 'It has not reported this time.';
+    return {
+      lines: [
+        'Not reported',
+        why,
+        ...(last?.count === 0 ? [`Its last word was of ${spanName(last)}.`] : []),
+        placeOf(row),
+      ],
+    };
+  }
+  if (!scene.detailed || ms < row.detailFrom) return inStep(scene, lane, ms);
+  const next = spanAfter(row, ms);
+  const distance = (span: TracedSpan): number => Math.max(span.start - ms, ms - endOf(span));
+  const [span] = row.spans.slice(Math.max(0, next - 1), next + 1).sort((a, b) => distance(a) - distance(b));
+  if (!span || distance(span) > reachMs) return { lines: ['Idle', placeOf(row)] };
+  const outlier = scene.outliers.find((it) => it.span === span);
+  const lines = [
+    spanName(span),
+    `${formatMs(span.duration)}${span.count === 0 ? ' so far' : ''}, from ${formatMoment(span.start, reachMs)}`,
+    span.round > 0 ? `Round ${span.round}, attempt ${span.attempt}` : `Attempt ${span.attempt}`,
+    placeOf(row),
+  ];
+  if (outlier) lines.push(`Outlier: ${formatRatio(eachMs(span) / outlier.medianMs)} the median of its kind`);
+  return { lines, span };
+}
+
+function inStep({ trace, stepMs: chartStepMs }: Scene, { rows, name }: Lane, ms: number): Hover {
+  const old = rows.some(({ detailFrom }) => ms < detailFrom);
+  const stepMs = old ? Math.max(chartStepMs, trace.stepMs) : chartStepMs;
+  const from = Math.floor(ms / stepMs) * stepMs;
+  const step = { from, to: from + stepMs };
+  const known = knownMs(rows, step);
+  if (known === 0) return { lines: ['Not reported', name] };
+  const phases = [...aggregate(trace, rows, step, 1)];
+  return {
+    lines: [
+      `${formatMs(stepMs)} from ${formatMoment(from, stepMs)}`,
+      ...phases.flatMap((busy, i) =>
+        busy > 0 ? `${PHASE_NAMES[i]}: ${formatShare(busy / known)}, ${formatMs(busy)}` : [],
+      ),
+      `idle: ${formatShare(Math.max(0, 1 - sum(phases) / known))}`,
+      rows.length === 1 ? placeOf(rows[0]!) : name,
+      ...(old ? ['Only totals are kept this far back.'] : []),
+    ],
+  };
+}
+
+const placeOf = (row: Row): string => `${rowName(row)} on ${row.host}`;
