@@ -37,6 +37,20 @@ test('a live run with a kill and a slow partition, watched through `imru ui`', a
   await page.getByText('SIGKILL').waitFor();
   await page.getByText(/Attempt 1 went on from round 6: [\d.]+ m?s lost, 0 finished rounds redone/).waitFor();
 
+  await page.getByRole('link', { name: 'Timeline', exact: true }).click();
+  await page
+    .getByRole('table', { name: 'Outliers' })
+    .getByRole('row', { name: /^map partition 5 / })
+    .waitFor();
+  const incidents = page.getByRole('list', { name: 'Failures and recoveries' }).getByRole('listitem');
+  await expect
+    .poll(() => incidents.allTextContents())
+    .toEqual([
+      expect.stringMatching(/^Failure in attempt 0: .*SIGKILL/),
+      expect.stringMatching(/^Recovery from attempt 0/),
+    ]);
+  expect(await page.getByRole('table', { name: 'Idleness' }).getByText('partitions 0–3').count()).toBe(2);
+
   await page.getByRole('link', { name: 'Logs' }).click();
   await expect.poll(() => page.getByRole('log', { name: 'Log of update' }).getByText('wait').count()).toBe(2);
   writeFileSync(gates[1], '');

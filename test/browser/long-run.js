@@ -5,6 +5,7 @@ import { EventLog } from '#store/event-log.js';
 import { RunFolder } from '#store/run-folder.js';
 import { TraceWriter } from '#store/trace/writer.js';
 import { SpanRecorder } from '#worker/span-recorder.js';
+import { Dice } from '../simulation/dice.js';
 
 const ROUNDS_PER_BATCH = 100;
 const SLOW_PARTITION = 5;
@@ -18,6 +19,7 @@ export async function writeLongRun(home, { rounds, evaluators, runId = 'long' })
   const release = await folder.create(record, { code: '', sourceMap: '' }, plan);
   const log = new EventLog(folder.file('events.jsonl'), folder.file('logs'), 0);
   const writer = new TraceWriter(folder.file('trace.bin'), console.error);
+  const dice = new Dice(1);
   let now = 0;
   let counts = { ...noCounts(), attempts: 1, startedTasks: evaluators + 1 };
   const emit = (event) => log.add({ ...event, time: createdAt + Math.round(now) });
@@ -37,7 +39,7 @@ export async function writeLongRun(home, { rounds, evaluators, runId = 'long' })
   emit({ type: 'attempt', attempt: 0, afterRound: 0, placement, counts });
 
   const work = (evaluator, phase, subject, round, start, ms) => {
-    const end = start + ms * (0.85 + 0.3 * Math.random());
+    const end = start + ms * (0.85 + dice.upTo(0.3));
     recorders[evaluator].begin(phase, subject, round, start);
     recorders[evaluator].end(end);
     return end;

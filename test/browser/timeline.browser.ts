@@ -6,7 +6,7 @@ import { imru, scratch } from '../functional/harness.js';
 import { openDashboard, openPage } from './harness.js';
 import { writeLongRun } from './long-run.js';
 
-const BLUE = [0x00, 0x72, 0xb2];
+const BLUE = '0,114,178,255';
 
 /** 30 rounds on two hosts, in which partition 5 is slow. */
 async function store() {
@@ -28,7 +28,7 @@ function partsOf(page) {
     return { x: Math.round(plot.width / 2), y: Math.round(row.y + row.height / 2 - plot.y) };
   };
   const colorAt = (place) =>
-    canvas.evaluate((it, { x, y }) => [...it.getContext('2d').getImageData(x, y, 1, 1).data.slice(0, 3)], place);
+    canvas.evaluate((it, { x, y }) => it.getContext('2d').getImageData(x, y, 1, 1).data.join(), place);
   return { canvas, rows, shown, middleOf, colorAt };
 }
 
@@ -36,7 +36,7 @@ test('the timeline of a report leads from an outlier to its span and its critica
   const { cwd } = await store();
   expect((await imru(['report', 'r', '--out', 'r.html'], { cwd })).code).toBe(0);
   const { page } = await openPage(pathToFileURL(join(cwd, 'r.html')).href);
-  await page.getByRole('link', { name: 'Timeline' }).click();
+  await page.getByRole('link', { name: 'Timeline', exact: true }).click();
   const { canvas, rows, shown, middleOf, colorAt } = partsOf(page);
   expect(await page.locator('.verdict').textContent()).toMatch(/partition 5 takes [23]\.\d× the median map time/);
   const idleness = async (name) => parseInt(await rows.filter({ hasText: name }).locator('td').textContent());
