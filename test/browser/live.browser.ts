@@ -32,8 +32,10 @@ test('a live run with a kill and a slow partition, watched through `imru ui`', a
   await page.locator('.chart-key .mark').first().waitFor();
   expect(await columnOf(page, 'Evaluators', 3)).toContain('partitions 0–3 lost');
 
+  await page.getByText(/What limits it: partition 5 takes/i).waitFor();
+
   await page.getByRole('link', { name: 'Failures' }).click();
-  await page.getByRole('heading', { name: 'Attempt 0, in round 6' }).waitFor();
+  await page.getByRole('heading', { name: 'Attempt 0, after round 5' }).waitFor();
   await page.getByText('SIGKILL').waitFor();
   await page.getByText(/Attempt 1 went on from round 6: [\d.]+ m?s lost, 0 finished rounds redone/).waitFor();
 

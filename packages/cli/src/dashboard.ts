@@ -9,10 +9,11 @@ export function addDashboard(program: Command): void {
     .command('ui [run]')
     .description('serve the dashboard of live and past runs, to this machine only')
     .option('--port <p>', 'the port to listen on (default: a free one)', toPort)
+    .addHelpText('after', '\nFrom another machine: ssh -L 8000:127.0.0.1:8000 HOST, then imru ui --port 8000 there.')
     .action(serve);
   program
     .command('report <run>')
-    .description("write a run's dashboard page as one file that works offline")
+    .description('write the page of a run, a sweep or a pipeline as one file that works offline')
     .requiredOption('--out <file.html>', 'where to write it')
     .action(report);
 }

@@ -96,7 +96,7 @@ function pictureOf(
   zoom: [number, number] | undefined,
   log: boolean,
 ): Picture {
-  const [first = 0, last = 0] = [xs[0], xs.at(-1)];
+  const [first, last] = extentOf([xs[0], xs.at(-1), ...marks]) ?? [0, 0];
   const range = zoom ?? (first < last ? [first, last] : [first - 1, last + 1]);
   const series = dots ? [values, dots] : [values];
   const shown = series.flatMap((line) => line.filter((_, i) => xs[i]! >= range[0] && xs[i]! <= range[1]));

@@ -61,9 +61,9 @@ export function Frame({ subject, tabs, tab = tabs[0]!.name }: FrameProps) {
           <p class="message">
             <strong>{error.code}</strong> {error.message}
           </p>
-          {RESUMABLE_CODES.some((code) => code === error.code) && (
+          {!parent && RESUMABLE_CODES.some((code) => code === error.code) && (
             <p>
-              To go on: <Command>imru resume {parent ?? runId}</Command>
+              To go on: <Command>imru resume {runId}</Command>
             </p>
           )}
         </Notice>

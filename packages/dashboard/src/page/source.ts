@@ -18,6 +18,6 @@ export async function request<T>(path: string, method = 'GET'): Promise<T> {
   const response = await fetch(url, { method, referrerPolicy: 'strict-origin' }).catch(() => {
     throw new Error('The dashboard does not answer. Is `imru ui` still running?');
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(await response.text(), { cause: response.status });
   return (response.status === 204 ? undefined : await response.json()) as T;
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../views/views.js';
 import { Delete } from './frame.js';
-import { Loading, Notice } from './parts.js';
+import { Empty, Loading, Notice } from './parts.js';
 import { PipelinePage } from './pipeline/pipeline-page.js';
 import { RunPage } from './run/run-page.js';
 import { embedded } from './source.js';
@@ -14,10 +14,17 @@ const STOPPED_MS = 3000;
 
 export function SubjectPage({ runId, tab, choice }: { runId: string; tab?: string; choice?: string }) {
   const [everyMs, setEveryMs] = useState<number | undefined>(LIVE_MS);
-  const { data, error } = useView<Overview>(`runs/${runId}/overview`, everyMs);
+  const { data, error, missing } = useView<Overview>(`runs/${runId}/overview`, everyMs);
   const status = data?.status;
   const final = status === 'succeeded' && data?.kind === 'run';
   useEffect(() => setEveryMs(final ? undefined : status === 'running' ? LIVE_MS : STOPPED_MS), [status, final]);
+  if (missing) {
+    return (
+      <Empty title={`There is no run ${runId}`}>
+        It may have been deleted, or have failed before it could start. <a href="#/">See all runs</a>
+      </Empty>
+    );
+  }
   if (!data && !error) return <Loading />;
   return (
     <>

@@ -5,6 +5,8 @@ export interface View<T> {
   /** The latest answer, which an error leaves in place. */
   data?: T;
   error?: string;
+  /** The error is that there is no such run. */
+  missing?: boolean;
 }
 
 /** Calls `poll` now, and `everyMs` after each call while the page is in view. Returns what stops it. */
@@ -28,8 +30,8 @@ export function useView<T>(path: string, everyMs?: number): View<T> {
   useEffect(() => {
     return repeat(async (stopped) => {
       const answer = await request<T>(path).then(
-        (data) => ({ data, error: undefined }),
-        (error: Error) => ({ error: error.message }),
+        (data) => ({ data, error: undefined, missing: false }),
+        (error: Error) => ({ error: error.message, missing: error.cause === 404 }),
       );
       if (!stopped()) setView((earlier) => ({ ...(earlier.path === path && earlier), ...answer, path }));
     }, everyMs);

@@ -6,9 +6,9 @@ import type { RunFolder } from '#store/run-folder.js';
 
 /** Refuses a run that is a link or holds one, since it could lead out of the store, or a pipe, on which a read would hang. */
 export function confine(home: string, folder: RunFolder): void {
-  const path = ifPresent(() => realpathSync(folder.path));
+  const path = ifPresent(() => realpathSync.native(folder.path));
   if (path === undefined) return;
-  const stray = path === join(realpathSync(home), 'runs', folder.runId) ? findStray(path) : folder.path;
+  const stray = path === join(realpathSync.native(home), 'runs', folder.runId) ? findStray(path) : folder.path;
   if (stray === undefined) return;
   const fix = 'the dashboard reads only plain files inside the store, so put a copy in its place';
   throw new CodedError('STORE_FAILED', `${stray} is a link, lies behind one or is a special file; ${fix}`);

@@ -1,4 +1,5 @@
-import { createReadStream, statSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import type { RunEvent } from '#store/events.js';
 import { parseRecord } from '#store/json.js';
 
@@ -31,27 +32,31 @@ export class EventTail {
   private async readNew(): Promise<void> {
     const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
     if (size <= this.offset) return;
-    let position = this.offset;
-    let held: Buffer = Buffer.alloc(0);
-    const stream = createReadStream(this.path, { start: position, end: size - 1, highWaterMark: CHUNK_BYTES });
-    for await (const chunk of stream as AsyncIterable<Buffer>) {
-      let from = 0;
-      let round: Buffer | undefined;
-      for (let at = chunk.indexOf(NEWLINE); at !== -1; at = chunk.indexOf(NEWLINE, from)) {
-        const line = from === 0 ? extend(held, chunk.subarray(0, at)) : chunk.subarray(from, at);
-        from = at + 1;
-        this.offset = position + from;
-        if (this.options.latestRoundsOnly && isRound(line)) round = line;
-        else {
-          if (round) this.pass(round);
-          round = undefined;
-          this.pass(line);
-        }
+    const file = openSync(this.path, 'r');
+    try {
+      let held: Buffer = Buffer.alloc(0);
+      for (let position = this.offset; position < size; position += CHUNK_BYTES) {
+        const room = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
+        const chunk = room.subarray(0, readSync(file, room, 0, room.length, position));
+        const whole = this.passLines(held, chunk);
+        if (whole > 0) this.offset = position + whole;
+        held = whole === 0 ? extend(held, chunk) : chunk.subarray(whole);
+        // Other requests get their turn.
+        await setImmediate();
       }
-      if (round) this.pass(round);
-      held = from === 0 ? extend(held, chunk) : chunk.subarray(from);
-      position += chunk.length;
+    } finally {
+      closeSync(file);
     }
+  }
+
+  /** Passes on the lines that end in `chunk`, the first of which begins with `held`. Returns where the last ends. */
+  private passLines(held: Buffer, chunk: Buffer): number {
+    let from = 0;
+    for (let at = chunk.indexOf(NEWLINE); at !== -1; from = at + 1, at = chunk.indexOf(NEWLINE, from)) {
+      if (from === 0) this.pass(extend(held, chunk.subarray(0, at)));
+      else if (!(this.options.latestRoundsOnly && isOutdated(chunk, from, at + 1))) this.pass(chunk.subarray(from, at));
+    }
+    return from;
   }
 
   private pass(line: Buffer): void {
@@ -68,7 +73,15 @@ function extend(head: Buffer, more: Buffer): Buffer {
   return head;
 }
 
-const isRound = (line: Buffer): boolean => line.length > ROUND.length && ROUND.compare(line, 0, ROUND.length) === 0;
+function isRound(bytes: Buffer, start = 0): boolean {
+  for (let i = 0; i < ROUND.length; i++) if (bytes[start + i] !== ROUND[i]) return false;
+  return true;
+}
+
+/** Whether a line is a round's, and the whole of another round's follows it. */
+function isOutdated(chunk: Buffer, start: number, next: number): boolean {
+  return isRound(chunk, start) && isRound(chunk, next) && chunk.includes(NEWLINE, next);
+}
 
 /** The driver writes a round's result after all its other fields but the time. */
 function withoutResult(line: Buffer): RunEvent | undefined {

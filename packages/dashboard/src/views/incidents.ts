@@ -13,7 +13,7 @@ export interface Cause {
 export interface Incident {
   attempt: number;
   time: number;
-  /** The round under way. */
+  /** The first round that had never finished. */
   round: number;
   causes: Cause[];
   /** How many causes there were, kept or not. */

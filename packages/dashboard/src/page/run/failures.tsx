@@ -49,7 +49,7 @@ function IncidentCard({ incident, run }: { incident: Incident; run: RunView }) {
   const { attempt, round, time, causes, failures } = incident;
   return (
     <Card
-      title={`Attempt ${attempt}, in round ${formatNumber(round)}`}
+      title={`Attempt ${attempt}, ${round > 1 ? `after round ${formatNumber(round - 1)}` : 'before any round had finished'}`}
       aside={<span class="muted">{formatTime(time)}</span>}
     >
       <div class="stack">

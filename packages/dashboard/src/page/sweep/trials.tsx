@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { SweepView, TrialView } from '../../views/workflow-reader.js';
 import { formatNumber, formatValue } from '../format.js';
 import { Card, Empty } from '../parts.js';
@@ -13,12 +13,14 @@ import { formatChoice } from './trial-values.js';
 
 export function Trials({ sweep }: { sweep: SweepView }) {
   const [active, setActive] = useState<string>();
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => reveal(list.current?.querySelector('tr.active:not(:hover, :focus)')), [active]);
   if (sweep.trials.length === 0) return <Empty title="No trial has started" />;
   return (
     <>
       <Parallel sweep={sweep} active={active} onActive={setActive} />
       <Card title="Trials" aside={<Export runId={sweep.runId} />}>
-        <div class="trials">
+        <div ref={list} class="trials">
           <Table
             label="Trials"
             columns={columnsOf(sweep)}
@@ -33,6 +35,13 @@ export function Trials({ sweep }: { sweep: SweepView }) {
       </Card>
     </>
   );
+}
+
+/** Scrolls the table alone: moving the page would take the plot from under the pointer. */
+function reveal(row: Element | null | undefined): void {
+  const box = row?.closest('.table');
+  if (row && box)
+    box.scrollTop += row.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
 }
 
 function columnsOf({ search, trials, best }: SweepView): Column<TrialView>[] {
