@@ -1,7 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readLimit } from '#dashboard/timeline/view.js';
 import { runInProcess } from '#engine/testing.js';
+import { RunFolder } from '#store/run-folder.js';
 import { scratch, startImru } from '../functional/harness.js';
 import walk from '../functional/jobs/walk.js';
 import { PACE, mischief, startRun } from '../functional/watched-run.js';
@@ -32,8 +34,6 @@ test('a live run with a kill and a slow partition, watched through `imru ui`', a
   await page.locator('.chart-key .mark').first().waitFor();
   expect(await columnOf(page, 'Evaluators', 3)).toContain('partitions 0–3 lost');
 
-  await page.getByText(/What limits it: partition 5 takes/i).waitFor();
-
   await page.getByRole('link', { name: 'Failures' }).click();
   await page.getByRole('heading', { name: 'Attempt 0, after round 5' }).waitFor();
   await page.getByText('SIGKILL').waitFor();
@@ -62,6 +62,8 @@ test('a live run with a kill and a slow partition, watched through `imru ui`', a
   await page.getByRole('link', { name: 'Overview' }).click();
   const clean = await runInProcess(walk, { partitions: 8 });
   await expect.poll(() => factOf(page, 'Result’s hash')).toBe(clean.resultHash);
+  // Which sentence it is depends on how long the gates were shut.
+  await page.getByText(`What limits it: ${await readLimit(new RunFolder(join(cwd, '.imru'), 'r'))}`).waitFor();
 
   await page.close();
   ui.child.kill('SIGINT');

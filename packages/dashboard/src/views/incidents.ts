@@ -22,7 +22,7 @@ export interface Incident {
   idle?: boolean;
   /** The attempt that followed, and how many finished rounds it had to run again. */
   next?: { attempt: number; afterRound: number; roundsRedone: number };
-  /** Until a new round had finished, or the next incident began. */
+  /** Until the start of a round that had never finished, or of the next incident. */
   lostMs?: number;
 }
 
@@ -59,7 +59,7 @@ export class Incidents {
       this.round = event.round;
       // News of the failed attempt's last rounds may come after its failure.
       if (open && !open.next) open.round = event.round + 1;
-      else this.close(event.time);
+      else this.close(event.time - event.durationMs);
     } else if (event.type === 'ended') this.close(event.time);
   }
 
@@ -77,7 +77,7 @@ export class Incidents {
   }
 
   private close(time: number): void {
-    if (this.open?.next) this.open.lostMs = time - this.open.time;
+    if (this.open?.next) this.open.lostMs = Math.max(0, time - this.open.time);
     this.open = undefined;
   }
 }
