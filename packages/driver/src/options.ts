@@ -60,7 +60,7 @@ export interface RunOptions<Params = Record<string, unknown>> extends ResumeOpti
 
 export type Rule = [wanted: string, test: (value: unknown) => boolean];
 
-function whole(least: number, most = Number.MAX_SAFE_INTEGER): Rule {
+export function whole(least: number, most = Number.MAX_SAFE_INTEGER): Rule {
   const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
   return [
     `a whole number ${range}`,

@@ -2,15 +2,17 @@ import { hostname } from 'node:os';
 import { CodedError } from '#api/errors.js';
 import type { Report } from '#api/report.js';
 import { refusal } from '#engine/failure.js';
+import { badOption } from '#engine/plan.js';
 import { currentPlatform } from '#protocol/launch.js';
 import { loadCheckpoint } from '#store/checkpoints.js';
 import { readHistory } from '#store/event-log.js';
 import type { UntimedEvent } from '#store/events.js';
 import { storeFailed, unreadable } from '#store/files.js';
 import { RunFolder, homeOf } from '#store/run-folder.js';
+import type { RunRecord } from '#store/run-folder.js';
 import { otherPlatform } from './core/verdicts.js';
 import { RESUME_RULES, checkOptions, settingsOf } from './options.js';
-import type { ResumeOptions } from './options.js';
+import type { ResumeOptions, Settings } from './options.js';
 import { driveAndRelease, faultsOf, letGo } from './run.js';
 import { selectRuntime } from './runtimes/select.js';
 import type { OpenRun } from './shell/configure.js';
@@ -49,7 +51,8 @@ export async function resume<Result = unknown>(runId: string, options: ResumeOpt
 async function readSuccess(folder: RunFolder): Promise<Report | undefined> {
   try {
     // Refuses a run that is missing, or of another format.
-    folder.readRecord();
+    const { kind } = folder.readRecord();
+    if (kind) throw badOption(`${folder.runId} is a ${kind}; take it on with resume() from imru/workflow`);
     const outcome = folder.readOutcome();
     return outcome?.status === 'succeeded' ? { ...outcome, result: await folder.readResult() } : undefined;
   } catch (error) {
@@ -57,7 +60,7 @@ async function readSuccess(folder: RunFolder): Promise<Report | undefined> {
   }
 }
 
-function lock(folder: RunFolder): () => void {
+export function lock(folder: RunFolder): () => void {
   try {
     return folder.lock();
   } catch (error) {
@@ -66,13 +69,21 @@ function lock(folder: RunFolder): () => void {
   }
 }
 
+export function withStoredSettings<Options extends Settings>(
+  record: RunRecord,
+  runtime: string,
+  given: Options,
+): Options {
+  // A cluster's count of evaluators would swamp a laptop.
+  const { evaluators, minEvaluators, ...portable } = record.settings;
+  const stored = runtime === (record.runtime ?? 'local') ? record.settings : portable;
+  return { ...given, ...stored, ...settingsOf(given) };
+}
+
 async function reopen(folder: RunFolder, given: ResumeOptions, warn: (message: string) => void): Promise<OpenRun> {
   const record = folder.readRecord();
   const runtime = selectRuntime(given);
-  // A cluster's count of evaluators would swamp a laptop.
-  const { evaluators, minEvaluators, ...portable } = record.settings;
-  const stored = runtime.name === (record.runtime ?? 'local') ? record.settings : portable;
-  const options: ResumeOptions = { ...given, ...stored, ...settingsOf(given) };
+  const options = withStoredSettings(record, runtime.name, given);
   const platform = currentPlatform();
   if (runtime.name === 'local' && platform !== record.platform && !options.allowMixedPlatforms) {
     const { code, message } = otherPlatform({ host: hostname(), platform }, record.platform);

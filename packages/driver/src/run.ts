@@ -1,6 +1,6 @@
 import { JobFailedError } from '#api/errors.js';
 import type { Job } from '#api/job.js';
-import type { Report } from '#api/report.js';
+import type { ErrorReport, Report } from '#api/report.js';
 import { cancelled, noCounts, refusal } from '#engine/failure.js';
 import { createEventLogger } from '#engine/logging.js';
 import { makePlan } from '#engine/plan.js';
@@ -25,6 +25,17 @@ export async function run<Params = Record<string, unknown>, Result = unknown>(
   job: Job<Params, Result> | string | URL,
   options: RunOptions<NoInfer<Params>> = {},
 ): Promise<Report<Result>> {
+  return (await runFrom({ prepare: () => prepareJob(job), cwd: process.cwd() }, options)) as Report<Result>;
+}
+
+/** What a sweep or a pipeline decides for a run, beside its options. */
+export interface Origin {
+  prepare: () => Promise<PreparedJob>;
+  cwd: string;
+  parent?: string;
+}
+
+export async function runFrom({ prepare, cwd, parent }: Origin, options: RunOptions<unknown>): Promise<Report> {
   const runId = options.runId ?? newRunId();
   const logs: UntimedEvent[] = [];
   let prepared: PreparedJob | undefined;
@@ -34,15 +45,14 @@ export async function run<Params = Record<string, unknown>, Result = unknown>(
     const runtime = selectRuntime(options);
     const folder = new RunFolder(homeOf(options.home), runId);
     folder.refuseExisting();
-    prepared = await unlessCancelled(prepareJob(job), options.signal);
+    prepared = await unlessCancelled(prepare(), options.signal);
     const { bundle, module } = prepared;
-    const logger = createEventLogger((event) => logs.push(event));
-    const plan = await unlessCancelled(makePlan(prepared.job, options, logger), options.signal);
+    const plan = await planIn(cwd, prepared, options, logs);
     const partitions = plan.parts.length;
     const faults = faultsOf(options, partitions);
     if (options.signal?.aborted) throw cancelled();
 
-    const origin = { job: prepared.job.name, module, createdAt: Date.now(), cwd: process.cwd() };
+    const origin = { job: prepared.job.name, module, createdAt: Date.now(), cwd, parent };
     const record = {
       ...origin,
       runtime: runtime.name,
@@ -55,15 +65,40 @@ export async function run<Params = Record<string, unknown>, Result = unknown>(
     opened = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, runtime }, release];
   } catch (error) {
     for (const event of logs) options.onEvent?.({ ...event, time: Date.now() });
-    const refused = refusal(runId, error);
+    const refused = error instanceof PlanRefused ? error.of(runId) : refusal(runId, error);
     refused.report.error = prepared?.stacks.report(refused.report.error!) ?? refused.report.error;
     throw refused;
   }
-  return (await driveAndRelease(...opened, logs)) as Report<Result>;
+  return driveAndRelease(...opened, logs);
+}
+
+async function planIn(cwd: string, prepared: PreparedJob, options: RunOptions<unknown>, logs: UntimedEvent[]) {
+  const { job } = prepared;
+  if (cwd === process.cwd() || !(job.data && 'plan' in (job.data.prototype as object))) {
+    const logger = createEventLogger((event) => logs.push(event));
+    return unlessCancelled(makePlan(job, options, logger), options.signal);
+  }
+  const { planElsewhere } = await import('./plan-elsewhere.js');
+  const reply = await planElsewhere(cwd, prepared, options);
+  logs.push(...reply.logs);
+  if ('error' in reply) throw new PlanRefused(reply.error);
+  return reply.plan;
+}
+
+/** An error that another process has reported already. */
+class PlanRefused extends Error {
+  constructor(private readonly error: ErrorReport) {
+    super(error.message);
+  }
+
+  of(runId: string): JobFailedError {
+    const { error } = this;
+    return new JobFailedError({ runId, status: 'failed', rounds: 0, result: undefined, counts: noCounts(), error });
+  }
 }
 
 /** The job's own code cannot be stopped in this process, only left behind. */
-function unlessCancelled<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+export function unlessCancelled<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   return new Promise((resolve, reject) => {
     const cancel = (): void => reject(cancelled());
     signal?.addEventListener('abort', cancel);

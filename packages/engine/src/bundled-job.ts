@@ -30,6 +30,7 @@ function provide(run: () => Promise<never>): Record<string, object> {
       ssh: runtime,
       slurm: runtime,
     },
+    'imru/workflow': { sweep: run, pipeline: run, resume: run },
     'imru/testing': { runInProcess: run },
   };
 }

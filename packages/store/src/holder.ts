@@ -13,12 +13,17 @@ export interface Holder {
 }
 
 export function thisProcess(): Holder {
+  return holderOf(process.pid);
+}
+
+/** For a process of this machine. */
+export function holderOf(pid: number): Holder {
   return {
-    pid: process.pid,
+    pid,
     host: hostname(),
     boot: fromProc(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()),
     pidNamespace: fromProc(() => readlinkSync('/proc/self/ns/pid')),
-    birth: statOf(process.pid)?.birth,
+    birth: statOf(pid)?.birth,
   };
 }
 
@@ -38,10 +43,10 @@ export function mayBeAlive(holder: Holder): boolean {
   }
 }
 
-function statOf(pid: number): { state?: string; birth?: string } | undefined {
+export function statOf(pid: number): { state?: string; parent: number; session: number; birth?: string } | undefined {
   const stat = fromProc(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return fields && { state: fields[0], birth: fields[19] };
+  return fields && { state: fields[0], parent: Number(fields[1]), session: Number(fields[3]), birth: fields[19] };
 }
 
 /** Any other failure, such as a lack of file handles, says nothing about the process. */

@@ -22,8 +22,8 @@ export interface PreparedJob {
   stacks: StackMapper;
 }
 
-/** Bundles a job, given as itself or as the path of its module. */
-export async function prepareJob(source: unknown): Promise<PreparedJob> {
+/** Bundles a job, given as itself or as the path of its module. `name` picks one of a module's several jobs. */
+export async function prepareJob(source: unknown, name?: string): Promise<PreparedJob> {
   const file = moduleFile(isDefinedJob(source) ? source.module : source);
   const module = pathToFileURL(file).href;
   return withEsbuild(async (esbuild) => {
@@ -37,7 +37,7 @@ export async function prepareJob(source: unknown): Promise<PreparedJob> {
     const read = async (policy: ImportPolicy) => {
       const first = await bundleModule(esbuild, file, policy);
       const stacks = new StackMapper(first.sourceMap);
-      const job = await loadBundledJob(first.code, module).catch((error: unknown) =>
+      const job = await loadBundledJob(first.code, module, name).catch((error: unknown) =>
         explainImport(error, file, stacks),
       );
       return { first, stacks, job };

@@ -1,4 +1,6 @@
 import { badOption } from '#engine/plan.js';
+import type { EvaluatorId } from '#protocol/messages.js';
+import type { Occupancy } from './occupancy.js';
 
 export interface HostLoad {
   readonly name: string;
@@ -29,16 +31,19 @@ export const spread: Placement = {
 };
 
 /** Pairs the launches of one moment with their hosts' names. */
-export function placeLaunches<Launch extends { slot?: number }>(
+export function placeLaunches<Launch extends { id: EvaluatorId; slot?: number }>(
   placement: Placement,
   launches: Launch[],
   hosts: HostLoad[],
+  occupancy?: Occupancy,
 ): [Launch, string][] {
   // The update evaluator mostly waits, so at the start it takes no slot: it joins the first partitions.
   const free = launches.length > 1 && launches[0]!.slot === 0 ? 1 : 0;
-  const names = placement.place(launches.length - free, hosts);
+  const loads = occupancy ? hosts.map((host) => ({ ...host, used: occupancy.usedOn(host.name) })) : hosts;
+  const names = placement.place(launches.length - free, loads);
   return launches.map((launch, i) => {
     const name = names[Math.max(0, i - free)];
+    if (launch.slot !== 0) occupancy?.seat(launch.id, name!);
     if (hosts.some((host) => host.name === name)) return [launch, name!];
     throw badOption(`the placement chose ${JSON.stringify(name)}, which is not among the hosts it was given`);
   });

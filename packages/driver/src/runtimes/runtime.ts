@@ -1,5 +1,6 @@
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { Network } from '#protocol/network.js';
+import type { Occupancy } from './occupancy.js';
 
 /** Where evaluators run. Make one with `local()`, `ssh()` or `slurm()`. Its members are imru's own, and may change. */
 export interface Runtime {
@@ -18,6 +19,8 @@ export interface RuntimeContext {
   beatIntervalMs: number;
   heartbeatTimeoutMs: number;
   memoryMb?: number;
+  /** Present when other runs share the hosts' slots. */
+  occupancy?: Occupancy;
   /** Cancels `open`. */
   signal: AbortSignal;
   /** `open` calls one of these two, to have the driver bind its control socket. The second returns the port. */

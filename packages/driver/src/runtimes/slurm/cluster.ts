@@ -49,6 +49,7 @@ export class SlurmCluster implements Cluster {
     this.context = { ...context, onExit };
     this.launcher = new (process.env.SLURM_JOB_ID ? Steps : Batch)(options, {
       warn: context.warn,
+      occupancy: context.occupancy,
       onEnd: (id, cause) => this.onEnd(id, cause),
     });
     this.evaluators = this.launcher.evaluators;

@@ -1,5 +1,6 @@
 import type { EvaluatorId } from '#protocol/messages.js';
 import { HostProblem } from '../../deploy/problems.js';
+import type { Occupancy } from '../occupancy.js';
 
 /** One way to have Slurm run a shell script for each evaluator. */
 export interface Launcher {
@@ -13,6 +14,7 @@ export interface Launcher {
 }
 
 export interface Reports {
+  occupancy?: Occupancy;
   warn(message: string): void;
   /** Its job or step is over, or was refused. A problem is one that the user must mend. */
   onEnd(id: EvaluatorId, cause: string | HostProblem): void;

@@ -55,7 +55,7 @@ export class Steps implements Launcher {
       const name = String(i);
       return { name, slots, used: taken.filter(({ node }) => node === name).length, resting: this.failed.has(name) };
     });
-    for (const [{ id, script }, node] of placeLaunches(spread, this.waiting.splice(0), loads))
+    for (const [{ id, script }, node] of placeLaunches(spread, this.waiting.splice(0), loads, this.reports.occupancy))
       this.run(id, script, node);
   }
 

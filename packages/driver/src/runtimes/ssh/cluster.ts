@@ -112,7 +112,7 @@ export class SshCluster implements Cluster {
       return;
     }
     const loads = this.usable.map(({ load }) => load);
-    for (const [{ id }, name] of placeLaunches(this.placement, launches, loads)) {
+    for (const [{ id }, name] of placeLaunches(this.placement, launches, loads, this.context.occupancy)) {
       this.usable.find((host) => host.name === name)!.agent!.launch(id);
     }
   }

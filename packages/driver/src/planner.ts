@@ -1,0 +1,23 @@
+// The process behind planElsewhere.
+import type { LogEvent } from '#api/report.js';
+import { loadBundledJob } from '#engine/bundled-job.js';
+import { decodeValue } from '#engine/codec.js';
+import { refusal } from '#engine/failure.js';
+import { createEventLogger } from '#engine/logging.js';
+import { makePlan } from '#engine/plan.js';
+import type { PlanOptions } from '#engine/plan.js';
+import type { PlanReply, PlanRequest } from './plan-elsewhere.js';
+
+async function answer({ code, module, name, options }: PlanRequest): Promise<PlanReply> {
+  const logs: LogEvent[] = [];
+  try {
+    const job = await loadBundledJob(code, module, name);
+    const logger = createEventLogger((event) => logs.push(event));
+    return { logs, plan: await makePlan(job, decodeValue(options) as PlanOptions, logger) };
+  } catch (error) {
+    return { logs, error: refusal('', error).report.error! };
+  }
+}
+
+process.on('message', (request: PlanRequest) => void answer(request).then((reply) => process.send!(reply)));
+process.on('disconnect', () => process.exit());
