@@ -9,10 +9,11 @@ import { plot } from './plot.js';
 import { printScale } from './scale.js';
 import { short } from './statistics.js';
 import { printTable } from './table.js';
+import { printTpe } from './tpe.js';
 import { printTrace } from './trace.js';
 
 /** Measurements of imru alone, each of which prints its own table. */
-const REPORTS = { scale: printScale, ml: printMl, trace: printTrace };
+const REPORTS = { scale: printScale, ml: printMl, trace: printTrace, tpe: printTpe };
 
 const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
 const command = new Command('npm run bench --')

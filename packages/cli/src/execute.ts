@@ -10,13 +10,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** npm and other wrappers pass on the signal that the terminal has sent to all: that is one Ctrl-C, not two. */
 const ECHO_MS = 500;
 
-/** Starts a run with progress on standard error and Ctrl-C to cancel it, then prints its report. */
-export async function execute<Result>(
-  start: (hooks: Pick<ResumeOptions, 'signal' | 'onEvent'>) => Promise<Report<Result>>,
-  style: ReportStyle<Result>,
-  onSuccess?: (report: Report<Result>) => Promise<void>,
-): Promise<void> {
-  reserveStdout();
+/** The first Ctrl-C aborts the signal, and a second ends the process. */
+export function cancelOnSignals(): AbortSignal {
   const controller = new AbortController();
   let cancelledAt: number | undefined;
   const cancel = (): void => {
@@ -27,9 +22,19 @@ export async function execute<Result>(
     controller.abort();
   };
   for (const signal of SIGNALS) process.on(signal, cancel);
+  return controller.signal;
+}
 
+/** Starts a run with progress on standard error and Ctrl-C to cancel it, then prints its report. */
+export async function execute<Result>(
+  start: (hooks: Pick<ResumeOptions, 'signal' | 'onEvent'>) => Promise<Report<Result>>,
+  style: ReportStyle<Result>,
+  onSuccess?: (report: Report<Result>) => Promise<void>,
+): Promise<void> {
+  reserveStdout();
+  const signal = cancelOnSignals();
   const progress = new Progress();
-  const report = await start({ signal: controller.signal, onEvent: (event) => progress.onEvent(event) })
+  const report = await start({ signal, onEvent: (event) => progress.onEvent(event) })
     .catch((error: unknown) => {
       if (error instanceof JobFailedError) return error.report as Report<Result>;
       throw error;

@@ -13,6 +13,7 @@ import { printReport } from './report.js';
 import { exit } from './streams.js';
 import { addTrace } from './trace.js';
 import { addTrain } from './train/command.js';
+import { addPipeline, addSweep } from './workflow/commands.js';
 
 const { version, description } = JSON.parse(
   readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'),
@@ -34,6 +35,8 @@ Examples:
   imru train kmeans points.csv --k 5 --columns x,y
   imru train logistic penguins.csv --label species --out model.json
   imru predict model.json new-penguins.csv
+  imru sweep sweep.yaml --csv trials.csv
+  imru pipeline pipeline.yaml --dry-run
   imru resume 20260101-120000-a1b2c3
 
 Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
@@ -41,6 +44,8 @@ Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
 addRun(program);
 addTrain(program);
 addPredict(program);
+addSweep(program);
+addPipeline(program);
 addCheck(program);
 addResume(program);
 addStoreCommands(program);

@@ -28,12 +28,16 @@ export function printReport<Result>(
     for (const cause of error.causes?.slice(-MAX_CAUSES_SHOWN) ?? []) say(`  ${cause}`);
     if (error.cause) say(formatThrown(error.cause));
     if (counts.attempts > 0 && RESUMABLE_CODES.includes(error.code)) say(`To go on: imru resume ${runId}`);
-    const isUsage = USAGE_CODES.some((code) => code === error.code);
-    process.exitCode = status === 'cancelled' ? 130 : isUsage ? 2 : 1;
+    process.exitCode = exitCodeOf(report);
   } else say(`succeeded after ${plural(rounds, 'round')}; ${formatCounts(counts)}; hash ${report.resultHash}`);
 
   if (json) print(toJson(withPrintableResult(report)));
   else if (!error) print(formatResult(report.result, lastMetrics));
+}
+
+export function exitCodeOf({ status, error }: Pick<Report, 'status' | 'error'>): number {
+  if (!error) return 0;
+  return status === 'cancelled' ? 130 : USAGE_CODES.some((code) => code === error.code) ? 2 : 1;
 }
 
 function withPrintableResult(report: Report): object {

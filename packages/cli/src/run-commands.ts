@@ -1,9 +1,19 @@
 import type { Command } from 'commander';
 import type { Fields } from '#api/values.js';
 import type { ResumeOptions, RunOptions } from '#driver';
+import { badOption } from '#engine/plan.js';
 import { execute } from './execute.js';
-import { addResumeFlags, addRunFlags, addSetFlag } from './flags.js';
+import { addResumeFlags, addRunFlags, addSetFlag, toNumber } from './flags.js';
+import { openRun } from './store-commands.js';
 import { resumeTraining } from './train/resume.js';
+
+interface ResumeFlags extends Omit<ResumeOptions, 'onEvent'> {
+  json?: boolean;
+  out?: string;
+  csv?: string;
+  maxTrials?: number;
+  maxFailedTrials?: number;
+}
 
 export function addRun(program: Command): void {
   addRunFlags(addSetFlag(program.command('run')))
@@ -25,11 +35,23 @@ Examples:
 
 export function addResume(program: Command): void {
   addResumeFlags(program.command('resume'))
-    .description('take a run on from its last checkpoint, with its stored code and settings')
+    .description('take a run, a sweep or a pipeline on from where it stopped, with its stored settings')
     .argument('<run>', 'its id, as `imru runs` lists it')
-    .option('--out <model.json>', 'save the model of a run of `imru train`, also of one that has succeeded')
+    .option('--out <model.json>', "save the model of `imru train` or a sweep's best result, also after a success")
+    .option('--csv <file>', "save a sweep's trials")
+    .option('--max-trials <n>', 'let a sweep have this many trials in all, also after it has ended', toNumber)
+    .option('--max-failed-trials <n>', 'let it go on until this many have failed in all', toNumber)
     .addHelpText('after', '\nExample:\n  imru resume 20260101-120000-a1b2c3 --evaluators 8')
-    .action(async (runId: string, { json, out, ...options }: ResumeOptions & { json?: boolean; out?: string }) => {
+    .action(async (runId: string, flags: ResumeFlags) => {
+      const { kind, cwd } = openRun(runId).readRecord();
+      if (kind) {
+        const { executeWorkflow } = await import('./workflow/execute.js');
+        return executeWorkflow(cwd, flags, ({ resume }, options) => resume(runId, options));
+      }
+      const { json, out, csv, maxTrials, maxFailedTrials, ...options } = flags;
+      if ((csv ?? maxTrials ?? maxFailedTrials) !== undefined) {
+        throw badOption(`--csv, --max-trials and --max-failed-trials apply to a sweep, and ${runId} is a plain run`);
+      }
       const { resume } = await import('#driver');
       const { formatResult, onSuccess } = await resumeTraining(runId, out);
       await execute((hooks) => resume(runId, { ...options, ...hooks }), { json, formatResult }, onSuccess);

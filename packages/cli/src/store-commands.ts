@@ -1,47 +1,61 @@
 import { setTimeout } from 'node:timers/promises';
-import { InvalidArgumentError } from 'commander';
+import { Option } from 'commander';
 import type { Command } from 'commander';
 import { CodedError } from '#api/errors.js';
 import type { TaskId } from '#api/report.js';
 import { badOption } from '#engine/plan.js';
 import { unreadable } from '#store/files.js';
 import { toJson } from '#store/json.js';
+import { removeRuns } from '#store/remove.js';
 import { RunFolder, homeOf } from '#store/run-folder.js';
 import { cancelRun, readStatus } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
 import { TaskLogs } from '#store/task-logs.js';
+import type { Tally } from '#store/workflow/records.js';
 import { formatCounts } from './report.js';
 import { print, say } from './streams.js';
-import { formatDuration, formatEvent, formatMetrics, formatTable, formatThrown } from './text.js';
+import { formatDuration, formatEvent, formatMetrics, formatTable, formatThrown, formatTime, plural } from './text.js';
+import { showWorkflowLogs } from './workflow/logs.js';
+import { showWorkflow } from './workflow/status.js';
 import { traceStatus } from './trace.js';
 
 const CANCEL_LIMIT_MS = 30_000;
 const FOLLOW_MS = 250;
 
 export function addStoreCommands(program: Command): void {
-  program.command('runs').description('list the stored runs').option('--json', 'print JSON').action(listRuns);
+  program
+    .command('runs')
+    .description('list the stored runs, sweeps and pipelines')
+    .option('--all', 'list the runs of trials and steps too')
+    .option('--json', 'print JSON')
+    .action(listRuns);
   program
     .command('status <run>')
-    .description('show where a run stands')
+    .description('show where a run, a sweep or a pipeline stands')
     .option('--json', 'print JSON')
+    .addOption(new Option('--csv', "print a sweep's trials as CSV").conflicts('json'))
     .action(showStatus);
   program
     .command('logs <run>')
     .description('print what the tasks of a run logged, and its failures')
-    .option('--task <task>', 'only this partition index, or "update"', toTask)
+    .option('--task <task>', 'only this partition index or "update"; or this trial of a sweep, or step of a pipeline')
     .option('-f, --follow', 'go on until the run ends')
     .option('--json', 'print JSON Lines')
     .action(showLogs);
   program.command('cancel <run>').description('stop a run; it can be resumed').action(cancel);
-  program.command('rm <runs...>').description('delete runs that are not running').action(remove);
+  program
+    .command('rm <runs...>')
+    .description('delete runs that are not running, with their trials and steps')
+    .action(remove);
 }
 
 function toTask(text: string): TaskId {
-  if (text !== 'update' && !/^\d+$/.test(text)) throw new InvalidArgumentError('Give a partition index, or "update".');
+  if (text !== 'update' && !/^\d+$/.test(text))
+    throw badOption(`--task takes a partition index or "update", not "${text}"`);
   return text === 'update' ? text : Number(text);
 }
 
-function openRun(runId: string): RunFolder {
+export function openRun(runId: string): RunFolder {
   const folder = new RunFolder(homeOf(), runId);
   try {
     folder.readRecord();
@@ -51,34 +65,36 @@ function openRun(runId: string): RunFolder {
   return folder;
 }
 
-async function listRuns({ json }: { json?: boolean }): Promise<void> {
+async function listRuns({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
   const runs: RunStatus[] = [];
   for (const folder of RunFolder.list(homeOf())) {
-    await readStatus(folder).then(
-      (status) => runs.push(status),
-      (error: Error) => say(`warning: ${error.message}`),
-    );
+    try {
+      if (all || folder.readRecord().parent === undefined) runs.push(await readStatus(folder));
+    } catch (error) {
+      say(`warning: ${unreadable(folder.path, error).message}`);
+    }
   }
   runs.sort((a, b) => b.createdAt - a.createdAt);
   if (json) return print(toJson(runs));
   if (runs.length === 0) return say(`There are no runs in ${homeOf()}.`);
   const rows = runs.map((run) => [
     run.runId,
-    run.job,
+    run.kind === 'sweep' ? `sweep of ${run.job}` : run.job,
     run.status,
-    String(run.rounds),
+    run.tally ? formatProgress(run.tally, run.kind === 'sweep' ? 'trial' : 'step') : String(run.rounds),
     formatDuration(run.durationMs),
     formatTime(run.createdAt),
   ]);
   print(formatTable([['RUN', 'JOB', 'STATUS', 'ROUNDS', 'TIME', 'STARTED'], ...rows]));
 }
 
-function formatTime(ms: number): string {
-  return new Date(ms).toLocaleString('sv');
+function formatProgress({ running, failed, done, left }: Tally, noun: string): string {
+  return `${done + failed}/${plural(running + failed + done + left, noun)}`;
 }
 
-async function showStatus(runId: string, { json }: { json?: boolean }): Promise<void> {
+async function showStatus(runId: string, { json, csv }: { json?: boolean; csv?: boolean }): Promise<void> {
   const folder = openRun(runId);
+  if (csv || folder.readRecord().kind) return showWorkflow(folder, { json, csv });
   const run = await readStatus(folder);
   const traced = await traceStatus(folder);
   if (json) return print(toJson({ ...run, trace: traced.trace }));
@@ -100,13 +116,15 @@ async function showStatus(runId: string, { json }: { json?: boolean }): Promise<
   print(formatTable(rows.filter(([, value]) => value)));
 }
 
-async function showLogs(runId: string, options: { task?: TaskId; follow?: boolean; json?: boolean }): Promise<void> {
+async function showLogs(runId: string, options: { task?: string; follow?: boolean; json?: boolean }): Promise<void> {
   const folder = openRun(runId);
-  const { partitions } = folder.readRecord();
-  if (typeof options.task === 'number' && options.task >= partitions) {
-    throw badOption(`run ${runId} has no partition ${options.task}; its partitions are 0 to ${partitions - 1}`);
+  const { kind, partitions } = folder.readRecord();
+  if (kind) return showWorkflowLogs(folder, options);
+  const task = options.task === undefined ? undefined : toTask(options.task);
+  if (typeof task === 'number' && task >= partitions) {
+    throw badOption(`run ${runId} has no partition ${task}; its partitions are 0 to ${partitions - 1}`);
   }
-  const logs = new TaskLogs(folder, options.task);
+  const logs = new TaskLogs(folder, task);
   for (;;) {
     const more = options.follow && folder.hasDriver;
     for (const event of await logs.read()) {
@@ -128,10 +146,5 @@ async function cancel(runId: string): Promise<void> {
 }
 
 function remove(runIds: string[]): void {
-  const folders = [...new Set(runIds)].map((runId) => new RunFolder(homeOf(), runId));
-  for (const folder of folders) {
-    folder.assertExists();
-    folder.refuseRunning();
-  }
-  for (const folder of folders) folder.removeIdle();
+  removeRuns([...new Set(runIds)].map((runId) => new RunFolder(homeOf(), runId)));
 }

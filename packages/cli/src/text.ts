@@ -15,9 +15,16 @@ export function formatDuration(ms: number): string {
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+export function formatTime(ms: number): string {
+  return new Date(ms).toLocaleString('sv');
+}
+
+export function formatNumber(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+}
+
 export function formatMetrics(metrics: Record<string, number | string> = {}): string[] {
-  const short = (value: number | string): number | string =>
-    typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(6)) : value;
+  const short = (value: number | string): string => (typeof value === 'number' ? formatNumber(value) : value);
   return Object.entries(metrics).map(([name, value]) => `${name} ${short(value)}`);
 }
 

@@ -12,6 +12,14 @@ export interface Line<T> {
 
 /** Reads a JSON Lines file from byte `start`. A last line that a crash cut short is left out, and so is a damaged one. */
 export async function* readJsonLines<T>(path: string, start = 0): AsyncGenerator<Line<T>> {
+  for await (const { value: text, end } of readLines(path, start)) {
+    const value = parseRecord<T>(text);
+    if (value) yield { value, end };
+  }
+}
+
+/** A last line with no newline is left out, unless the file is `complete`. */
+export async function* readLines(path: string, start = 0, complete = false): AsyncGenerator<Line<string>> {
   const fd = ifPresent(() => openSync(path, 'r'));
   if (fd === undefined) return;
   let pieces: Buffer[] = [];
@@ -22,12 +30,12 @@ export async function* readJsonLines<T>(path: string, start = 0): AsyncGenerator
       const text = pieces.length > 0 ? Buffer.concat([...pieces, chunk.subarray(0, at)]) : chunk.subarray(from, at);
       pieces = [];
       from = at + 1;
-      const value = parseRecord<T>(text.toString());
-      if (value) yield { value, end: offset + from };
+      yield { value: text.toString(), end: offset + from };
     }
     if (from < chunk.length) pieces.push(chunk.subarray(from));
     offset += chunk.length;
   }
+  if (complete && pieces.length > 0) yield { value: Buffer.concat(pieces).toString(), end: offset };
 }
 
 export function endsMidLine(path: string): boolean {

@@ -1,0 +1,69 @@
+import { resolve } from 'node:path';
+import type { Fields } from '#api/values.js';
+import { toJson } from '#store/json.js';
+import { homeOf } from '#store/run-folder.js';
+import * as workflow from '#workflow';
+import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
+import { cancelOnSignals } from '../execute.js';
+import { exitCodeOf } from '../report.js';
+import { print, reserveStdout, say } from '../streams.js';
+import { formatTable, formatThrown } from '../text.js';
+import { formatBest, formatEnd, formatWorkflowEvent, hintFor } from './text.js';
+
+type Report = SweepReport | PipelineReport;
+
+const PATH_FLAGS = ['out', 'csv', 'hostfile', 'sshConfig'];
+
+/** Runs a sweep or a pipeline from `folder`, with a line for each event and Ctrl-C to cancel it, and prints its report. */
+export async function executeWorkflow<Options extends object>(
+  folder: string,
+  { json, ...flags }: Options & { json?: boolean },
+  start: (library: typeof workflow, options: Options) => Promise<Report>,
+): Promise<void> {
+  reserveStdout();
+  const options: Fields = { ...flags, home: homeOf(), signal: cancelOnSignals() };
+  for (const name of PATH_FLAGS) if (typeof options[name] === 'string') options[name] = resolve(options[name]);
+  try {
+    // Runs then plan in this process, which spares each of them another.
+    process.chdir(folder);
+  } catch {
+    // The library says what is missing.
+  }
+  let started = false;
+  options.onEvent = (event: WorkflowEvent): void => {
+    started = true;
+    const line = formatWorkflowEvent(event);
+    if (line !== undefined) say(line);
+  };
+  const report = await start(workflow, options as Options).catch((error: unknown) => {
+    if (error instanceof workflow.WorkflowFailedError) return error.report;
+    throw error;
+  });
+  sayEnd(report, started);
+  process.exitCode = exitCodeOf(report);
+  if (json) print(toJson(report));
+  else if ('trials' in report) {
+    if (report.best) print(formatBest(report.best));
+  } else if (report.dryRun) {
+    const rows = Object.entries(report.steps).map(([name, { reason }]) => [name, outlookOf(reason)]);
+    print(formatTable(rows));
+  }
+}
+
+function outlookOf(reason?: string): string {
+  if (reason === undefined) return 'cached';
+  return reason.startsWith('if ') ? `would run ${reason}` : `would run: ${reason}`;
+}
+
+function sayEnd(report: Report, started: boolean): void {
+  const { error, status } = report;
+  if (started) say(formatEnd(report));
+  if (error && !(status === 'cancelled' && started)) say(`imru: ${error.code}: ${error.message}`);
+  if (error?.cause) say(formatThrown(error.cause));
+  if (!started) return;
+  const hint = hintFor(report);
+  if (hint) say(`To go on: ${hint}`);
+  for (const [name, step] of Object.entries('steps' in report ? report.steps : {})) {
+    if (step.status === 'failed') say(`The log of ${name}: ${step.log}`);
+  }
+}

@@ -1,0 +1,40 @@
+import { setTimeout } from 'node:timers/promises';
+import { badOption } from '#engine/plan.js';
+import { toJson } from '#store/json.js';
+import type { RunFolder } from '#store/run-folder.js';
+import { readWorkflow } from '#store/workflow/read.js';
+import { WorkflowLogs } from '#store/workflow/logs.js';
+import type { WorkflowLogLine } from '#store/workflow/logs.js';
+import { print } from '../streams.js';
+import { formatEvent, formatThrown } from '../text.js';
+
+const FOLLOW_MS = 250;
+
+export async function showWorkflowLogs(
+  folder: RunFolder,
+  options: { task?: string; follow?: boolean; json?: boolean },
+) {
+  const { task, follow, json } = options;
+  const stored = (await readWorkflow(folder))!;
+  const [names, noun] =
+    stored.kind === 'sweep'
+      ? [stored.trials.map(({ number }) => String(number)), 'trial']
+      : [stored.steps.map(({ name }) => name), 'step'];
+  if (task !== undefined && !names.includes(task)) {
+    const known = noun === 'step' ? names.join(', ') : `numbered 1 to ${names.length}`;
+    throw badOption(`${folder.runId} has no ${noun} ${task}; its ${noun}s are ${known}`);
+  }
+  const logs = new WorkflowLogs(folder, task);
+  for (;;) {
+    const more = follow && folder.hasDriver;
+    for await (const line of logs.read()) print(json ? toJson(line) : format(line));
+    if (!more) return;
+    await setTimeout(FOLLOW_MS);
+  }
+}
+
+function format(line: WorkflowLogLine): string {
+  if ('step' in line) return `[${line.step}] ${line.message}`;
+  const stack = line.type === 'failure' && line.error ? `\n${formatThrown(line.error)}` : '';
+  return `[trial ${line.trial}] ${formatEvent(line)}${stack}`;
+}

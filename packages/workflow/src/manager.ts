@@ -1,0 +1,88 @@
+import { setMaxListeners } from 'node:events';
+import { CodedError } from '#api/errors.js';
+import { letGo } from '#driver/run.js';
+import { toThrown } from '#engine/failure.js';
+import { badOption } from '#engine/plan.js';
+import { descendantsOf } from '#store/remove.js';
+import type { RunFolder } from '#store/run-folder.js';
+import { Journal } from '#store/workflow/journal.js';
+import type { Entry, UntimedEntry } from '#store/workflow/records.js';
+import { failureOf } from './failure.js';
+import type { Failed } from './failure.js';
+import type { WorkflowEvent, WorkflowOptions } from './types.js';
+
+export type Ending = Omit<Extract<UntimedEntry, { type: 'ended' }>, 'type'>;
+type Hooks = Pick<WorkflowOptions, 'signal' | 'onEvent' | 'keep'>;
+
+const CANCEL_POLL_MS = 100;
+
+/** A sweep or a pipeline whose lock is held: its journal, its listener, and whatever stops it. */
+export class Manager {
+  private readonly stopping = new AbortController();
+  readonly signal: AbortSignal = this.stopping.signal;
+  private failure?: Failed;
+
+  private constructor(
+    readonly folder: RunFolder,
+    readonly journal: Journal,
+    private readonly hooks: Hooks,
+  ) {
+    setMaxListeners(0, this.signal);
+  }
+
+  /** Lends `work` a manager, and then gives the lock up. */
+  static async hold<T>(folder: RunFolder, release: () => void, hooks: Hooks, work: (manager: Manager) => Promise<T>) {
+    let manager: Manager | undefined;
+    const cancel = (): void => manager?.halt(new CodedError('CANCELLED', `${folder.runId} was cancelled`));
+    const poll = setInterval(() => folder.cancelRequested && cancel(), CANCEL_POLL_MS);
+    hooks.signal?.addEventListener('abort', cancel);
+    try {
+      folder.reopen();
+      manager = new Manager(folder, await Journal.read(folder), hooks);
+      if (hooks.signal?.aborted) cancel();
+      return await work(manager);
+    } finally {
+      clearInterval(poll);
+      hooks.signal?.removeEventListener('abort', cancel);
+      if (hooks.keep === false) for (const child of descendantsOf([folder])) letGo(child, () => {}, { keep: false });
+      letGo(folder, release, { keep: hooks.keep });
+    }
+  }
+
+  /** Stops all work. The first cause stands. */
+  readonly halt = (cause: unknown): void => {
+    this.failure ??= failureOf(cause);
+    this.stopping.abort();
+  };
+
+  /** A failure to store it halts the manager, so check `signal` before acting on what was recorded. */
+  record(untimed: UntimedEntry): void {
+    const entry: Entry = { ...untimed, time: Date.now() };
+    try {
+      this.journal.append(entry);
+    } catch (error) {
+      this.halt(error);
+    }
+    if (entry.type !== 'memory') this.notify(entry);
+  }
+
+  notify(event: WorkflowEvent): void {
+    const blame = (thrown: unknown): void => {
+      const { name, message } = toThrown(thrown);
+      this.halt(badOption(`onEvent threw ${name}: ${message}`));
+    };
+    try {
+      const returned = this.hooks.onEvent?.(structuredClone(event));
+      if (returned instanceof Promise) returned.catch(blame);
+    } catch (error) {
+      blame(error);
+    }
+  }
+
+  /** Records the end: what halted the manager, or else the verdict. */
+  end(verdict: () => Ending): Ending {
+    const ending = this.failure ?? verdict();
+    this.record({ type: 'ended', ...ending });
+    return ending;
+  }
+}

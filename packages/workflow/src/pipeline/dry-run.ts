@@ -1,0 +1,32 @@
+import type { PipelineReport } from '../types.js';
+import type { Scope } from './content.js';
+import type { LoadedPipeline, LoadedStep } from './load.js';
+import { stampOf, whyRun } from './stamp.js';
+import type { Memories } from './stamp.js';
+
+/** What each step would do. It only reads. */
+export async function foresee(
+  { steps, graph }: LoadedPipeline,
+  memories: Memories,
+  restarted: ReadonlySet<string>,
+  scope: Scope,
+): Promise<PipelineReport['steps']> {
+  const reasons = new Map<string, string | undefined>();
+  const reasonOf = async (step: LoadedStep): Promise<string | undefined> => {
+    const { name, work } = step;
+    const memory = restarted.has(name) ? { state: 'restarted' as const } : memories.get(name);
+    const stamp = await stampOf(step, memories, scope);
+    // What an earlier step is about to write again cannot be judged yet.
+    const coming = graph.madeInputs(name).filter(({ from }) => reasons.get(from));
+    for (const { file } of coming) stamp.inputs[file!] = memory?.stamp?.inputs[file!] ?? '';
+    const tuner = work.kind === 'job' && work.paramsFrom && reasons.get(work.paramsFrom) && work.paramsFrom;
+    if (tuner) stamp.params = memory?.stamp?.params;
+    const doubts = coming.map(({ from, file }) => `if ${from} changes ${file}`);
+    if (tuner) doubts.push(`if ${tuner} finds other parameters`);
+    return whyRun(step, memory, stamp) ?? doubts[0];
+  };
+  for (const step of steps) reasons.set(step.name, await reasonOf(step));
+  return Object.fromEntries(
+    [...reasons].map(([name, reason]) => [name, { status: reason ? 'pending' : 'cached', reason }]),
+  );
+}

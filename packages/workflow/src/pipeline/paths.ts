@@ -1,0 +1,45 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import type { FieldPath } from '../definition/source.js';
+
+/** An input or an output of a step. */
+export interface StepFile {
+  /** From the pipeline's folder. */
+  name: string;
+  path: string;
+  /** Its path as written, and with symbolic links followed. */
+  spellings: string[];
+  /** Where the definition names it. */
+  field: FieldPath;
+}
+
+const MAX_LINKS = 40;
+
+/** An output that is itself a link is not followed: the step may be what makes the link. */
+export function stepFile(folder: string, given: string, role: 'input' | 'output', field: FieldPath): StepFile {
+  const path = resolve(folder, given);
+  const place = join(follow(dirname(path)), basename(path));
+  const spellings = [...new Set(role === 'input' ? [path, place, follow(path)] : [path, place])];
+  return { name: relative(folder, path) || '.', path, spellings, field };
+}
+
+/** Whether they are one file, or one is a folder that holds the other. */
+export function overlaps(a: StepFile, b: StepFile): boolean {
+  const holds = (outer: string, inner: string): boolean =>
+    inner.startsWith(outer) && (inner.length === outer.length || inner[outer.length] === sep || outer === sep);
+  return a.spellings.some((one) => b.spellings.some((other) => holds(one, other) || holds(other, one)));
+}
+
+/** The real path of a file that may not exist yet. */
+function follow(path: string, links = 0): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    const place = join(follow(dirname(path), links), basename(path));
+    try {
+      return links < MAX_LINKS ? follow(resolve(dirname(place), readlinkSync(place)), links + 1) : place;
+    } catch {
+      return place;
+    }
+  }
+}

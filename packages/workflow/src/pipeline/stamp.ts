@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { isRecord } from '#api/values.js';
+import { fingerprint } from '#engine/fingerprint.js';
+import type { Stamp, StepMemory } from '#store/workflow/records.js';
+import { contentHash } from './content.js';
+import type { Scope } from './content.js';
+import type { LoadedStep, Work } from './load.js';
+import type { StepFile } from './paths.js';
+
+export type Memories = ReadonlyMap<string, StepMemory>;
+
+/** An input that is not there has no entry. */
+export async function stampOf(step: LoadedStep, memories: Memories, scope: Scope): Promise<Stamp> {
+  const { work, out, report } = step;
+  const inputs = new Map<string, string>();
+  for (const { name, path } of step.inputs) {
+    const hash = inputs.get(name) ?? (await contentHash(path, scope));
+    if (hash !== undefined) inputs.set(name, hash);
+  }
+  const names = (files: readonly Pick<StepFile, 'name'>[]): string[] =>
+    [...new Set(files.map(({ name }) => name))].sort();
+  const links = { inputs: names(step.inputs), outputs: names(step.outputs), needs: names(step.needs), out, report };
+  const tuned = work.kind === 'job' && work.paramsFrom !== undefined && memories.get(work.paramsFrom)?.best;
+  return {
+    definition: fingerprint(sorted([links, decisive(work)])),
+    code: work.kind === 'command' ? undefined : fingerprint(work.job.bundle.code),
+    params: tuned ? fingerprint(sorted(tuned)) : undefined,
+    inputs: Object.fromEntries(inputs),
+  };
+}
+
+/** What can change a step's outputs, beside its code and its inputs. */
+function decisive(work: Work): unknown {
+  if (work.kind === 'command') return work;
+  if (work.kind === 'job') return { ...work, job: work.job.job.name };
+  // The order of the dimensions decides which draw each gets.
+  const space = Object.entries(work.search.space);
+  return { ...work.search, space, parallelTrials: undefined, job: work.job.job.name };
+}
+
+/** The order in which fields are written means nothing. */
+function sorted(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (!isRecord(value)) return value;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return Object.fromEntries(keys.sort().map((key) => [key, sorted(value[key])]));
+}
+
+export function whatChanged(before: Stamp, now: Stamp): string | undefined {
+  if (before.definition !== now.definition) return 'its definition changed';
+  if (before.code !== now.code) return "its job's code changed";
+  if (before.params !== now.params) return 'the best parameters changed';
+  const input = Object.keys({ ...before.inputs, ...now.inputs }).find((it) => before.inputs[it] !== now.inputs[it]);
+  return input === undefined ? undefined : `its input ${input} changed`;
+}
+
+/** Undefined for a step that need not run. */
+export function whyRun(step: LoadedStep, memory: StepMemory | undefined, stamp: Stamp): string | undefined {
+  if (memory?.state === 'restarted') return 'a restart was asked for';
+  if (!memory?.stamp) return 'it has not run yet';
+  const change = whatChanged(memory.stamp, stamp);
+  if (change) return change;
+  if (memory.state !== 'finished') return memory.state === 'failed' ? 'it failed last time' : 'it was cut off';
+  const missing = step.outputs.find(({ path }) => !existsSync(path));
+  return missing && `its output ${missing.name} is missing`;
+}

@@ -1,0 +1,45 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { CodedError } from '#api/errors.js';
+import { badOption } from '#engine/plan.js';
+import { fitsInJson } from '#store/event-log.js';
+import { writeAtomically } from '#store/files.js';
+import { toJson } from '#store/json.js';
+import type { RunFolder } from '#store/run-folder.js';
+import { isAlgorithm, saveModel } from './algorithms.js';
+
+/** Writes the result of a run that has succeeded: as a model file if it is an algorithm's, and else as JSON. */
+export async function saveResult(path: string, folder: RunFolder): Promise<void> {
+  const { module } = folder.readRecord();
+  const result = await folder.readResult();
+  if (isAlgorithm(module)) return saveModel(path, folder, result);
+  if (!fitsInJson(result)) {
+    throw new CodedError('BAD_VALUE', `the result is too large for ${path}; let the job write it with writePartition`);
+  }
+  saveText(path, `${toJson(result ?? null)}\n`);
+}
+
+export function saveText(path: string, text: string): void {
+  try {
+    writeAtomically(path, text);
+  } catch (error) {
+    throw new CodedError('STORE_FAILED', `cannot write ${path} (${(error as Error).message})`);
+  }
+}
+
+/** Refuses, before any work starts, a file that could not be written or that is one of `inputs`. */
+export function checkTarget(option: string, path: string, inputs: readonly string[]): void {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+  } catch {
+    throw badOption(`${option}: cannot write ${path}; create its folder, or choose another`);
+  }
+  const target = statSync(path, { throwIfNoEntry: false });
+  if (!target) return;
+  if (!target.isFile()) throw badOption(`${option}: ${path} is not a file; give a file's name`);
+  for (const input of inputs) {
+    const source = statSync(input, { throwIfNoEntry: false });
+    if (source?.dev !== target.dev || source.ino !== target.ino) continue;
+    throw badOption(`${option} would overwrite the input ${input}; choose another name`);
+  }
+}

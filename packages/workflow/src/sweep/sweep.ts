@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Runtime } from '#driver';
+import { unlessCancelled } from '#driver/run.js';
+import { badOption } from '#engine/plan.js';
+import { RunFolder, homeOf, newRunId } from '#store/run-folder.js';
+import type { Limits } from '#store/workflow/records.js';
+import { trialsCsv } from '#store/workflow/trials-csv.js';
+import { dataFilesOf, isAlgorithm } from '../algorithms.js';
+import { openSource, refuse } from '../definition/source.js';
+import { failureOf, unlessFailed } from '../failure.js';
+import { Manager } from '../manager.js';
+import { SWEEP_RULES, checkWorkflowOptions } from '../options.js';
+import { checkTarget, saveResult, saveText } from '../results.js';
+import { Runner } from '../runner.js';
+import type { SweepDefinition, SweepExports, SweepOptions, SweepReport, WorkflowResumeOptions } from '../types.js';
+import { loadSweep, trialLimit } from './load.js';
+import { storeSweep } from './stored.js';
+import { Trials } from './trials.js';
+import type { SweepPlan } from './trials.js';
+
+type Succeeded<Params> = SweepReport<Params> & { best: { value: number } };
+
+/**
+ * Searches a job's parameters, given a definition or the path of its YAML or JSON file. It rejects with a
+ * `WorkflowFailedError` when the sweep is refused, fails or is cancelled. It installs no signal handler, never exits and
+ * prints nothing.
+ */
+export async function sweep<Params = unknown>(
+  definition: SweepDefinition<Params> | string | URL,
+  options: SweepOptions = {},
+): Promise<Succeeded<Params>> {
+  const runId = options.runId ?? newRunId();
+  const report = await start(runId, definition, options).catch((error: unknown) => refusedSweep(runId, error));
+  return unlessFailed(report) as Succeeded<Params>;
+}
+
+export function refusedSweep(runId: string, error: unknown): SweepReport {
+  return { runId, ...failureOf(error), best: null, trials: [] };
+}
+
+async function start(runId: string, definition: unknown, options: SweepOptions): Promise<SweepReport> {
+  const runtime = checkWorkflowOptions(options, SWEEP_RULES);
+  const folder = new RunFolder(homeOf(options.home), runId);
+  folder.refuseExisting();
+  const source = openSource(definition, options.cwd);
+  const { job, search: written } = await unlessCancelled(loadSweep(source), options.signal);
+  const search = {
+    ...written,
+    seed: options.seed ?? written.seed,
+    partitions: options.partitions ?? written.partitions,
+  };
+  const plan = { job, search, cwd: source.folder };
+  for (const [name, path] of dataOf(plan)) {
+    if (!existsSync(path)) throw refuse(source, ['params', name], `there is no file or folder ${path}`);
+  }
+  checkExports(options, plan, source.file);
+  const release = await storeSweep(folder, { source, job, search }, { options, runtime });
+  return driveSweep(folder, release, plan, options, runtime);
+}
+
+function dataOf({ job, search, cwd }: SweepPlan): [param: string, path: string][] {
+  const absolute = (path: string): string => resolve(cwd, path);
+  const files = isAlgorithm(job.module) ? dataFilesOf(search.params, absolute) : [];
+  return files.map(([name, path]) => [name, absolute(path)]);
+}
+
+export function checkExports({ out, csv }: SweepExports, plan: SweepPlan, file?: string): void {
+  const inputs = [fileURLToPath(plan.job.module), ...dataOf(plan).map(([, path]) => path), ...(file ? [file] : [])];
+  if (out !== undefined) checkTarget('--out', resolve(out), inputs);
+  if (csv !== undefined) checkTarget('--csv', resolve(csv), inputs);
+  if (out && csv && resolve(out) === resolve(csv)) throw badOption('--out and --csv name one file; give each its own');
+}
+
+/** The limits among the options replace those that the sweep last had. */
+export function driveSweep(
+  folder: RunFolder,
+  release: () => void,
+  plan: SweepPlan,
+  { out, csv, maxTrials, maxFailedTrials, ...options }: WorkflowResumeOptions,
+  runtime: Runtime,
+): Promise<SweepReport> {
+  return Manager.hold(folder, release, options, (manager) => {
+    const { trials } = manager.journal;
+    const last: Limits = manager.journal.limits ?? plan.search;
+    if (maxTrials !== undefined && maxTrials < trials.length) {
+      throw badOption(`--max-trials counts all trials, and ${trials.length} have started; give at least that many`);
+    }
+    const search = {
+      ...plan.search,
+      maxTrials: trialLimit(plan.search, maxTrials ?? last.maxTrials),
+      maxFailedTrials: maxFailedTrials ?? last.maxFailedTrials,
+    };
+    const runner = new Runner(options, runtime, manager);
+    return new Trials(manager, runner, { ...plan, search }).run(async (best) => {
+      if (csv !== undefined) saveText(csv, trialsCsv({ search, trials }));
+      if (out !== undefined && best) await saveResult(out, runner.folderOf(best.runId));
+    });
+  });
+}
