@@ -1,4 +1,5 @@
-# From raw measurements to predicted species: npx imru pipeline examples/penguins/pipeline.yaml
+# From raw measurements to predicted species. In a clone:
+#   node packages/cli/bin/imru.js pipeline examples/penguins/pipeline.yaml
 steps:
   prepare:
     command: [node, prepare.js, ../../node_modules/vega-datasets/data/penguins.json]

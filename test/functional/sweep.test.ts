@@ -17,7 +17,7 @@ test('a killed sweep goes on with its own code, repeats nothing, and can be give
     const params = suggest(search, expected);
     expected.push({ params, status: 'succeeded', value: (params.x - 2) * (params.x - 2) + 1 / 2 });
   }
-  const xs = expected.map(({ params }) => params.x);
+  const xs = expected.map(({ params }) => Number(params.x));
   const space = workspace({ 's.json': { ...search, job: './job.js', params: { holdAt: xs[1] }, maxTrials: 2 } });
   const flags = ['--run-id', 's', '--evaluators', '1', '--checkpoint-interval-ms', '0'];
   const manager = startImru(['sweep', 's.json', ...flags], space);

@@ -12,7 +12,7 @@ const job = readFileSync(fixture('bowl.js'), 'utf8');
 const SWEEP = { job: './job.js', objective: '{ metric: loss }', space: '{ x: { min: 0, max: 1 } }', maxTrials: 2 };
 const yaml = (fields) =>
   Object.entries(fields)
-    .map(([name, value]) => (value === undefined ? '' : `${name}: ${value}\n`))
+    .map(([name, value]) => (value === undefined ? '' : `${name}: ${value as string}\n`))
     .join('');
 
 async function refusalOf(start, text, options = {}) {

@@ -31,7 +31,7 @@ class Wrap {
 
   update(total, { attempt, params, round }) {
     if (round < params.rounds || attempt < params.untilAttempt) return next(total.map((x) => x % 1));
-    return done({ label: params.label, sum: total.reduce((a, b) => a + b) });
+    return done({ label: params.label, sum: total.reduce((a, b) => a + b) }, { metrics: { dims: total.length } });
   }
 }
 

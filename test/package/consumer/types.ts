@@ -15,6 +15,7 @@ import type {
 import { run } from 'imru/driver';
 import { kmeans } from 'imru/ml';
 import { runInProcess } from 'imru/testing';
+import { pipeline, sweep } from 'imru/workflow';
 import { z } from 'zod';
 import example from './broadcast-reduce.js';
 
@@ -129,3 +130,27 @@ await runInProcess(example, { params: { dims: '1' } });
 await run(checked, { params: { k: 2, mode: 'slow' } });
 // @ts-expect-error An unknown option.
 await run(example, { evaluator: 2 });
+
+const search = { objective: { metric: 'loss' }, maxTrials: 9 };
+const { best } = await sweep({ ...search, job: checked, space: { k: { min: 1, max: 9 }, mode: { values: ['fast'] } } });
+typeOf(best.params.k).is<number | undefined>(true);
+typeOf(best.value).is<number>(true);
+await sweep({ ...search, job: 'logistic', params: { file: 'a.csv' }, space: { l2: { min: 0, max: 1 } } });
+typeOf((await sweep('sweep.yaml')).best.params.anything).is<unknown>(true);
+// @ts-expect-error An unknown parameter.
+await sweep({ ...search, job: checked, space: { kk: { min: 1, max: 9 } } });
+// @ts-expect-error A range of what is not a number.
+await sweep({ ...search, job: checked, space: { mode: { min: 1, max: 9 } } });
+
+const { steps } = await pipeline({
+  steps: {
+    prepare: { command: ['node', 'prepare.js'], outputs: ['a.csv'] },
+    tune: { sweep: { ...search, job: checked, space: { k: { values: [1, 2] } } } },
+    train: { job: kmeans, params: { file: 'a.csv' }, paramsFrom: 'tune', out: 'model.json' },
+    other: { job: './job.ts', params: { anything: 1 } },
+  },
+});
+typeOf(Object.keys(steps)[0] as keyof typeof steps).is<'prepare' | 'tune' | 'train' | 'other'>(true);
+typeOf((await pipeline('pipeline.yaml')).steps.anything.log).is<string | undefined>(true);
+// @ts-expect-error A parameter of the wrong type.
+await pipeline({ steps: { train: { job: kmeans, params: { k: 'two' } } } });

@@ -9,7 +9,7 @@ const MIXED = {
   kind: { values: ['a', 'b', ['c'], null] },
 };
 
-function sample(algorithm, space, count, { seed = 0, direction = 'minimize', valueAt = undefined } = {}) {
+function sample(algorithm, space, count, { seed = 0, direction = 'minimize', valueAt } = {}) {
   const trials = [];
   while (trials.length < count) {
     const params = suggest({ algorithm, space, seed, objective: { metric: 'm', direction } }, trials);
@@ -20,7 +20,7 @@ function sample(algorithm, space, count, { seed = 0, direction = 'minimize', val
 
 test('a grid takes each point once, with round numbers for steps', () => {
   const space = { rate: { min: 1e-4, max: 1e-2, scale: 'log', steps: 3 }, depth: { min: 2, max: 3, type: 'int' } };
-  const points = sample('grid', space, 6).map(({ rate, depth }) => `${rate} ${depth}`);
+  const points = sample('grid', space, 6).map((point) => Object.values(point).map(Number).join(' '));
   expect(points).toEqual(['0.0001 2', '0.0001 3', '0.001 2', '0.001 3', '0.01 2', '0.01 3']);
   expect(sample('grid', { x: { min: -0.1, max: 0.2, steps: 4 } }, 4).map(({ x }) => x)).toEqual([-0.1, 0, 0.1, 0.2]);
 });
@@ -51,7 +51,7 @@ test.each(['minimize', 'maximize'])('TPE homes in on log, int and listed dimensi
 test('TPE tries no point twice while there are others, running ones included', () => {
   const space = { a: { min: 1, max: 5, type: 'int' }, b: { values: ['x', 'y', 'z'] } };
   for (const valueAt of [undefined, ({ a }) => (a > 3 ? Infinity : a)]) {
-    expect(new Set(sample('tpe', space, 15, { valueAt }).map(({ a, b }) => a + b)).size).toBe(15);
+    expect(new Set(sample('tpe', space, 15, { valueAt }).map((point) => JSON.stringify(point))).size).toBe(15);
   }
 });
 
