@@ -34,7 +34,10 @@ export async function writeLongRun(home, { rounds, evaluators, runId = 'long' })
     emit({ type: 'evaluator', evaluator, host, pid });
     writer.note({ type: 'row', at: 0, evaluator, host, cores: 8, tasks });
     const tell = ({ attempt, spans }) => writer.batch({ evaluator, attempt, shiftMs: 0, through: now + 100, spans });
-    return new SpanRecorder({ now: () => now + 100, after: () => () => {}, tell }, { intervalMs: 1000, grainMs: 0 });
+    return new SpanRecorder(
+      { now: () => now + 100, after: () => () => {}, tell },
+      { intervalMs: 1000, batchSpans: 750, grainMs: 0 },
+    );
   });
   emit({ type: 'attempt', attempt: 0, afterRound: 0, placement, counts });
 

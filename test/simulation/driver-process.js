@@ -19,7 +19,7 @@ export class DriverProcess {
     const params = encodeValue(plan.params, 'params');
     const setup = { type: 'setup', job, params, seed: plan.seed, partitions, inMemory: false, chunkBytes };
     if (world.spanLog) {
-      setup.trace = { intervalMs: 250, grainMs: 0.1 };
+      setup.trace = { intervalMs: 250, batchSpans: 64, grainMs: 0.1 };
       const send = (to, message) => this.processes.get(to).hear(message);
       this.tracer = new Tracer(world.spanLog.openWriter(), () => world.clockMs, send);
     }

@@ -51,7 +51,7 @@ const SHAPES: Shapes = {
     partitions: whole,
     inMemory: flag,
     chunkBytes: whole,
-    trace: optional(record({ intervalMs: finite, grainMs: finite })),
+    trace: optional(record({ intervalMs: finite, batchSpans: whole, grainMs: finite })),
   },
   'start-mappers': {
     ...start,

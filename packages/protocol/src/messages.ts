@@ -20,6 +20,8 @@ export interface JobCode {
 export interface TraceSettings {
   /** How often a batch of spans is sent. */
   intervalMs: number;
+  /** A batch goes early when it has this many. */
+  batchSpans: number;
   /** Neighbouring partitions that each take less than this share their spans. */
   grainMs: number;
 }

@@ -86,8 +86,9 @@ export class Attempt {
     }
     if (this.halted) throw new Halted();
     const announce = this.round <= this.start.markUntilRound;
-    this.spans?.begin(phase, task === 'update' ? NO_SUBJECT : task, round, now);
     this.ports.enter(task, announce);
+    // An announcement is a write, which may wait for the driver. That is not the task's time.
+    this.spans?.begin(phase, task === 'update' ? NO_SUBJECT : task, round, announce ? this.ports.now() : now);
     try {
       return await work();
     } catch (error) {

@@ -10,7 +10,7 @@ function recorder() {
       after: (_, callback) => ((world.timer = callback), () => (world.timer = undefined)),
       tell: (message) => world.batches.push(message),
     },
-    { intervalMs: 250, grainMs: 0.25 },
+    { intervalMs: 250, batchSpans: 2048, grainMs: 0.25 },
   );
   const told = (batches = world.batches) =>
     batches.flatMap(({ spans: bytes }) =>

@@ -4,14 +4,13 @@ import type { TraceSettings } from '#protocol/messages.js';
 import type { Ports } from './ports.js';
 
 const JOB_PHASES = ['load', 'map', 'update'];
-const BATCH_SPANS = 2048;
 /** The most partitions that share a span. */
 const MAX_GROUP = 256;
 
 /** Records what an evaluator is busy with, and tells the driver in batches. A span allocates nothing. */
 export class SpanRecorder {
-  private readonly bytes = new Uint8Array((BATCH_SPANS + 1) * SPAN_BYTES);
-  private readonly view = viewOf(this.bytes);
+  private readonly bytes: Uint8Array;
+  private readonly view: DataView;
   private length = 0;
   private readonly current = blankSpan();
   private readonly earlier = [blankSpan(), blankSpan(), blankSpan()] as const;
@@ -26,7 +25,11 @@ export class SpanRecorder {
   constructor(
     private readonly ports: Pick<Ports, 'now' | 'after' | 'tell'>,
     private readonly settings: TraceSettings,
-  ) {}
+  ) {
+    // One more, for the span that is open.
+    this.bytes = new Uint8Array((settings.batchSpans + 1) * SPAN_BYTES);
+    this.view = viewOf(this.bytes);
+  }
 
   /** The driver's clock read `driverMs` when it sent this. */
   hearClock(driverMs: number): void {
@@ -43,14 +46,14 @@ export class SpanRecorder {
   /** Ends the open span, if any, and begins another. */
   begin(phase: Phase, subject: number, round: number, now = this.ports.now()): void {
     if (this.busy) this.end(now);
-    const { current } = this;
+    const { current, settings } = this;
     current.phase = phase;
     current.subject = subject;
     current.round = round;
     current.start = now;
     this.busy = true;
     // The job's code may block the timer, so work that is likely to be long is announced.
-    if (this.length === BATCH_SPANS || this.lastDuration[phase]! >= this.settings.intervalMs) this.flush();
+    if (this.length === settings.batchSpans || this.lastDuration[phase]! >= settings.intervalMs) this.flush();
   }
 
   end(now = this.ports.now()): void {

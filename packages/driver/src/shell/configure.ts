@@ -34,7 +34,12 @@ export function tickIntervalOf(settings: Settings): number {
 
 /** Coarser with more evaluators, so that the driver's work does not grow with them as fast. */
 export function traceSettingsOf(evaluators: number): TraceSettings {
-  return { intervalMs: Math.min(2000, Math.max(250, 16 * evaluators)), grainMs: Math.max(0.1, evaluators / 200) };
+  return {
+    intervalMs: Math.min(2000, Math.max(500, 25 * evaluators)),
+    // A batch from each must fit in the detail that the trace keeps, or no round would be there in whole.
+    batchSpans: Math.min(4096, Math.max(64, Math.floor(48_000 / evaluators))),
+    grainMs: Math.max(0.1, evaluators / 200),
+  };
 }
 
 /** Fills in every default. */

@@ -51,3 +51,14 @@ test('attempts that fail before a new round are one recovery', () => {
 test('neither the loss of a spare nor a failure that ends the run is a recovery', () => {
   expect(recoveriesOf([100, loss(2)], [200, attempt], [300, round(10)], [400, loss(1)])).toEqual([]);
 });
+
+test('a spare that is lost during a recovery does not prolong it', () => {
+  const script = [
+    [110, loss(1)],
+    [150, attempt],
+    [160, loss(2, 1)],
+    [200, round(10)],
+    [900, round(10)],
+  ];
+  expect(recoveriesOf(...script)).toEqual([{ attempt: 0, from: 110, to: 190 }]);
+});

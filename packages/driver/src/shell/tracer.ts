@@ -93,10 +93,11 @@ export class Tracer {
   private onFailure({ attempt, kind, message, evaluator }: FailureEvent): void {
     const at = this.now;
     this.writer.note({ type: 'failure', at, attempt, message, evaluator, lost: kind === 'evaluator' });
-    if (this.recovery) this.recovery.reopened = false;
     // The loss of a spare, or of a launch, stops nobody.
     const stopsAttempt = kind !== 'evaluator' || this.evaluators.get(evaluator!)?.tasks !== undefined;
-    if (stopsAttempt) this.recovery ??= { attempt, from: this.progressAt ?? at, failedAt: at, reopened: false };
+    if (!stopsAttempt) return;
+    this.noteRecovery(at);
+    this.recovery = { attempt, from: this.progressAt ?? at, failedAt: at, ...this.recovery, reopened: false };
   }
 
   /** A recovery lasts from the end of the last round before a failure to the start of the first new round after it. */

@@ -1,4 +1,4 @@
-import { Phase } from '#engine/spans.js';
+import { NO_SUBJECT, Phase } from '#engine/spans.js';
 import { isUpdateRow } from './model.js';
 import type { Row, Trace, TracedSpan } from './model.js';
 import { Sample } from './quantiles.js';
@@ -20,10 +20,11 @@ export interface OutlierGroup {
   excessMs: number;
 }
 
-/** A phase is other work on the update evaluator than on a mapper's, and reading a frame is other work than making it. */
-function kindOf(row: Row, { phase, subject }: TracedSpan): number {
+/** A phase is other work on the update evaluator than on a mapper's. So are reading a frame, and `initialize`. */
+function kindOf(row: Row, { phase, subject, round }: TracedSpan): number {
   const onUpdate = isUpdateRow(row) && phase !== Phase.map;
-  return 4 * phase + (onUpdate ? 2 : 0) + (subject < -1 ? 1 : 0);
+  const apart = subject < NO_SUBJECT || (phase === Phase.update && round === 0);
+  return 4 * phase + (onUpdate ? 2 : 0) + (apart ? 1 : 0);
 }
 
 /** A span that stands for several partitions is judged by their mean. */

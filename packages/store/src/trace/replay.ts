@@ -1,7 +1,6 @@
 // Goes through a trace's batches, either to show them or to fold them into the archive.
 import { SPAN_BYTES, blankSpan, readSpan, viewOf } from '#engine/spans.js';
-import type { Span } from '#engine/spans.js';
-import type { Trace, TracedSpan } from './model.js';
+import type { Row, Trace, TracedSpan } from './model.js';
 import { readNotes } from './notes.js';
 import type { Outline } from './notes.js';
 import type { Archive, Batch, Records, Signed } from './records.js';
@@ -28,6 +27,9 @@ class Replay {
   readonly outline: Outline;
   readonly readings: Reading[];
   readonly tally: Tally;
+  private readonly span = blankSpan();
+  /** Where the next span of the batch may start and end. */
+  private readonly limits = new Float64Array(2);
   private readonly archive?: Archive<Totals>;
 
   constructor(records: Records) {
@@ -46,31 +48,45 @@ class Replay {
     return new Steps(this.readings.length, end, archive && { ...archive.totals, steps: archive.steps });
   }
 
-  /** The span that `visit` gets is used again for the next. */
-  read(batches: Signed<Batch>[], visit: (row: number, attempt: number, span: Span) => void): void {
-    const span = blankSpan();
+  /** Spans go to `steps` if that is given, and else to their rows. */
+  read(batches: Signed<Batch>[], steps?: Steps): void {
     for (const batch of batches) {
-      const row = this.outline.rowOf(batch)?.index;
-      if (row === undefined || !Number.isFinite(batch.through)) continue;
-      const { attempt, shiftMs, spans } = batch;
-      const reading = this.readings[row]!;
-      const view = viewOf(spans);
+      const row = this.outline.rowOf(batch);
+      if (!row || !Number.isFinite(batch.through)) continue;
+      const reading = this.readings[row.index]!;
       reading.through = Math.max(reading.through, batch.through);
       reading.open = undefined;
-      for (let i = 0; (i + 1) * SPAN_BYTES <= spans.length; i++) {
-        readSpan(view, i, span);
-        // The estimate of a clock's offset moves a little from one batch to the next.
-        span.start = Math.min(Math.max(span.start + shiftMs, reading.end), reading.through);
-        span.duration = Math.min(span.duration, reading.through - span.start);
-        if (!(span.duration >= 0) || span.phase >= PHASES) continue;
-        if (span.count === 0) reading.open = { ...span, attempt };
-        else {
-          reading.end = span.start + span.duration;
-          this.tally.add(row, attempt, span);
-          visit(row, attempt, span);
-        }
-      }
+      this.limits[0] = reading.end;
+      this.limits[1] = reading.through;
+      this.readBatch(row, batch, steps);
+      reading.end = this.limits[0];
     }
+  }
+
+  /** This loop is kept apart from all that runs once a batch, so that a driver compiles it quickly, and only once. */
+  private readBatch(row: Row, { attempt, shiftMs, spans }: Batch, steps: Steps | undefined): void {
+    const { span, limits } = this;
+    const view = viewOf(spans);
+    for (let i = 0; (i + 1) * SPAN_BYTES <= spans.length; i++) {
+      readSpan(view, i, span);
+      // The estimate of a clock's offset moves a little from one batch to the next.
+      span.start = Math.min(Math.max(span.start + shiftMs, limits[0]!), limits[1]!);
+      span.duration = Math.min(span.duration, limits[1]! - span.start);
+      if (span.duration >= 0 && span.phase < PHASES) this.take(row, attempt, steps);
+    }
+  }
+
+  private take(row: Row, attempt: number, steps: Steps | undefined): void {
+    const { span } = this;
+    const { phase, start, duration, round, subject, count } = span;
+    if (count > 0) {
+      this.limits[0] = start + duration;
+      this.tally.add(row.index, attempt, span);
+      if (steps) return steps.add(row.index, span);
+    }
+    const copy = { phase, start, duration, round, subject, count, attempt };
+    if (count > 0) row.spans.push(copy);
+    else this.readings[row.index]!.open = copy;
   }
 }
 
@@ -79,7 +95,7 @@ export function fold(records: Records, count: number): Archive {
   const replay = new Replay(records);
   const folded = records.batches.slice(0, count);
   const steps = replay.openSteps(folded);
-  replay.read(folded, (row, _attempt, span) => steps.add(row, span));
+  replay.read(folded, steps);
   replay.tally.settle(records.batches.slice(count).reduce((key, batch) => Math.min(key, firstKeyOf(batch)), Infinity));
   const { stepMs, length } = steps;
   const totals: Totals = { tally: replay.tally.state, readings: replay.readings, stepMs, length };
@@ -96,9 +112,7 @@ export function toTrace(records: Records): Trace {
   const { rows, failures, recoveries, drivers } = replay.outline;
   const steps = replay.openSteps([]);
   for (const row of rows) Object.assign(row, { steps: steps.rows[row.index], detailFrom: readings[row.index]!.end });
-  replay.read(records.batches, (row, attempt, { phase, start, duration, round, subject, count }) => {
-    rows[row]!.spans.push({ phase, start, duration, round, subject, count, attempt });
-  });
+  replay.read(records.batches);
 
   const times = [...readings.map(({ through }) => through), ...[...failures, ...drivers].map(({ at }) => at)];
   const end = [...times, ...recoveries.map(({ to }) => to)].reduce((latest, time) => Math.max(latest, time), 0);

@@ -122,22 +122,24 @@ class Painter {
     }
   }
 
-  /** Each label is left of its line, and gives way to the one before it. */
+  /** Each label is on the side of its line that has room. */
   private bounds(): void {
     const { context, colors, scene } = this;
     const { makespanMs, criticalPathBoundMs, areaBoundMs } = boundsOf(scene.trace);
     const bounds = { makespan: makespanMs, 'critical-path bound': criticalPathBoundMs, 'area bound': areaBoundMs };
-    let free = Infinity;
+    const shown = Object.entries(bounds)
+      .filter(([, ms]) => scene.range.from <= ms && ms <= scene.range.to)
+      .sort((a, b) => a[1] - b[1]);
+    let taken = 0;
     context.fillStyle = colors.muted;
-    for (const [name, ms] of Object.entries(bounds).sort((a, b) => b[1] - a[1])) {
-      if (ms < scene.range.from || ms > scene.range.to) continue;
-      const x = scene.xOf(ms);
-      const left = x - 5 - context.measureText(name).width;
-      this.line(ms, x < free ? 2 : 16, colors.muted, [2, 3]);
-      if (x >= free || left < 0) continue;
-      context.fillText(name, left, 8);
-      free = left - 4;
-    }
+    shown.forEach(([name, ms], i) => {
+      const [x, next] = [scene.xOf(ms), scene.xOf(shown[i + 1]?.[1] ?? scene.range.to)];
+      const width = context.measureText(name).width + 10;
+      const left = x - width >= taken ? x - width : x + width <= next ? x : undefined;
+      this.line(ms, 2, colors.muted, [2, 3]);
+      if (left !== undefined) context.fillText(name, left + 5, 8);
+      taken = left === x ? x + width : x;
+    });
   }
 
   private failures(): void {
