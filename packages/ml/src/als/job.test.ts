@@ -51,6 +51,24 @@ test.each([
   expect(log).toBe('[]');
 });
 
+test.each([{}, { l2: 1e-6 }, { l2: 0 }])('small half-seen matrices are all recovered with %j', async (params) => {
+  seed = 7;
+  for (let i = 0; i < 8; i++) {
+    const matrix = plant(30, 20, 2, 0.5);
+    const { result, losses, log } = await train([matrix.seen], { rank: 2, ...params });
+    expect(rmse(result, matrix.hidden)).toBeLessThan(1e-3);
+    expect(result.l2).toBeCloseTo(params.l2 ?? 0, 7);
+    expect([rises(losses), log]).toEqual([[], '[]']);
+  }
+});
+
+test('a factor a thousand times weaker than the others outlasts the warm-up', async () => {
+  let drawn = 0;
+  const matrix = plant(40, 30, 12, 1, () => (2 * random() - 1) * (drawn++ % 12 ? 1 : 0.03));
+  const { result } = await train([matrix.seen], { rank: 12, l2: 0 });
+  expect(result.rmse).toBeLessThan(1e-6);
+});
+
 test.for([{ rank: 2 }, { rank: 10 }, { rank: 5, l2: 0.01 }, { rank: 12, l2: 0, maxRounds: 10 }])(
   'the loss never rises on the sample ratings with %j',
   async (params, { skip }) => {
@@ -116,7 +134,8 @@ test('without a penalty, it fits users who have fewer ratings than factors', asy
 });
 
 test('warns when it stops early, and goes on from there with init', async () => {
-  const params = { rank: 3, l2: 0.01 };
+  // Both runs have the same warm-up, of one alternation.
+  const params = { rank: 3, l2: 0.16, tol: 1e-9 };
   const early = await train([seen], { ...params, maxRounds: 2 });
   expect(early.log).toMatch(/stopped at --max-rounds 2 before it converged/);
   const [rest, whole] = [await train([seen], { ...params, init: early.result }), await train([seen], params)];

@@ -8,6 +8,8 @@ import type { Batch, Side, SideName } from './batch.js';
 import { Solver } from './equations.js';
 import type { Answer, Request } from './mapper.js';
 import type { Settings } from './params.js';
+import { coolDown, firstPenalty, followNoise, l2Of } from './penalty.js';
+import type { Penalty } from './penalty.js';
 import { startSide } from './start.js';
 
 export interface AlsResult {
@@ -28,16 +30,15 @@ interface State {
   meanSquare: number;
   /** How many ratings each has. */
   counts: Record<SideName, Float64Array>;
-  /** How many are finished, and the loss before the last. */
+  /** How many are finished, and the loss before the last if that can show convergence. */
   alternations: number;
   lastLoss: number;
+  penalty: Penalty;
 }
 
 type Round = UpdateContext<Request | null, State, Settings>;
 type Outcome = Step<Request | null, AlsResult, State>;
 
-/** The default penalty, as a share of the noise. On star ratings it comes near the customary 0.1. */
-const L2_PER_NOISE = 0.12;
 /** Squared errors below this share of the squared ratings are an exact fit, though the loss may still fall fast. */
 const EXACT_FIT = 1e-14;
 
@@ -51,10 +52,10 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
     if (!input) return begin(answer, round);
 
     const metrics = measure(answer, input, round);
-    if (input.batch.side === 'users' && input.batch.from === 0) {
+    if (startsAlternation(input.batch)) {
       const { loss, rmse } = metrics;
       const settled = state.lastLoss - loss < params.tol * loss || rmse * rmse <= EXACT_FIT * state.meanSquare;
-      const converged = params.tol > 0 && state.alternations > 0 && settled;
+      const converged = params.tol > 0 && state.lastLoss < Infinity && settled;
       if (converged || state.alternations === params.maxRounds) {
         if (!converged && params.tol > 0) {
           logger.warn(`ALS stopped at --max-rounds ${params.maxRounds} before it converged; raise the limit`);
@@ -62,14 +63,20 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
         const [users, items] = [byName(input.users, params.rank), byName(input.items, params.rank)];
         return done({ rows: state.rows, l2: input.l2, mean: input.mean, rmse, users, items }, { metrics });
       }
-      state.lastLoss = loss;
+      // An alternation of the warm-up minimises another loss, so it cannot show convergence.
+      state.lastLoss = state.penalty.warmUp > 0 ? Infinity : loss;
     }
 
     solveBatch(answer.output!, input, round);
-    // A penalty that only ever falls cannot make the loss rise.
-    const l2 = params.l2 ?? Math.min(input.l2, L2_PER_NOISE * noiseOf(answer.squaredError!, round));
-    return next({ ...input, l2, batch: nextBatch(input, round) }, { state, metrics });
+    const batch = nextBatch(input, round);
+    state.penalty = followNoise(state.penalty, noiseOf(answer.squaredError!, round), params);
+    if (startsAlternation(batch)) state.penalty = coolDown(state.penalty, metrics.rmse, state.alternations, params);
+    return next({ ...input, l2: l2Of(state.penalty), batch }, { state, metrics });
   }
+}
+
+function startsAlternation({ side, from }: Batch): boolean {
+  return side === 'users' && from === 0;
 }
 
 function begin(answer: Answer, { params, random, logger }: Round): Outcome {
@@ -83,11 +90,11 @@ function begin(answer: Answer, { params, random, logger }: Round): Outcome {
   const scale = Math.sqrt((3 * Math.sqrt(meanSquare)) / rank);
   const users = startSide(answer.users!, rank, init?.users, () => 0);
   const items = startSide(answer.items!, rank, init?.items, () => scale * random());
-  const l2 = params.l2 ?? init?.l2 ?? L2_PER_NOISE * Math.sqrt(Math.max(0, meanSquare - mean * mean));
+  const penalty = firstPenalty(Math.sqrt(Math.max(0, meanSquare - mean * mean)), params);
   const counts = { users: answer.users!.counts.ratings, items: answer.items!.counts.ratings };
   return next(
-    { users, items, l2, mean, batch: batchFrom('users', users, 0, rank) },
-    { state: { rows, meanSquare, counts, alternations: 0, lastLoss: Infinity } },
+    { users, items, l2: l2Of(penalty), mean, batch: batchFrom('users', users, 0, rank) },
+    { state: { rows, meanSquare, counts, alternations: 0, lastLoss: Infinity, penalty } },
   );
 }
 
