@@ -46,7 +46,7 @@ export function decideEdges(file: ListFile, options: GraphOptions, logger: Notic
   const split = splitHeader(splitLines(lines, separator), { path, roles, headerLine }, logger);
   const { header, rows } = split;
   if (rows.length === 0) return undefined;
-  refuseArrows(path, rows);
+  refuseSigns(path, rows);
 
   const bare = !header && !columns;
   const listed = bare && !options.separator && rows.find(({ cells }) => hasNeighbourList(cells));
@@ -88,7 +88,7 @@ export function decideAdjacency(file: ListFile, options: GraphOptions, logger: N
   const split = splitHeader(splitLines(lines, separator), clues, logger);
   const { rows } = split;
   if (rows.length === 0) return undefined;
-  refuseArrows(path, rows);
+  refuseSigns(path, rows);
 
   const triple = rows.find(({ cells }) => cells.length === 3 && isNumber(cells[2]!));
   const weighted =
@@ -100,6 +100,12 @@ export function decideAdjacency(file: ListFile, options: GraphOptions, logger: N
       weighted,
       'looks like an edge and its weight; set --format edges, or give each vertex one line',
     );
+  }
+  if (rows.length > 2 && rows.every(({ cells }) => cells.length === rows.length && cells.every(isBit))) {
+    throw faultAt(path, rows[0]!, 'looks like a row of an adjacency matrix; write a vertex and then its neighbours');
+  }
+  if (rows.length > 1 && rows.every(({ cells }) => cells.at(-1) === '-1')) {
+    throw faultAt(path, rows[0]!, 'ends in -1, as every row does, which would be a vertex; delete it from each');
   }
   const joined = rows.find(({ cells }) => cells.some((cell) => /^\[?\d+([\s,;]+\d+)+\]?$|^\[\d*\]?$/.test(cell)));
   if (joined) throw faultAt(path, joined, 'has a list in one cell; delete its quotes or brackets');
@@ -114,6 +120,10 @@ function adjacencySeparator({ lines }: ListFile): string {
   const listed =
     lines.some(({ text }) => /^[^\s,]+\t[^\s,]+,/.test(text)) && !lines.some(({ text }) => /\t.*\t/.test(text));
   return listed || most(/^[\d\s,;:]+$/) || most(/^\s*[^\s,;]+:(\s|$)/) ? ANY_SEPARATOR : separator;
+}
+
+function isBit(cell: string): boolean {
+  return cell === '0' || cell === '1';
 }
 
 function hasNeighbourList([vertex = '', neighbours = '']: readonly string[]): boolean {
@@ -138,7 +148,10 @@ function countsEdges(rows: readonly SampleRow[], lineCount: number): boolean {
   return edges === lineCount - 1 && edges >= MIN_COUNTED_EDGES && rows.every(within);
 }
 
-function refuseArrows(path: string, rows: readonly SampleRow[]): void {
+function refuseSigns(path: string, rows: readonly SampleRow[]): void {
   const row = rows.find(({ cells }) => /^(--|-+>|=>|→|:)$/.test(cells[1] ?? '') || /\s(-+>|--)\s/.test(cells[0]!));
   if (row) throw faultAt(path, row, 'has a sign between its names; leave only spaces, tabs, commas or semicolons');
+  const wrapped = ({ cells }: SampleRow) => /^[([{][^)\]}]*$/.test(cells[0]!) && /[)\]}]$/.test(cells.at(-1)!);
+  const listed = 2 * rows.filter(wrapped).length > rows.length && rows.find(wrapped);
+  if (listed) throw faultAt(path, listed, 'is in brackets, which would be part of the names; delete them');
 }

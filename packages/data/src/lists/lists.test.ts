@@ -109,6 +109,7 @@ describe('edge lists', () => {
     ['1: 2\n2: 1\n', /line 1: .* a vertex and its neighbours/],
     ['1\t2\n2\t1,3\n', /line 2: .* a vertex and its neighbours/],
     ['1 -> 2\n1 -> 3\n', /a sign between its names/],
+    ['(1, 2)\n(2, 3)\n(3, 1)\n', /line 1: .* is in brackets/],
     ['from,to\n1,2\n,3\n', /line 3, column "from": the source is missing/],
     ['from,to\na,b\nSmith, J,b\n', /line 3: the row has 3 cells and the header 2/],
     ['from,to\na,b\n"a,b\n', /line 3: a quote is not closed/],
@@ -136,6 +137,13 @@ describe('adjacency lists', () => {
   test('reads names', async () => {
     expect((await graph('a: b, c\nc: a\n', ADJACENCY)).edges).toBe('a>b a>c c>a');
     expect((await graph('a x\tb\tc\nc\ta x\n', ADJACENCY)).edges).toBe('a x>b a x>c c>a x');
+  });
+
+  test.each([
+    ['0,1,1,0\n1,0,0,1\n0,0,0,1\n1,1,0,0\n', /line 1: .* an adjacency matrix/],
+    ['1: 2 3 -1\n2: 3 -1\n3: -1\n', /line 1: .* ends in -1/],
+  ])('refuses %j', async (text, message) => {
+    await expect(graph(text, ADJACENCY)).rejects.toThrow(message);
   });
 
   test.each(['1 2 0.5\n2 1 0.25\n', '1 2 0.5 99\n', '1 2 7\n1 3 7\n', 'from,to,weight\na,b,1\nb,a,2\n'])(
