@@ -1,7 +1,7 @@
 import { InputError } from '#api';
 import { categoryOf } from './cell.js';
 import { nameKey } from './columns.js';
-import { list, quote } from './messages.js';
+import { UNDECODED, list, quote } from './messages.js';
 import { parseNumber } from './numbers.js';
 import type { NumberFormat } from './numbers.js';
 import type { Notices } from './table.js';
@@ -82,6 +82,13 @@ export class CategorySurvey {
       return [...new Set(Array.from(this.found.values(), ({ value }) => value))].sort((a, b) => a - b);
     }
     const kind = this.isLabel ? 'class' : 'category';
+    // It is no error, since sound UTF-8 may also hold this character, left by an earlier conversion.
+    const garbled = words.find((text) => text.includes(UNDECODED));
+    if (garbled) {
+      logger.warn(
+        `${at(garbled)}: ${quote(garbled)} has lost a letter, so unlike names may count as one ${kind}; save the file as UTF-8`,
+      );
+    }
     if (2 * words.length < texts.length) {
       logger.warn(
         `${at(words[0]!)}: ${quote(words[0]!)} is a ${kind} of its own among numbers; correct it if it is a slip`,

@@ -7,6 +7,7 @@ export const DROP = 'pass --drop-missing to leave out such rows';
 export const POINT: NumberFormat = { decimal: '.', chosen: false };
 
 const LEDGER_NEGATIVE = /^\s*(\(\d[\d.,]*\)|\d[\d.,]*-)\s*$/;
+const WITH_UNIT = /^\s*[-+]?(\p{Sc}\s?-?[\d.,]*\d|[\d.,]*\d\s?[\p{Sc}%])\s*$/u;
 // Fewer than for numbers: "none" and "-" are categories in their own right.
 const NO_CATEGORY = /^(|NA|N\/A|n\/a|#N\/A|NaN|nan|NULL|null|\\N|\?)$/;
 
@@ -32,7 +33,7 @@ export function textOf(cell: unknown): string {
 
 /** A number in another notation is not missing: dropping those would bias the data. */
 export function isDroppable(cell: unknown): boolean {
-  return typeof cell !== 'string' || !(isNumber(cell) || LEDGER_NEGATIVE.test(cell));
+  return typeof cell !== 'string' || !(isNumber(cell) || LEDGER_NEGATIVE.test(cell) || WITH_UNIT.test(cell));
 }
 
 /** Why a cell cannot be used, and what to do. */
@@ -41,6 +42,7 @@ export function diagnose(cell: unknown, format: NumberFormat): string {
   if (isMissing(text)) return `the value is missing${text.trim() && ` (${quote(text)})`}; fill it in, or ${DROP}`;
   if (!isPlain(cell)) return `${text} is not a single value; choose other --columns, or ${DROP}`;
   if (LEDGER_NEGATIVE.test(text)) return `${quote(text)} is not a number; write a negative one with a minus in front`;
+  if (WITH_UNIT.test(text)) return `${quote(text)} is not a number; write it without the currency or percent sign`;
   if (isNumber(text)) {
     return (
       `${quote(text)} is unclear where the decimal mark is "${format.decimal}"; ` +

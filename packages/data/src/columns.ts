@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { list, quote } from './messages.js';
+import { UNDECODED, list, quote } from './messages.js';
 import { holdsNumbers, isWord } from './numbers.js';
 
 export interface Column {
@@ -11,12 +11,13 @@ export interface Column {
   readonly type?: string;
 }
 
-/** What two spellings of one name have in common. */
+/** What two spellings of one name have in common. NumPy puts a # before the first. */
 export function nameKey(name: string): string {
   return name
     .normalize('NFKC')
     .trim()
     .toLowerCase()
+    .replace(/^#\s+/, '')
     .replace(/[\s_]+/g, ' ');
 }
 
@@ -38,7 +39,9 @@ export function namedColumns(path: string, columns: readonly Column[], names: re
   return names.map((name) => {
     const match = find(name);
     if (match) return match;
-    throw new InputError(`${path} has no column ${quote(name)}; its columns are ${list(columns.map((c) => c.name))}`);
+    const present = columns.map((column) => column.name);
+    const fix = present.some((text) => text.includes(UNDECODED)) ? '; save the file as UTF-8' : '';
+    throw new InputError(`${path} has no column ${quote(name)}; its columns are ${list(present)}${fix}`);
   });
 }
 

@@ -9,3 +9,6 @@ export function list(names: readonly string[]): string {
   const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '';
   return names.slice(0, MAX_NAMES).join(', ') + more;
 }
+
+/** What bytes that are not UTF-8 decode to. */
+export const UNDECODED = '\ufffd';

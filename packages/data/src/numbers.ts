@@ -56,6 +56,18 @@ export function isWord(cell: string): boolean {
   return !isMissing(cell) && !isNumber(cell);
 }
 
+/** 1 for true and 0 for false, as pandas, R and spreadsheets write them. */
+export function truthOf(cell: string): number | undefined {
+  const match = /^\s*(?:(true)|false)\s*$/i.exec(cell);
+  return match ? Number(match[1] !== undefined) : undefined;
+}
+
+/** As for numbers, a stray word does not change the column's type. */
+export function holdsTruths(cells: readonly string[]): boolean {
+  const truths = cells.filter((cell) => truthOf(cell) !== undefined).length;
+  return truths > 0 && 2 * truths >= cells.filter((cell) => !isMissing(cell)).length;
+}
+
 /** A column counts as numbers unless words outnumber them, so that a stray word is reported as a bad cell. */
 export function holdsNumbers(cells: readonly string[]): boolean {
   let [numbers, words] = [0, 0];

@@ -159,3 +159,16 @@ test('rows in memory, and files outside a job, are read as in one', async () => 
   for await (const table of readTable({ files: [folderOf({ a: CSV })], schema })) values.push(...table.values);
   expect(values).toEqual(TABLE.values);
 });
+
+test('true and false are 1 and 0 in CSV as in JSON Lines, also beside classes', async () => {
+  const options = { label: 'k', labels: 'classes', dropMissing: true };
+  const expected = { features: ['b'], values: [1, 0], labels: [0, 1] };
+  expect(await read({ 'a.csv': 'b,k\nTrue,p\nFalse,q\n' }, options)).toMatchObject(expected);
+  expect(await read({ 'a.jsonl': '{"b":true,"k":"p"}\n{"b":false,"k":"q"}\n' }, options)).toMatchObject(expected);
+});
+
+test('a key of numbers that only later JSON lines have is named', async () => {
+  const { features, notices } = await read({ 'a.jsonl': `${'{"x":1}\n'.repeat(1000)}{"x":1,"y":2}\n` });
+  expect(features).toEqual(['x']);
+  expect(String(notices)).toMatch(/the first 1000 rows .* lack: y;/);
+});

@@ -10,6 +10,9 @@ export function splitRecord(bytes: Buffer, separator: string): { cells: string[]
   if (text.includes(' "')) text = text.replace(new RegExp(`(^|${mark}) *((?:"[^"]*")+)`, 'g'), '$1$2');
   // It allows spaces after a closing quote only before a separator or a line end.
   const { data, errors } = Papa.parse<string[]>(`${text}\n`, { delimiter: separator, newline: '\n' });
+  // Many programs write tab-separated text with no quoting, so that a cell may well be: "Weird Al" Yankovic.
+  if (errors.length > 0 && separator === '\t' && !/[\r\n]/.test(text))
+    return { cells: text.split('\t'), wellQuoted: true };
   return { cells: data[0] ?? [], wellQuoted: errors.length === 0 };
 }
 

@@ -3,6 +3,7 @@ import type { Files } from '#api';
 import { DROP } from '../cell.js';
 import type { DenseBuilder } from '../dense/builder.js';
 import { quote } from '../messages.js';
+import { isNumber } from '../numbers.js';
 import { readSegment } from '../text/segment.js';
 import type { Segment } from '../text/segment.js';
 import { splitRecord } from './cells.js';
@@ -43,7 +44,8 @@ function parseRow(bytes: Buffer, line: number, { path, layout }: CsvPiece, build
   try {
     builder.add(cells, layout, () => where);
   } catch (error) {
-    if (line !== firstLine || !(error instanceof InputError) || !error.message.includes('not a number')) throw error;
+    const couldBeNames = line === firstLine && (line === 1 || !cells.some(isNumber));
+    if (!couldBeNames || !(error instanceof InputError) || !error.message.includes('not a number')) throw error;
     throw new InputError(`${error.message}; if this line names the columns, set --header-line ${line}`);
   }
 }

@@ -1,7 +1,7 @@
 import { ByteMemo } from '../byte-memo.js';
 import { MISSING } from '../categories.js';
 import type { DenseBuilder } from '../dense/builder.js';
-import { parseNumber } from '../numbers.js';
+import { parseNumber, truthOf } from '../numbers.js';
 import { readNumber } from '../read-number.js';
 import { CellCursor } from './cell-cursor.js';
 import type { Layout } from './layout.js';
@@ -24,13 +24,16 @@ export class PlainRowReader {
     private readonly layout: Layout,
     { fields, row }: Pick<DenseBuilder, 'fields' | 'row'>,
   ) {
-    const { separator, format, width, indexes } = layout;
+    const { separator, format, width, indexes, truths } = layout;
     this.cursor = new CellCursor(separator);
     this.mark = format.decimal.charCodeAt(0);
     this.direct = !/[\d.eE+-]/.test(separator) && separator !== format.decimal;
     this.slots = new Int32Array(width).fill(UNUSED);
     indexes.forEach((index, slot) => (this.slots[index] = slot));
-    this.memos = fields.map(({ categories }) => categories && new ByteMemo((text) => categories.find(text, format)));
+    this.memos = fields.map(({ categories }, field) => {
+      if (categories) return new ByteMemo((text) => categories.find(text, format));
+      return truths?.includes(field) ? new ByteMemo((text) => truthOf(text) ?? MISSING) : undefined;
+    });
     this.row = row;
   }
 

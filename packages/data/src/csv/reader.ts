@@ -2,12 +2,13 @@ import { InputError } from '#api';
 import type { DenseReader, OpenFile, Scanner } from '../dense/reader.js';
 import type { Survey } from '../dense/survey.js';
 import { quote } from '../messages.js';
+import { holdsTruths } from '../numbers.js';
 import type { TableOptions, TablePlanContext } from '../table.js';
 import type { Block } from '../text/records.js';
 import { RowIndex } from '../text/row-index.js';
 import { openText, readHead } from '../text/text-file.js';
 import type { TextFile } from '../text/text-file.js';
-import { splitRecord } from './cells.js';
+import { RowAudit } from './audit.js';
 import { detectDecimal } from './decimal.js';
 import { decideShape } from './layout.js';
 import type { Layout, Shape } from './layout.js';
@@ -56,7 +57,7 @@ class CsvScanner implements Scanner<CsvPiece> {
     this.precedent ??= { separator, header, needed: names, orders: [names] };
     const scan: OpenFile['scan'] = async (indexes, survey) => {
       const layout = this.decideLayout(path, separator, shape, indexes, survey);
-      await this.scan(file, layout, shape.rows[0]!, survey);
+      await this.scan(file, layout, shape, survey);
       return { csv: { separator, decimal: layout.format.decimal, header, names } };
     };
     return { path, columns: shape.columns, scan };
@@ -90,26 +91,20 @@ class CsvScanner implements Scanner<CsvPiece> {
     const decimal = options.decimal ?? detectDecimal({ path, separator, rows }, numeric, usual);
     this.precedent = { ...precedent!, decimal: precedent!.decimal ?? decimal };
     const format = { decimal, chosen: options.decimal !== undefined };
-    const layout = { separator, format, width: columns.length, indexes, firstLine: rows[0]!.line };
+    const truths = [...indexes.keys()].filter((field) => holdsTruths(columns[indexes[field]!]!.cells));
+    const layout = { separator, format, width: columns.length, indexes, truths, firstLine: rows[0]!.line };
     this.layouts.set(path, layout);
     return layout;
   }
 
-  private async scan(file: TextFile, layout: Layout, first: { start: number; line: number }, survey: Survey) {
-    const { separator } = layout;
+  private async scan(file: TextFile, layout: Layout, { rows }: Shape, survey: Survey) {
     const watch = survey.watched.length > 0 ? new CategoryWatch(layout, survey) : undefined;
-    let last = { line: 0, bytes: Buffer.alloc(0) as Buffer };
+    const audit = new RowAudit(layout);
     const visit = (block: Block) => {
       watch?.see(block);
-      const record = block.records.findLast(({ blank }) => !blank);
-      if (record) last = { line: record.line, bytes: block.bytes.subarray(record.start, record.end) };
+      audit.see(block);
     };
-    await this.index.scan(file, { separator }, visit, first);
-    const total = splitRecord(last.bytes, separator).cells.find((cell) => /^\s*(grand )?(totals?|sum)\W*$/i.test(cell));
-    if (total) {
-      this.context.logger.warn(
-        `${file.path}, line ${last.line}: ${quote(total)} is read as data; delete it if it is a sum`,
-      );
-    }
+    await this.index.scan(file, { separator: layout.separator }, visit, rows[0]);
+    audit.report(file.path, rows, this.context.logger);
   }
 }

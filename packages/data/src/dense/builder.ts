@@ -1,9 +1,9 @@
 import { InputError } from '#api';
 import { CategoryIndex, MISSING } from '../categories.js';
-import { diagnose, isDroppable, numberOf } from '../cell.js';
+import { diagnose, isDroppable } from '../cell.js';
 import { quote } from '../messages.js';
 import type { Allocate, DenseTable, TableSchema } from '../table.js';
-import { fieldsOf } from './fields.js';
+import { fieldsOf, numberAt } from './fields.js';
 import type { Binding } from './fields.js';
 
 export interface Reading {
@@ -41,11 +41,12 @@ export class DenseBuilder {
   }
 
   /** Keeps a row, drops it, or says what is wrong with it. */
-  add(cells: readonly unknown[], { indexes, format }: Binding, where: () => string): void {
+  add(cells: readonly unknown[], binding: Binding, where: () => string): void {
+    const { indexes, format } = binding;
     for (let i = 0; i < indexes.length; i++) {
       const cell = cells[indexes[i]!];
       const { name, categories } = this.fields[i]!;
-      const value = categories ? categories.find(cell, format) : numberOf(cell, format);
+      const value = categories ? categories.find(cell, format) : numberAt(cells, binding, i);
       if (categories ? value === MISSING : Number.isNaN(value)) {
         if (this.reading.dropMissing && isDroppable(cell)) return this.drop();
         throw new InputError(`${where()}, column ${quote(name)}: ${diagnose(cell, format)}`);

@@ -1,9 +1,11 @@
 import { InputError } from '#api';
+import { numberOf } from '../cell.js';
 import type { Categories } from '../categories.js';
 import { describe, isNumeric, namedColumns } from '../columns.js';
 import type { Column } from '../columns.js';
 import { labelKind } from '../labels.js';
 import { list, quote } from '../messages.js';
+import { isNumber, isWord, truthOf } from '../numbers.js';
 import type { NumberFormat } from '../numbers.js';
 import type { Notices, TableOptions, TableSchema } from '../table.js';
 
@@ -20,6 +22,14 @@ export interface Field {
 export interface Binding {
   readonly indexes: readonly number[];
   readonly format: NumberFormat;
+  /** The fields whose text is true or false. In any other, those are words. */
+  readonly truths?: readonly number[] | undefined;
+}
+
+/** The number that a row has for a field, or NaN. */
+export function numberAt(cells: readonly unknown[], { indexes, format, truths }: Binding, field: number): number {
+  const cell = cells[indexes[field]!];
+  return (truths?.includes(field) ? truthOf(String(cell)) : undefined) ?? numberOf(cell, format);
 }
 
 /** `where` names the row, for a message. */
@@ -64,8 +74,16 @@ export function chooseFields(
   const used = options.columns
     ? [...new Set([...named('--columns', options.columns), ...oneHot])]
     : usableColumns(path, rest, oneHot, logger);
+  for (const column of used) if (!oneHot.has(column)) warnOfText(path, column, 'encode it with --one-hot', logger);
+  if (label && kind === 'numbers') warnOfText(path, label, 'to predict classes, train logistic', logger);
   const features = used.map((column) => ({ name: column.name, isLabel: false, categorical: oneHot.has(column) }));
   return label ? [...features, { name: label.name, isLabel: true, categorical: kind === 'classes' }] : features;
+}
+
+/** The error that follows is about one cell, or with --drop-missing about no column at all. */
+function warnOfText(path: string, column: Column, fix: string, logger: Notices): void {
+  if (isNumeric(column) || column.cells.some(isNumber) || !column.cells.some(isWord)) return;
+  logger.warn(`${path}: the column ${describe(column)} holds text, not numbers; ${fix}`);
 }
 
 function usableColumns(path: string, columns: readonly Column[], oneHot: Set<Column>, logger: Notices): Column[] {

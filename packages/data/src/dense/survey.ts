@@ -1,5 +1,6 @@
 import { CategorySurvey } from '../categories.js';
-import { categoryOf, numberOf } from '../cell.js';
+import { categoryOf } from '../cell.js';
+import { numberAt } from './fields.js';
 import type { Binding, Field } from './fields.js';
 import type { Notices } from '../table.js';
 
@@ -18,11 +19,12 @@ export class Survey {
   }
 
   /** Without `dropMissing`, only the watched cells are looked at. */
-  see(cells: readonly unknown[], { indexes, format }: Binding, where: () => string): void {
+  see(cells: readonly unknown[], binding: Binding, where: () => string): void {
+    const { indexes, format } = binding;
     if (this.watched.every(({ field, values }) => values.has(cells[indexes[field]!]))) return;
     // A class that only dropped rows have could never be fitted.
     const lacks = ({ categorical }: Field, i: number) =>
-      categorical ? categoryOf(cells[indexes[i]!]) === undefined : Number.isNaN(numberOf(cells[indexes[i]!], format));
+      categorical ? categoryOf(cells[indexes[i]!]) === undefined : Number.isNaN(numberAt(cells, binding, i));
     if (this.dropMissing && this.fields.some(lacks)) return;
     for (const { field, values } of this.watched) values.add(cells[indexes[field]!], format, where());
   }

@@ -3,7 +3,7 @@ import { POINT, textOf } from '../cell.js';
 import type { TakeRow } from '../dense/fields.js';
 import { SAMPLE_ROWS } from '../dense/reader.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
-import { quote } from '../messages.js';
+import { list, quote } from '../messages.js';
 import { headLines } from '../text/lines.js';
 import type { Block } from '../text/records.js';
 import { RowIndex } from '../text/row-index.js';
@@ -19,7 +19,7 @@ interface JsonPiece extends Segment {
 type JsonRow = Record<string, unknown>;
 
 export const reader: DenseReader<JsonPiece> = {
-  scanner(_, { files }) {
+  scanner({ columns: chosen, schema }, { files, logger }) {
     const index = new RowIndex(files);
     const keysOf = new Map<string, readonly string[]>();
     return {
@@ -36,7 +36,18 @@ export const reader: DenseReader<JsonPiece> = {
         const scan: OpenFile['scan'] = async (indexes, survey) => {
           const keys = indexes.map((i) => names[i]!);
           keysOf.set(path, keys);
-          await index.scan(file, {}, survey.watched.length > 0 ? eachRow(keys, survey.see.bind(survey)) : undefined);
+          const watch = survey.watched.length > 0 ? eachRow(keys, survey.see.bind(survey)) : undefined;
+          const [known, late] = [new Set(names), new Set<string>()];
+          await index.scan(file, {}, (block) => {
+            watch?.(block);
+            for (const key of lastNumberKeys(block)) if (!known.has(key)) late.add(key);
+          });
+          if (late.size > 0 && !chosen && !schema) {
+            const fix = 'to use them, move a row that has them to the top';
+            logger.warn(
+              `left out the keys that the first ${rows.length} rows of ${path} lack: ${list([...late])}; ${fix}`,
+            );
+          }
           return {};
         };
         return { path, columns, scan };
@@ -62,6 +73,13 @@ function eachRow(keys: readonly string[], take: TakeRow): (block: Block) => void
       take(cells, binding, () => `${path}, line ${line}`);
     }
   };
+}
+
+/** One row of a block is enough to find a key that was added midway, and spares the driver parsing all. */
+function lastNumberKeys({ bytes, records }: Block): string[] {
+  const record = records.findLast(({ blank }) => !blank);
+  const row = Object(record && parseJson(bytes.toString('utf8', record.start, record.end))) as JsonRow;
+  return Object.keys(row).filter((key) => typeof row[key] === 'number');
 }
 
 function cellOf(row: JsonRow, key: string): unknown {

@@ -37,6 +37,9 @@ export async function openText(files: Files, path: string): Promise<TextFile> {
   const chunks: Buffer[] = [];
   for await (const chunk of readText(files, { path, gzip }, 0, 512)) chunks.push(chunk);
   const top = Buffer.concat(chunks);
+  if (/^(504b0304|d0cf11e0)/.test(top.toString('hex', 0, 4))) {
+    throw new InputError(`${path} is a spreadsheet or a zip archive, not UTF-8 text; export it as CSV, or unpack it`);
+  }
   // oxlint-disable-next-line no-control-regex
   if (/^([^\r\n]*[\0-\x08]|BZh\d1AY|PAR1\x15)/.test(top.toString('latin1'))) {
     throw new InputError(`${path} is not UTF-8 text; unpack it (only gzip is read as it is), or save it as UTF-8`);

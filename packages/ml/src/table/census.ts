@@ -24,7 +24,8 @@ function shapeOf({ schema: { columns, featureCount, indexBase } }: Table): Shape
 function assertAlike(left: Shape, right: Shape): void {
   if (JSON.stringify(left) === JSON.stringify(right)) return;
   throw new InputError(
-    `the partitions have different columns: ${listNames(namesOf(left))}, and ${listNames(namesOf(right))}`,
+    `the partitions have different columns: ${listNames(namesOf(left))}, and ${listNames(namesOf(right))}; ` +
+      'give all the same in the same order, or choose the fields of objects with `columns`',
   );
 }
 

@@ -26,7 +26,8 @@ export function fromMemory(data: unknown, path: string, params: TableParams, kin
     if (!whole && !params.dropMissing) {
       const column = listNames([sparse ? sparse.indices[at]! : features[at - start]!]);
       const lack = at < end ? `a finite number in row ${row}, column ${column}` : `a usable label in row ${row}`;
-      throw refuse(`lacks ${lack}; correct it, or set dropMissing`);
+      const other = at < end && !sparse ? 'choose other `columns`, ' : '';
+      throw refuse(`lacks ${lack}; correct it, ${other}or set dropMissing`);
     }
     (whole ? kept : dropped).push(row);
   }
