@@ -77,4 +77,7 @@ test('a report opens from a file, offline and in a narrow window, and its text s
     await expectText(page, { [route]: names });
     expect([route, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([route, 380]);
   }
+  await page.evaluate(() => (location.hash = '#/runs/s/trials'));
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Export CSV').click()]);
+  expect(readFileSync(await download.path(), 'utf8')).toContain('1,succeeded,1,"choice</script>');
 });

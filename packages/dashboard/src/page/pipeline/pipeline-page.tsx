@@ -71,7 +71,9 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
   const { name, kind, status, reason, tries, startedAt, error } = step;
   const live = status === 'running';
   const logs = useView<LogFile[]>(`runs/${runId}/logs`, live ? 1000 : undefined).data;
-  const log = logs?.find((file) => file.name === `${name}.log` && file.bytes > 0);
+  // Until it starts, a step's log is that of an earlier time.
+  const started = status !== 'pending' && status !== 'blocked';
+  const log = logs?.find((file) => started && file.name === `${name}.log` && file.bytes > 0);
   return (
     <div class="columns">
       <Card title={`Step ${name}`} aside={<Status status={status} />}>
@@ -91,7 +93,7 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
         <LogView runId={runId} name={log.name} title={log.name} live={live} />
       ) : (
         <Card title="Log">
-          <p class="muted">The step has printed nothing.</p>
+          <p class="muted">{started ? 'The step has printed nothing.' : 'The step has not started.'}</p>
         </Card>
       )}
     </div>
