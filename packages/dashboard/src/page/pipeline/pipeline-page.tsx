@@ -43,7 +43,7 @@ function Steps({ pipeline, choice }: PipelineProps) {
     { title: 'Status', value: ({ status }) => status, cell: ({ status }) => <Status status={status} /> },
     { title: 'Kind', value: ({ kind }) => kind },
     { title: 'After', value: ({ after }) => after.join(', ') },
-    { title: 'Why', value: ({ reason }) => reason },
+    { title: 'Why it ran, or cannot', value: ({ reason }) => reason },
     DURATION,
   ];
   return (
@@ -80,7 +80,7 @@ function StepDetails({ runId, step }: { runId: string; step: Step }) {
         <Facts
           items={[
             ['Error', error && <p class="message">{error}</p>],
-            ['Why', reason],
+            [started ? 'Why it ran' : 'Why', reason],
             ['Kind', kind],
             [kind === 'sweep' ? 'Sweep' : 'Run', step.runId && <a href={linkTo(step.runId)}>{step.runId}</a>],
             ['Started', startedAt && formatTime(startedAt)],

@@ -54,7 +54,7 @@ export function Parallel({ sweep: { search, trials }, active, onActive }: Parall
     return (
       <g>
         {trials.filter(({ value }) => value === null).map((trial) => line(trial))}
-        {valued.map((trial, rank) => line(trial, (rank + 1) / valued.length))}
+        {valued.map((trial, rank) => line(trial, valued.length > 1 ? rank / (valued.length - 1) : 1))}
       </g>
     );
   }, [axes, width]);
