@@ -27,7 +27,9 @@ export async function read(source, { partitions, ...options } = {}) {
   const logger = { warn: (line) => notices.push(line) };
   const context = { partitions, requested: partitions !== undefined, logger, files: localFiles };
   const parts = (await planTable({ files, ...options }, context)).map((part) => decodeValue(encodeValue(part, 'part')));
-  const tables = await Promise.all(parts.map((part) => loadTable(part, context)));
+  // In order, so that of two bad rows the first is reported.
+  const tables = [];
+  for (const part of parts) tables.push(await loadTable(part, context));
   const { schema } = parts[0];
   const all = (field) => tables.flatMap((table) => Array.from(table[field] ?? []));
   const content = { features: featureNames(schema), values: all('values'), labels: all('labels') };

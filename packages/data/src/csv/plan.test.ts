@@ -20,7 +20,9 @@ async function read(text, { partitions, ...options } = {}) {
     files,
   };
   const parts = await planTable({ files: [file], ...options }, context);
-  const tables = await Promise.all(parts.map((part) => loadTable(part, context)));
+  // In order, so that of two bad rows the first is reported.
+  const tables = [];
+  for (const part of parts) tables.push(await loadTable(part, context));
   const values = tables.map((table) => [...table.values]);
   return { parts, tables, values, features: featureNames(parts[0].schema), notices: notices.join('\n') };
 }

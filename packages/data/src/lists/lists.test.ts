@@ -23,8 +23,10 @@ async function read(plan, load, contents, options) {
     partitions: 3,
     requested: true,
   };
-  const parts = await plan({ files, ...options }, context);
-  return { parts: await Promise.all(parts.map((part) => load(part, context))), warnings: warnings.join('\n') };
+  // In order, so that of two bad rows the first is reported.
+  const parts = [];
+  for (const part of await plan({ files, ...options }, context)) parts.push(await load(part, context));
+  return { parts, warnings: warnings.join('\n') };
 }
 
 async function graph(contents, options) {
