@@ -84,13 +84,17 @@ function encodeRecord(kind: number, headBytes: number, tail: Uint8Array): [Uint8
   return [bytes, new DataView(bytes.buffer, RECORD_HEAD_BYTES)];
 }
 
+export function damagedTrace(): CodedError {
+  return new CodedError('STORE_FAILED', "the run's trace.bin is damaged; delete it, as the run does not need it");
+}
+
 /** Reads up to the first record that is cut short or damaged. */
 export function decodeRecords(bytes: Uint8Array): Records {
   const records: Records = { notes: [], batches: [], wholeBytes: 0 };
   if (bytes.length < HEADER_BYTES) return records;
   const view = viewOf(bytes);
   if (textOf(bytes.subarray(0, MAGIC.length)) !== MAGIC) {
-    throw new CodedError('STORE_FAILED', "the run's trace.bin is damaged; delete it, as the run does not need it");
+    throw damagedTrace();
   }
   const format = view.getUint16(MAGIC.length, true);
   if (format !== TRACE_FORMAT) {

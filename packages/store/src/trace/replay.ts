@@ -14,6 +14,8 @@ interface Reading {
   /** The end of its last whole span. */
   end: number;
   open?: TracedSpan;
+  /** Of its last span. */
+  stage?: { attempt: number; round: number };
 }
 
 interface Totals {
@@ -60,7 +62,21 @@ class Replay {
       this.limits[1] = reading.through;
       this.readBatch(row, batch, steps);
       reading.end = this.limits[0];
+      if (batch.spans.length >= SPAN_BYTES) reading.stage = { attempt: batch.attempt, round: this.span.round };
     }
+  }
+
+  /** The first stage that a span yet to be read may join: that of the row furthest behind in the latest attempt. */
+  firstOpenKey(): number {
+    const { outline, readings } = this;
+    const latest = readings.reduce((attempt, { stage }) => Math.max(attempt, stage?.attempt ?? 0), 0);
+    return outline.rows.reduce(
+      (key, { index, fate }) => {
+        const { attempt = latest, round = 0 } = readings[index]!.stage ?? {};
+        return fate !== 'lost' && attempt === latest ? Math.min(key, stageKey(attempt, round)) : key;
+      },
+      stageKey(latest + 1, 0),
+    );
   }
 
   /** This loop is kept apart from all that runs once a batch, so that a driver compiles it quickly, and only once. */
@@ -96,14 +112,10 @@ export function fold(records: Records, count: number): Archive {
   const folded = records.batches.slice(0, count);
   const steps = replay.openSteps(folded);
   replay.read(folded, steps);
-  replay.tally.settle(records.batches.slice(count).reduce((key, batch) => Math.min(key, firstKeyOf(batch)), Infinity));
+  replay.tally.settle(replay.firstOpenKey());
   const { stepMs, length } = steps;
   const totals: Totals = { tally: replay.tally.state, readings: replay.readings, stepMs, length };
   return { totals, steps: steps.flatten() };
-}
-
-function firstKeyOf({ attempt, spans }: Batch): number {
-  return spans.length < SPAN_BYTES ? Infinity : stageKey(attempt, readSpan(viewOf(spans), 0, blankSpan()).round);
 }
 
 export function toTrace(records: Records): Trace {

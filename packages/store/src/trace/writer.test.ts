@@ -64,6 +64,12 @@ test('a long run is bounded on disk, and keeps its failures, its recent spans an
   expect(slices.filter(({ ts }, i) => i > 0 && ts < slices[i - 1].ts + slices[i - 1].dur)).toEqual([]);
 });
 
+test('a round counts once and in whole, though it is folded before all its spans are in', () => {
+  const trace = read(write(join(scratch(), 'trace.bin'), 50, 1));
+  expect(trace.rows.flatMap(({ spans }) => spans)).toEqual([]);
+  expect(summarizeTrace(trace).criticalPathBoundMs).toBe(50 * (6 + 2));
+});
+
 test('a trace that is cut anywhere still opens', () => {
   const bytes = readFileSync(write(join(scratch(), 'trace.bin'), 10));
   const counts = Array.from({ length: bytes.length + 1 }, (_, length) => {
@@ -103,4 +109,22 @@ test('a newer format is refused and left as it is, and the writer only reports i
   writer.batch(batchOf(0, [['map', 0, 1, 1, 0]]));
   expect(problems).toEqual([expect.stringMatching(/format 2/)]);
   expect(readFileSync(path)).toEqual(newer);
+});
+
+test('a stored trace of format 1 opens, and one with a spoiled archive is refused', () => {
+  // Of `write(path, 20, 1000)`. A change that breaks this needs a new format number.
+  const bytes = readFileSync(new URL('format-1.bin', import.meta.url));
+  const trace = decodeTrace(bytes);
+  expect(trace.rows.map(({ detailFrom, spans }) => [detailFrom, spans.length])).toEqual([
+    [200, 0],
+    [193, 0],
+    [97, 10],
+  ]);
+  expect(summarizeTrace(trace)).toMatchObject({
+    areaBoundMs: 220 / 3,
+    criticalPathBoundMs: 160,
+    idleness: { mappers: expect.closeTo(0.6, 5) },
+  });
+  bytes.write('"rowz"', bytes.indexOf('"rows"'));
+  expect(() => decodeTrace(bytes)).toThrow(/trace.bin is damaged/);
 });

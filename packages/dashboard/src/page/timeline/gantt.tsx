@@ -43,9 +43,11 @@ export function Gantt({ content, moves, onRound }: Props) {
     // Several moves may come between two frames.
     const frame = requestAnimationFrame(() => {
       const element = canvas.current!;
-      [element.width, element.height] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+      const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+      // Setting a size, even the same one, takes a new buffer.
+      if (element.width !== across || element.height !== down) [element.width, element.height] = [across, down];
       const context = element.getContext('2d')!;
-      context.scale(devicePixelRatio, devicePixelRatio);
+      context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
       paint(context, scene, colors);
     });
     return () => cancelAnimationFrame(frame);

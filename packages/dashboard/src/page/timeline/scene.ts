@@ -11,7 +11,7 @@ import { roundStep } from './viewport.js';
 
 export const AXIS_HEIGHT = 38;
 /** The narrowest time step, in pixels. */
-const STEP_WIDTH = 2;
+const STEP_WIDTH = 3;
 /** Beyond these, spans are too thin to see or too many to draw, and time steps take their place. */
 const SPANS_PER_PIXEL = 0.75;
 const MAX_SPANS = 12_000;
