@@ -1,16 +1,15 @@
 import { StringDecoder } from 'node:string_decoder';
 import { inspect } from 'node:util';
-import pino from 'pino';
 import type { TaskId } from '#api/report.js';
 import { createLogger } from '#engine/logging.js';
 import type { Note } from '#protocol/launch.js';
+import { writeErrorLine } from './write-error-line.js';
 
 const MAX_LINE_LENGTH = 64 * 1024;
 
 /** Sends all that a job logs or prints to the driver, a JSON line at a time, labelled with the task that is running. */
 export class Output {
-  private readonly destination = pino.destination({ dest: 2, sync: true });
-  readonly logger = createLogger((line) => this.destination.write(line));
+  readonly logger = createLogger(writeErrorLine);
   private readonly unfinished = { stdout: '', stderr: '' };
   private running?: TaskId;
   /** Stays after a task returns, for what its timers and callbacks print. */
@@ -59,6 +58,6 @@ export class Output {
   }
 
   private write(line: object): void {
-    this.destination.write(`${JSON.stringify(line)}\n`);
+    writeErrorLine(`${JSON.stringify(line)}\n`);
   }
 }
