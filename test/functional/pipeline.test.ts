@@ -1,6 +1,9 @@
 import { appendFileSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { RunFolder } from '#store/run-folder.js';
+import { Journal } from '#store/workflow/journal.js';
 import { pipeline, resume } from '#workflow';
+import { familyOf } from '#workflow/pipeline/processes.js';
 import { imru, isAlive, startImru } from './harness.js';
 import { eventually, workspace } from './workflow-harness.js';
 
@@ -34,7 +37,7 @@ test('content, definitions and missing outputs decide what runs again', async ()
     tell: sh('echo >> told', { needs: ['last'] }),
   };
   const go = async (options = {}) => reasons(await pipeline({ steps }, { cwd, home, ...options }));
-  const first = { count: 'it has not run yet', last: 'it has not run yet', tell: 'it has not run yet' };
+  const first = { count: 'it has no earlier run', last: 'it has no earlier run', tell: 'it has no earlier run' };
   expect(await go({ dryRun: true })).toEqual(first);
   expect(readdirSync(cwd).sort()).toEqual(['job.js', 'raw']);
   expect(await go()).toEqual(first);
@@ -132,6 +135,19 @@ test('imru cancel stops it all, and a job whose input has changed since starts a
   const { steps: after } = await resume('p', { home: space.home });
   expect(after.train).toMatchObject({ status: 'succeeded', reason: 'its input data changed' });
   expect(space.lines('starts')).toEqual(['0', '0']);
+});
+
+test('a command that is cancelled as it starts is not left behind', async () => {
+  const { cwd, home } = workspace();
+  const stop = new AbortController();
+  const running = reportOf(
+    pipeline({ steps: { a: { command: ['sleep', '1000'] } } }, { cwd, home, runId: 'p', signal: stop.signal }),
+  );
+  const folder = new RunFolder(home, 'p');
+  const keeper = await eventually(async () => (await Journal.read(folder)).memory.get('a').keeper);
+  stop.abort();
+  expect(statuses(await running)).toEqual(['cancelled']);
+  expect(familyOf(keeper.pid)).toEqual([]);
 });
 
 test('a sweep step shares the evaluators, resumes, and hands on its best parameters', async () => {

@@ -28,6 +28,7 @@ async function refusalOf(start, text, options = {}) {
 test.each([
   [{ maxTrial: 3 }, 'f.yaml:5: maxTrial: unknown field; the fields are job, params,'],
   [{ maxTrials: '2\nmaxTrials: 3' }, 'f.yaml:5: maxTrials: is given twice'],
+  [{ space: undefined, steps: '{}' }, 'this is a pipeline; run it with `imru pipeline`'],
   [{ maxTrials: undefined }, 'maxTrials: is required'],
   [{ parallelTrials: 0 }, 'parallelTrials: must be a whole number of at least 1, not 0'],
   [{ objective: '{ direction: down }' }, 'objective.direction: must be minimize or maximize, not "down"'],

@@ -20,6 +20,10 @@ export interface Failed {
 }
 
 export function failureOf(thrown: unknown): Failed {
+  // The file system's errors are the manager's own: a job's come wrapped in a report.
+  if (thrown instanceof Error && 'syscall' in thrown) {
+    return { status: 'failed', error: { code: 'STORE_FAILED', message: thrown.message } };
+  }
   const error = (thrown instanceof JobFailedError ? thrown : refusal('', thrown)).report.error!;
   return { status: error.code === 'CANCELLED' ? 'cancelled' : 'failed', error };
 }

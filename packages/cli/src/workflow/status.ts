@@ -63,5 +63,5 @@ function stepRows({ steps }: StoredPipeline, folder: RunFolder): string[][] {
     runId,
     status === 'failed' ? `see ${stepLogOf(folder, name)}` : reason,
   ]);
-  return [['STEP', 'KIND', 'STATUS', 'TIME', 'RUN', 'NOTE'], ...rows];
+  return [['STEP', 'KIND', 'STATUS', 'TIME', 'RUN', 'WHY'], ...rows];
 }

@@ -4,6 +4,7 @@ import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import { describeValue, isRecord } from '#api/values.js';
 import type { Fields } from '#api/values.js';
+import { refuse } from './source.js';
 import type { Source } from './source.js';
 
 const MAX_PROBLEMS_SHOWN = 10;
@@ -24,7 +25,7 @@ export function mustBe(wanted: string) {
 /** A record that has these fields and no others. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
   const names = Object.keys(shape).join(', ');
-  const { error } = mustBe(`a record, whose fields are ${names}`);
+  const { error } = mustBe(`a record (${names})`);
   return z.strictObject(shape, {
     error: (issue) => (issue.code === 'unrecognized_keys' ? `unknown field; the fields are ${names}` : error(issue)),
   });
@@ -58,7 +59,15 @@ export const params = z
   .custom<Fields | null>((value) => value === null || isRecord(value), mustBe('a record, such as { rounds: 50 }'))
   .optional();
 
-export function validate<Schema extends z.ZodType>(source: Source, schema: Schema): z.output<Schema> {
+/** `other` is the other kind of definition, given away by having `field` and lacking `own`. */
+export function validate<Schema extends z.ZodType>(
+  source: Source,
+  schema: Schema,
+  other: { kind: string; field: string; own: string },
+): z.output<Schema> {
+  if (isRecord(source.value) && other.field in source.value && !(other.own in source.value)) {
+    throw refuse(source, [other.field], `this is a ${other.kind}; run it with \`imru ${other.kind}\``);
+  }
   const { data, error } = schema.safeParse(source.value);
   if (!error) return data;
   const problems = error.issues.flatMap((issue) => {

@@ -6,7 +6,7 @@ import { cancelled } from '#engine/failure.js';
 import { holderOf, statOf, thisProcess } from '#store/holder.js';
 import type { Holder } from '#store/holder.js';
 import type { Order, Outcome } from './keeper.js';
-import { familyOf, signalAll } from './processes.js';
+import { KEEPER_LIMIT_MS, familyOf, signalAll } from './processes.js';
 
 const POLL_MS = 25;
 const DEATH_LIMIT_MS = 10_000;
@@ -24,7 +24,7 @@ export async function runCommand(order: Order, { log, signal, onKeeper }: Comman
   const keeper = fork(new URL('keeper.js', import.meta.url), {
     detached: true,
     execArgv: [],
-    env: {},
+    env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
     stdio: ['ignore', output, output, 'ipc'],
   });
   closeSync(output);
@@ -46,7 +46,7 @@ export async function runCommand(order: Order, { log, signal, onKeeper }: Comman
   else keeper.send(order);
   await Promise.all([exited, drained]);
   signal.removeEventListener('abort', stop);
-  await waitForEnd(keeper.pid, true);
+  await waitForEnd(keeper.pid, 0);
   if (!outcome && signal.aborted) throw cancelled();
   const problem = outcome ? outcome.problem : `the process that watched ${order.command[0]} was killed`;
   if (problem) throw new CodedError('TASK_FAILED', problem);
@@ -59,17 +59,17 @@ export async function endOrphan({ pid, host, boot, pidNamespace, birth }: Holder
   const stat = statOf(pid);
   // A session's number is not given out again while it has a member.
   if (stat && stat.birth !== birth) return;
-  // Without its leader, nothing proves that the session is still the command's.
-  await waitForEnd(pid, stat !== undefined);
+  // A live keeper is at that work already. Without one, nothing proves that the session is still the command's.
+  await waitForEnd(pid, stat ? KEEPER_LIMIT_MS : Infinity);
 }
 
-async function waitForEnd(leader: number, kill: boolean): Promise<void> {
+async function waitForEnd(leader: number, killAfterMs: number): Promise<void> {
   for (let waitedMs = 0, family; (family = familyOf(leader)).length > 0; waitedMs += POLL_MS) {
     if (waitedMs >= DEATH_LIMIT_MS) {
       const problem = `a command that was cut off still runs (pid ${family.join(', ')})`;
       throw new CodedError('RUN_LOCKED', `${problem}; end it, then run the pipeline again`);
     }
-    if (kill) signalAll(family, 'SIGKILL');
+    if (waitedMs >= killAfterMs) signalAll(family, 'SIGKILL');
     await setTimeout(POLL_MS);
   }
 }

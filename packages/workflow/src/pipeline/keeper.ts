@@ -3,7 +3,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import { holderOf, mayBeAlive } from '#store/holder.js';
-import { familyOf, signalAll } from './processes.js';
+import { KEEPER_LIMIT_MS, familyOf, signalAll } from './processes.js';
 
 export interface Order {
   command: string[];
@@ -27,8 +27,12 @@ async function endAll(): Promise<never> {
   // One in a session of its own is known by its parent alone, which may be the first to die.
   const first = others().map(holderOf);
   const left = (): number[] => [...new Set([...first.filter(mayBeAlive).map(({ pid }) => pid), ...others()])];
+  const startedAt = performance.now();
   signalAll(left(), 'SIGTERM');
-  for (let waitedMs = 0; waitedMs < GRACE_MS && left().length > 0; waitedMs += POLL_MS) await setTimeout(POLL_MS);
+  for (let pids; (pids = left()).length > 0 && performance.now() - startedAt < KEEPER_LIMIT_MS;) {
+    if (performance.now() - startedAt > GRACE_MS) signalAll(pids, 'SIGKILL');
+    await setTimeout(POLL_MS);
+  }
   signalAll(left(), 'SIGKILL');
   process.exit();
 }
@@ -38,6 +42,8 @@ function end(): void {
 }
 
 function start({ command: [program, ...args], cwd, env }: Order): void {
+  // The channel may have closed while this module was loading, with the order already in it.
+  if (!process.connected) return;
   const finish = (problem?: string): void => {
     if (process.connected) process.send!({ problem } satisfies Outcome, end);
   };

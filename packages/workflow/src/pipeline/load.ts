@@ -81,7 +81,11 @@ const FIELDS_OF: Record<Work['kind'], (keyof Given)[]> = {
 
 /** Checks all that can be checked of a pipeline before it runs, and bundles its jobs. */
 export async function loadPipeline(source: Source): Promise<LoadedPipeline> {
-  const { maxParallel = availableParallelism(), steps: given } = validate(source, PIPELINE);
+  const { maxParallel = availableParallelism(), steps: given } = validate(source, PIPELINE, {
+    kind: 'sweep',
+    field: 'space',
+    own: 'steps',
+  });
   const names = Object.keys((source.value as { steps: Fields }).steps);
   if (names.length === 0) throw refuse(source, ['steps'], 'is empty; add a step');
   const steps = new Map<string, LoadedStep>();

@@ -1,6 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { statOf } from '#store/holder.js';
 
+/** How long a keeper takes at most to end its command. */
+export const KEEPER_LIMIT_MS = 5000;
+
 /** The live processes of the session that `leader` began, and all that descend from them. */
 export function familyOf(leader: number): number[] {
   const all = readdirSync('/proc').flatMap((name) => {

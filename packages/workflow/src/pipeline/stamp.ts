@@ -57,7 +57,7 @@ export function whatChanged(before: Stamp, now: Stamp): string | undefined {
 /** Undefined for a step that need not run. */
 export function whyRun(step: LoadedStep, memory: StepMemory | undefined, stamp: Stamp): string | undefined {
   if (memory?.state === 'restarted') return 'a restart was asked for';
-  if (!memory?.stamp) return 'it has not run yet';
+  if (!memory?.stamp) return 'it has no earlier run';
   const change = whatChanged(memory.stamp, stamp);
   if (change) return change;
   if (memory.state !== 'finished') return memory.state === 'failed' ? 'it failed last time' : 'it was cut off';

@@ -112,9 +112,7 @@ export class Steps {
   private fail({ name }: LoadedStep, thrown: unknown): void {
     const endedAt = Date.now();
     if (this.manager.signal.aborted) return this.update(name, { status: 'cancelled', endedAt });
-    const { message, cause } = failureOf(thrown).error;
-    // An error of the file system is not the job's.
-    const error = thrown instanceof Error && 'syscall' in thrown ? (cause?.message ?? message) : message;
+    const error = failureOf(thrown).error.message;
     const log = stepLogOf(this.manager.folder, name);
     if (!this.records.get(name)!.log) writeFileSync(log, `${error}\n`);
     this.update(name, { status: 'failed', error, log, endedAt });

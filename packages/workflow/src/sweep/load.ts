@@ -51,7 +51,7 @@ const SWEEP = fields({
 
 /** Checks all that can be checked of a sweep before it runs, and bundles its job. */
 export async function loadSweep(source: Source): Promise<LoadedSweep> {
-  const { job: given, ...definition } = validate(source, SWEEP);
+  const { job: given, ...definition } = validate(source, SWEEP, { kind: 'pipeline', field: 'steps', own: 'space' });
   const { algorithm } = definition;
   const fixed = definition.params ?? {};
   const entries = Object.entries(definition.space);
