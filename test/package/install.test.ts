@@ -9,7 +9,7 @@ import { example, root, start } from '../functional/harness.js';
 
 const base = mkdtempSync(join(tmpdir(), 'imru-package-'));
 const source = join(base, 'source');
-const { devDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 /** The environment of a user's shell, without the checkout's tools that `npm run` puts on the path. */
 const env = {
@@ -56,7 +56,7 @@ describe.each([
   beforeAll(async () => {
     mkdirSync(folder);
     writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }');
-    const packages = [await specifier(), `zod@${devDependencies.zod}`];
+    const packages = [await specifier(), `zod@${dependencies.zod}`];
     await exec(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...packages);
     cpSync(join(root, 'test/package/consumer'), folder, { recursive: true });
     cpSync(example('broadcast-reduce.ts'), join(folder, 'broadcast-reduce.ts'));
@@ -71,6 +71,19 @@ describe.each([
     writeFileSync(join(folder, 'points.csv'), 'x,y\n0,0\n0,2\n10,10\n12,10\n');
     const { result } = await imru('train', 'kmeans', 'points.csv', '--k', '2');
     expect(result).toMatchObject({ rows: 4, features: ['x', 'y'], sizes: [2, 2], inertia: 4 });
+  });
+
+  test('the CLI runs a pipeline of a command and an algorithm', async () => {
+    const steps = {
+      write: { command: ['sh', '-c', 'printf "x\\n1\\n3\\n" > rows.csv'], outputs: ['rows.csv'] },
+      fit: { job: 'kmeans', params: { file: 'rows.csv', k: 1 }, out: 'fit.json' },
+    };
+    writeFileSync(join(folder, 'pipeline.json'), JSON.stringify({ steps }));
+    await imru('pipeline', 'pipeline.json');
+    expect(JSON.parse(readFileSync(join(folder, 'fit.json'), 'utf8'))).toMatchObject({
+      kind: 'kmeans',
+      centers: [[2]],
+    });
   });
 
   test('the CLI writes a report and serves the dashboard, with the licences of what is bundled', async () => {
