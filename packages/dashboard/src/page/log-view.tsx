@@ -30,7 +30,7 @@ export function LogView({ runId, name, title, live }: { runId: string; name: str
       load(end.current === undefined ? '' : `&after=${end.current}`, (newer) => {
         if (!stopped()) setPage((shown) => append(shown, newer));
       });
-    return repeat(poll, live ? 1000 : undefined);
+    return repeat(poll, () => (live ? 1000 : undefined));
   }, [live, following]);
   useLayoutEffect(() => {
     if (following && atBottom.current) box.current!.scrollTop = box.current!.scrollHeight;

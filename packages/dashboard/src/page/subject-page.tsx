@@ -1,4 +1,3 @@
-import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../views/views.js';
 import { Delete } from './frame.js';
 import { Empty, Loading, Notice } from './parts.js';
@@ -12,12 +11,13 @@ const LIVE_MS = 1000;
 /** All but a run that has succeeded may be taken up again, so they are still watched. */
 const STOPPED_MS = 3000;
 
+function paceOf(latest?: Overview): number | undefined {
+  if (latest?.status === 'running') return LIVE_MS;
+  return latest?.kind === 'run' && latest.status === 'succeeded' ? undefined : STOPPED_MS;
+}
+
 export function SubjectPage({ runId, tab, choice }: { runId: string; tab?: string; choice?: string }) {
-  const [everyMs, setEveryMs] = useState<number | undefined>(LIVE_MS);
-  const { data, error, missing } = useView<Overview>(`runs/${runId}/overview`, everyMs);
-  const status = data?.status;
-  const final = status === 'succeeded' && data?.kind === 'run';
-  useEffect(() => setEveryMs(final ? undefined : status === 'running' ? LIVE_MS : STOPPED_MS), [status, final]);
+  const { data, error, missing } = useView(`runs/${runId}/overview`, paceOf);
   if (missing) {
     return (
       <Empty title={`There is no run ${runId}`}>

@@ -9,12 +9,13 @@ export interface View<T> {
   missing?: boolean;
 }
 
-/** Calls `poll` now, and `everyMs` after each call while the page is in view. Returns what stops it. */
-export function repeat(poll: (stopped: () => boolean) => Promise<void>, everyMs?: number): () => void {
+/** Calls `poll` now, and `paceMs()` after each call while the page is in view. Returns what stops it. */
+export function repeat(poll: (stopped: () => boolean) => Promise<void>, paceMs: () => number | undefined): () => void {
   let stopped = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
   const turn = async (wanted: boolean): Promise<void> => {
     if (wanted) await poll(() => stopped);
+    const everyMs = paceMs();
     if (!stopped && everyMs && !embedded) timer = setTimeout(() => void turn(!document.hidden), everyMs);
   };
   void turn(true);
@@ -25,16 +26,18 @@ export function repeat(poll: (stopped: () => boolean) => Promise<void>, everyMs?
 }
 
 /** A view of the store, kept fresh every `everyMs`. A change of pace reads it once more, so a run's end is never missed. */
-export function useView<T>(path: string, everyMs?: number): View<T> {
+export function useView<T>(path: string, everyMs?: number | ((latest?: T) => number | undefined)): View<T> {
   const [view, setView] = useState<View<T> & { path: string }>({ path });
   useEffect(() => {
-    return repeat(async (stopped) => {
+    let latest: T | undefined;
+    const poll = async (stopped: () => boolean): Promise<void> => {
       const answer = await request<T>(path).then(
-        (data) => ({ data, error: undefined, missing: false }),
+        (data) => ({ data: (latest = data), error: undefined, missing: false }),
         (error: Error) => ({ error: error.message, missing: error.cause === 404 }),
       );
       if (!stopped()) setView((earlier) => ({ ...(earlier.path === path && earlier), ...answer, path }));
-    }, everyMs);
+    };
+    return repeat(poll, () => (typeof everyMs === 'function' ? everyMs(latest) : everyMs));
   }, [path, everyMs]);
   return view.path === path ? view : {};
 }
