@@ -51,9 +51,9 @@ test('the timeline of a report leads from an outlier to its span and its critica
   await page.getByText(/The longest span is map, partition 5 on evaluator 6/).waitFor();
   await expect.poll(() => colorAt(position)).toEqual(BLUE);
   await canvas.hover({ position });
-  expect(await page.locator('.tooltip').textContent()).toMatch(
-    /^map, partition 5\n.*\nRound 20, attempt 1\n.*\nOutlier/,
-  );
+  await expect
+    .poll(() => page.locator('.tooltip').textContent())
+    .toMatch(/^map, partition 5\n.*\nRound 20, attempt 1\n.*\nOutlier/);
   await canvas.hover({ position: { ...(await middleOf('partition 4')), x: 1.3 * position.x } });
   await expect.poll(() => page.locator('.tooltip').textContent()).toMatch(/^Idle/);
 

@@ -28,7 +28,12 @@ async function exportTrace(runId: string, { out }: { out: string }): Promise<voi
   folder.assertExists();
   await checkOut(out, [folder.path]);
   const trace = readTrace(folder);
-  if (!trace) throw badOption(`run ${runId} has no trace: it ran with --no-trace, or no attempt of it has opened`);
+  if (!trace) {
+    const why = folder.readRecord().kind
+      ? 'only the runs of its trials or steps have one, and `imru status` names them'
+      : 'it ran with --no-trace or an older imru, or no attempt of it has opened';
+    throw badOption(`run ${runId} has no trace: ${why}`);
+  }
   await writeOutput(out, toJsonPieces(chromeEvents(trace)));
   say(`Wrote ${out}. Open it at https://ui.perfetto.dev.`);
 }

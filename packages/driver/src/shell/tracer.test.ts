@@ -3,7 +3,7 @@ import { toTrace } from '#store/trace/replay.js';
 import { Tracer } from './tracer.js';
 
 /** Plays events at their times, which count from the opening of the first attempt. Evaluator 2 is a spare. */
-function recoveriesOf(...script) {
+function traceOf(...script) {
   const notes = [];
   let now = 5000;
   const writer = { startMs: 0, note: (note) => notes.push({ ...note, driver: 0 }), batch() {}, close() {} };
@@ -15,15 +15,24 @@ function recoveriesOf(...script) {
   for (const id of [0, 1, 2]) tracer.onMessage(id, { type: 'hello', host: 'a' });
   for (const [at, event] of [[0, attempt], ...script]) {
     now = 5000 + at;
-    tracer.onEvent(event);
+    if (event.type === 'spans') tracer.onMessage(1, event);
+    else tracer.onEvent(event);
   }
   tracer.close();
-  return toTrace({ notes, batches: [] }).recoveries;
+  return toTrace({ notes, batches: [] });
 }
+
+const recoveriesOf = (...script) => traceOf(...script).recoveries;
 
 const attempt = { type: 'attempt', placement: [0, 1].map((evaluator) => ({ evaluator, tasks: [evaluator] })) };
 const round = (durationMs) => ({ type: 'round', durationMs });
-const loss = (evaluator, number = 0) => ({ type: 'failure', kind: 'evaluator', evaluator, attempt: number });
+const loss = (evaluator, number = 0) => ({
+  type: 'failure',
+  kind: 'evaluator',
+  evaluator,
+  attempt: number,
+  message: '',
+});
 
 test('a recovery lasts from the last round before it, told late, to the start of the first new one', () => {
   const script = [
@@ -34,6 +43,21 @@ test('a recovery lasts from the last round before it, told late, to the start of
     [1200, round(10)],
   ];
   expect(recoveriesOf(...script, [1300, round(10)])).toEqual([{ attempt: 0, from: 110, to: 1190 }]);
+});
+
+test('before any round, a recovery starts at the last word of the evaluator that was lost', () => {
+  const script = [
+    [40, { type: 'spans', sentMs: 5040 }],
+    [10_000, loss(1)],
+    [10_050, attempt],
+    [10_200, round(10)],
+  ];
+  expect(recoveriesOf(...script)).toEqual([{ attempt: 0, from: 40, to: 10_190 }]);
+});
+
+test('only the start of a long message is kept', () => {
+  const { failures } = traceOf([1, { ...loss(1), message: 'x'.repeat(100_000) }]);
+  expect(failures[0].message).toBe(`${'x'.repeat(400)}…`);
 });
 
 test('attempts that fail before a new round are one recovery', () => {

@@ -6,6 +6,8 @@ import { ClockOffset } from './clock-offset.js';
 const PING_INTERVAL_MS = 1000;
 /** A host's first batches are each answered by a ping, so that its offset is soon known well. */
 const EAGER_PINGS = 8;
+/** Failures stay in the trace for good. The event log has their whole text. */
+const MAX_MESSAGE_LENGTH = 400;
 
 interface Host {
   name: string;
@@ -15,10 +17,17 @@ interface Host {
   pingedAt: number;
 }
 
+interface Evaluator {
+  host: Host;
+  tasks?: string;
+  /** When its last batch came, by the trace's clock. */
+  heardAt?: number;
+}
+
 /** Puts evaluators' spans and the run's failures on one clock, for the trace. It only watches: it decides nothing. */
 export class Tracer {
   private readonly hosts = new Map<string, Host>();
-  private readonly evaluators = new Map<EvaluatorId, { host: Host; tasks?: string }>();
+  private readonly evaluators = new Map<EvaluatorId, Evaluator>();
   /** The driver's clock at the trace's time 0. The trace's clock starts, or goes on, when an attempt first opens. */
   private origin?: number;
   /** When the driver last heard of a new round. Undefined until this driver's first. */
@@ -41,7 +50,7 @@ export class Tracer {
     const evaluator = this.evaluators.get(from);
     if (!evaluator) return;
     if (message.type === 'online') this.ping(from, evaluator.host);
-    else if (message.type === 'spans') this.onSpans(from, evaluator.host, message);
+    else if (message.type === 'spans') this.onSpans(from, evaluator, message);
     else if (message.type === 'closed') this.writer.note({ type: 'closed', evaluator: from });
   }
 
@@ -60,11 +69,13 @@ export class Tracer {
     return this.origin === undefined ? this.writer.startMs : this.clock() - this.origin;
   }
 
-  private onSpans(evaluator: EvaluatorId, host: Host, { attempt, spans, sentMs, clockLeadMs }: Spans): void {
+  private onSpans(evaluator: EvaluatorId, known: Evaluator, { attempt, spans, sentMs, clockLeadMs }: Spans): void {
+    const { host } = known;
     const now = this.clock();
     host.offset.add(now, now - sentMs, clockLeadMs);
     if (host.pings < EAGER_PINGS || now - host.pingedAt > PING_INTERVAL_MS) this.ping(evaluator, host);
     if (this.origin === undefined) return;
+    known.heardAt = now - this.origin;
     const shiftMs = host.offset.ms - this.origin;
     this.writer.batch({ evaluator, attempt, shiftMs, through: sentMs + shiftMs, spans });
   }
@@ -90,14 +101,18 @@ export class Tracer {
     this.noteRecovery(at);
   }
 
-  private onFailure({ attempt, kind, message, evaluator }: FailureEvent): void {
+  private onFailure({ attempt, kind, message: text, evaluator }: FailureEvent): void {
     const at = this.now;
-    this.writer.note({ type: 'failure', at, attempt, message, evaluator, lost: kind === 'evaluator' });
+    const lost = kind === 'evaluator';
+    const message = text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH)}…` : text;
+    this.writer.note({ type: 'failure', at, attempt, message, evaluator, lost });
+    const known = lost ? this.evaluators.get(evaluator!) : undefined;
     // The loss of a spare, or of a launch, stops nobody.
-    const stopsAttempt = kind !== 'evaluator' || this.evaluators.get(evaluator!)?.tasks !== undefined;
-    if (!stopsAttempt) return;
+    if (lost && known?.tasks === undefined) return;
     this.noteRecovery(at);
-    this.recovery = { attempt, from: this.progressAt ?? at, failedAt: at, ...this.recovery, reopened: false };
+    // Before any round, the wait for a frozen evaluator shows only in its silence.
+    const from = this.progressAt ?? known?.heardAt ?? at;
+    this.recovery = { attempt, from, failedAt: at, ...this.recovery, reopened: false };
   }
 
   /** A recovery lasts from the end of the last round before a failure to the start of the first new round after it. */

@@ -76,3 +76,28 @@ test('a long map that is still under way is named, and not taken for waiting', (
     'The run waits for evaluator 1 on a, busy or frozen for 60 s; its last word was of map, partition 0.',
   );
 });
+
+test('the wait for an evaluator that was lost is never taken for communication', () => {
+  const limitOf = (mapMs, ...notes) => {
+    const end = mapMs + 10_000;
+    const update = { tasks: ['update'], lines: [['checkpoint', end, end + 1, 1]] };
+    const mapper = { tasks: [0], through: mapMs, lines: [['map', 0, mapMs, 1, 0]] };
+    return diagnose(
+      traceOf(end + 1, [update, mapper], [{ type: 'failure', at: end, evaluator: 1, lost: true }, ...notes]),
+    );
+  };
+  expect(limitOf(200).sentence).toBe('The run waited for evaluator 1 on a, busy or frozen for 10 s.');
+  expect(limitOf(200, { type: 'recovery', attempt: 0, from: 200, to: 10_200 }).limit).toBe('recovery');
+  const pause = { type: 'failure', at: 16_000, evaluator: 1, lost: true };
+  const rows = [
+    {
+      tasks: ['update'],
+      lines: [
+        ['update', 0, 5000, 1],
+        ['update', 16_000, 16_001, 2],
+      ],
+    },
+    { tasks: [0], through: 9000, lines: [['map', 5000, 9000, 2, 0]] },
+  ];
+  expect(diagnose(traceOf(16_001, rows, [pause])).limit).toBe('update');
+});

@@ -28,6 +28,11 @@ export interface Diagnosis {
   sentence: string;
 }
 
+interface Silence {
+  row: Row;
+  ms: number;
+}
+
 /** In less time than this, one pause of the machine's would decide. */
 const LEAST_MS = 100;
 /** More than twice the longest interval between batches. */
@@ -35,8 +40,9 @@ const SILENCE_MS = 5000;
 
 export function diagnose(trace: Trace): Diagnosis {
   const { rows, sums, recoveries } = trace;
-  const silence = diagnoseSilence(trace);
-  if (silence) return silence;
+  // The job's code keeps an evaluator from reporting. When that is most of the run, the sums say little.
+  const silence = longestSilence(trace);
+  if (silence && silence.ms >= trace.end / 2) return diagnoseSilence(silence);
   const totalMs = recoveries.reduce((ms, { to }) => Math.max(ms, to), sums.lastEnd);
   if (totalMs < LEAST_MS) {
     return { limit: 'none', sentence: `The trace is too short (${formatMs(totalMs)}) to say what limits the run.` };
@@ -54,8 +60,9 @@ export function diagnose(trace: Trace): Diagnosis {
   };
   const roundsMs = totalMs - sum(Object.values(parts));
   const map = mappingMs(trace, roundsMs - inTurn(Phase.reduce));
+  const silentMs = silence ? Math.min(silence.ms, Math.max(0, totalMs - silence.row.through)) : 0;
   // Reading any message takes a little time in this phase, so the reducer is blamed only for most of the rest.
-  const restMs = roundsMs - map;
+  const restMs = roundsMs - map - silentMs;
   const reduce = Math.min(restMs, inTurn(Phase.reduce));
   const all = { ...parts, map, ...(reduce > (2 / 3) * restMs ? { reduce } : { communication: restMs }) };
   const [limit, ms] = (Object.entries(all) as [keyof typeof all, number][]).sort((a, b) => b[1] - a[1])[0]!;
@@ -73,14 +80,22 @@ export function diagnose(trace: Trace): Diagnosis {
   return { limit, sentence: sentences[limit] };
 }
 
-/** The job's code keeps an evaluator from reporting. When that is most of the run, the sums say nothing yet. */
-function diagnoseSilence({ rows, end }: Trace): Diagnosis | undefined {
-  const [row] = rows.filter(({ fate }) => fate === 'open').sort((a, b) => a.through - b.through);
-  if (!row || end - row.through < Math.max(SILENCE_MS, end / 2)) return undefined;
+/** The longest time for which an evaluator did not report, and which no recovery accounts for. */
+function longestSilence({ rows, recoveries }: Trace): Silence | undefined {
+  const silences = rows.flatMap((row) => {
+    if (row.to - row.through < SILENCE_MS) return [];
+    const covered = recoveries.map(({ from, to }) => Math.max(0, Math.min(to, row.to) - Math.max(from, row.through)));
+    return { row, ms: row.to - row.through - sum(covered) };
+  });
+  return silences.filter(({ ms }) => ms >= SILENCE_MS).sort((a, b) => b.ms - a.ms)[0];
+}
+
+function diagnoseSilence({ row, ms }: Silence): Diagnosis {
   const last = row.spans.at(-1);
   const doing = last?.count === 0 ? `; its last word was of ${spanName(last)}` : '';
+  const waits = row.fate === 'open' ? 'waits' : 'waited';
   return {
     limit: 'silence',
-    sentence: `The run waits for ${rowName(row)} on ${row.host}, busy or frozen for ${formatMs(end - row.through)}${doing}.`,
+    sentence: `The run ${waits} for ${rowName(row)} on ${row.host}, busy or frozen for ${formatMs(ms)}${doing}.`,
   };
 }

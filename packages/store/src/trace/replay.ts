@@ -72,8 +72,11 @@ class Replay {
     const latest = readings.reduce((attempt, { stage }) => Math.max(attempt, stage?.attempt ?? 0), 0);
     return outline.rows.reduce(
       (key, { index, fate }) => {
-        const { attempt = latest, round = 0 } = readings[index]!.stage ?? {};
-        return fate !== 'lost' && attempt === latest ? Math.min(key, stageKey(attempt, round)) : key;
+        const { stage } = readings[index]!;
+        // One that closed without a span would otherwise keep every later driver's stages open.
+        if (fate === 'lost' || (fate === 'closed' && !stage)) return key;
+        const { attempt = latest, round = 0 } = stage ?? {};
+        return attempt === latest ? Math.min(key, stageKey(attempt, round)) : key;
       },
       stageKey(latest + 1, 0),
     );

@@ -7,6 +7,7 @@ import { aggregate } from './busy.js';
 import { chromeEvents } from './chrome.js';
 import { detailedRounds } from './critical-path.js';
 import { decodeTrace } from './decode.js';
+import { decodeRecords } from './records.js';
 import { summarizeTrace } from './summary.js';
 import { TraceWriter } from './writer.js';
 
@@ -88,6 +89,17 @@ test.each([1e9, 5000])('a resume cuts a torn tail off, and goes on in new rows (
   ]);
   expect(trace.failures.map(({ row }) => row.index)).toEqual([1, 4]);
   expect(summarizeTrace(trace)).toMatchObject({ makespanMs: 2000, areaBoundMs: 2200 / 3 });
+});
+
+test('an evaluator that closed before its first span does not make the rest of the trace grow', () => {
+  const path = join(scratch(), 'trace.bin');
+  const writer = new TraceWriter(path, (problem) => expect.fail(problem));
+  writer.note({ type: 'driver', at: 0, time: 0 });
+  writer.note({ type: 'row', at: 0, evaluator: 0, host: 'a', tasks: [0] });
+  writer.note({ type: 'closed', evaluator: 0 });
+  writer.close();
+  const { archive } = decodeRecords(readFileSync(write(path, 500, 5000)));
+  expect(archive.totals.tally.stages.length).toBeLessThan(50);
 });
 
 test('spans that make no sense are left out', () => {

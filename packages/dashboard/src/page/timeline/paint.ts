@@ -13,6 +13,7 @@ import { formatMoment, roundStep } from './viewport.js';
 const TICK_WIDTH = 90;
 /** An outlier is marked once it is this many pixels longer than the median. */
 const VISIBLE_EXCESS = 3;
+const SHORT_NAMES: Record<string, string> = { makespan: 'end', 'critical-path bound': 'path', 'area bound': 'area' };
 
 type Box = [x: number, y: number, width: number, height: number];
 
@@ -122,7 +123,7 @@ class Painter {
     }
   }
 
-  /** Each label is on the side of its line that has room. */
+  /** Each label is on the side of its line that has room, and is shortened if neither has. */
   private bounds(): void {
     const { context, colors, scene } = this;
     const { makespanMs, criticalPathBoundMs, areaBoundMs } = boundsOf(scene.trace);
@@ -134,11 +135,12 @@ class Painter {
     context.fillStyle = colors.muted;
     shown.forEach(([name, ms], i) => {
       const [x, next] = [scene.xOf(ms), scene.xOf(shown[i + 1]?.[1] ?? scene.range.to)];
-      const width = context.measureText(name).width + 10;
-      const left = x - width >= taken ? x - width : x + width <= next ? x : undefined;
+      const widthOf = (text: string): number => context.measureText(text).width + 10;
+      const label = [name, SHORT_NAMES[name]!].find((text) => widthOf(text) <= Math.max(x - taken, next - x)) ?? '';
+      const left = x - widthOf(label) >= taken ? x - widthOf(label) : x;
       this.line(ms, 2, colors.muted, [2, 3]);
-      if (left !== undefined) context.fillText(name, left + 5, 8);
-      taken = left === x ? x + width : x;
+      context.fillText(label, left + 5, 8);
+      taken = label && left === x ? x + widthOf(label) : x;
     });
   }
 

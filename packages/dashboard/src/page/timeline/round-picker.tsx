@@ -46,6 +46,9 @@ function describe(path: PathStep[]): string {
 
 function hint(rounds: number[], round?: number): string {
   if (rounds.length === 0) return 'The trace has no whole round in detail.';
-  const kept = `rounds ${rounds[0]} to ${rounds.at(-1)}`;
-  return round === undefined ? `Click a span, or type one of ${kept}.` : `The trace has detail for ${kept}.`;
+  const several = rounds.length > 1;
+  const kept = several ? `rounds ${rounds[0]} to ${rounds.at(-1)}` : `round ${rounds[0]}`;
+  return round === undefined
+    ? `Click a span, or type ${several ? 'one of ' : ''}${kept}.`
+    : `The trace has detail for ${kept}.`;
 }
