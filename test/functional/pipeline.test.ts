@@ -4,7 +4,7 @@ import { RunFolder } from '#store/run-folder.js';
 import { Journal } from '#store/workflow/journal.js';
 import { pipeline, resume } from '#workflow';
 import { familyOf } from '#workflow/pipeline/processes.js';
-import { imru, isAlive, startImru } from './harness.js';
+import { imru, isAlive, jobSource, startImru } from './harness.js';
 import { eventually, workspace } from './workflow-harness.js';
 
 const sh = (script, rest = {}) => ({ command: ['sh', '-c', script], ...rest });
@@ -56,6 +56,22 @@ test('content, definitions and missing outputs decide what runs again', async ()
   expect(Object.keys(await go({ restart: 'last' }))).toEqual(['last', 'tell']);
 });
 
+test('a job runs with what an earlier step has just written into a module that it imports', async () => {
+  const source = jobSource('made.word', { head: "import made from './made.json';" });
+  const { cwd, home, json } = workspace({
+    'use.js': source,
+    'made.json': { word: 'old' },
+    'new.json': { word: 'new' },
+  });
+  const steps = {
+    use: { job: './use.js', out: 'result.json' },
+    make: { command: ['cp', 'new.json', 'made.json'], outputs: ['made.json'] },
+  };
+  await pipeline({ steps }, { cwd, home, evaluators: 1 });
+  expect(json('result.json')).toBe('new');
+  expect(statuses(await pipeline({ steps }, { cwd, home, dryRun: true }))).toEqual(['cached', 'cached']);
+});
+
 test('a failure blocks its descendants only, and a stale output does not pass', async () => {
   const steps = {
     broken: sh('echo partial > a; printf oops >&2; exit 3', { outputs: ['a'] }),
@@ -98,7 +114,7 @@ test('a killed pipeline goes on: no orphan beside its rerun, and the job from it
   const pids = await pidsOf(space);
   const runId = await eventually(async () => (await space.stored('p')).steps[2].runId);
   await eventually(() => space.events(runId, 'checkpoint').some(({ round }) => round > 0));
-  for (const options of [{}, { runId: 'p' }]) {
+  for (const options of [{}, { runId: 'p' }, { home: path('elsewhere') }]) {
     await expect(pipeline(path('p.json'), { home, ...options })).rejects.toMatchObject({ code: 'RUN_LOCKED' });
   }
   manager.child.kill('SIGKILL');
@@ -178,7 +194,7 @@ test('a sweep step shares the evaluators, resumes, and hands on its best paramet
 });
 
 test("an algorithm's files are relative to the pipeline, in a program that is elsewhere", async () => {
-  const steps = { fit: { job: 'linear', params: { file: 'rows.csv', label: 'y' }, out: 'model.json' } };
+  const steps = { fit: { job: 'linear', params: { file: 'row*.csv', label: 'y' }, out: 'model.json' } };
   const space = workspace({ 'p.json': { steps }, 'rows.csv': 'x,y\n0,1\n1,3\n2,5\n' });
   const go = () => reportOf(pipeline(space.path('p.json'), { home: space.home, evaluators: 1 }));
   expect((await go()).status).toBe('succeeded');

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { pipeline, sweep } from '#workflow';
 import { openSource } from '#workflow/definition/source.js';
 import { loadPipeline } from '#workflow/pipeline/load.js';
+import { stampOf, whatChanged } from '#workflow/pipeline/stamp.js';
 import { loadSweep } from '#workflow/sweep/load.js';
 import { fixture, project } from './harness.js';
 
@@ -46,6 +47,7 @@ test.each([
   [{ job: 'logistik' }, /job: there is no algorithm "logistik".*logistic/],
   [{ job: 'kmeans', space: '{ k: { min: 2, max: 9 } }' }, 'space.k: parameter "k": must be a whole number'],
   [{ job: 'kmeans', space: '{ k: { values: [2] } }', params: '{ file: no.csv }' }, 'params.file: there is no file'],
+  [{ job: 'linear', space: '{ file: { values: [raw.csv, no.csv] } }' }, 'space.file: there is no file'],
   [{ algorithm: 'grid' }, 'space.x: a grid cannot cover a continuous range; add steps'],
   [{ algorithm: 'grid', space: '{ x: { min: 1, max: 1e9, type: int } }' }, 'space: the grid has 1000000000 points'],
 ])('a sweep with %j', async (changes, message) => {
@@ -96,6 +98,16 @@ test('YAML with a BOM and CRLF, and JSON with tabs, give one sweep', async () =>
   const [a, b] = await Promise.all(['a.yaml', 'b.json'].map((file) => loadSweep(openSource(file, folder))));
   expect(a.search.space).toEqual(space);
   expect(b.search).toEqual(a.search);
+});
+
+test('the same sweep in another folder, where it reads other files, is another definition', async () => {
+  const text = yaml({ ...SWEEP, job: '../job.js' });
+  const folder = project({ 'job.js': job, 'a/s.yaml': text, 'b/s.yaml': text });
+  const { steps } = await loadPipeline(
+    openSource({ steps: { a: { sweep: 'a/s.yaml' }, b: { sweep: 'b/s.yaml' } } }, folder),
+  );
+  const [a, b] = await Promise.all(steps.map((it) => stampOf(it, folder, new Map(), { home: '' })));
+  expect(whatChanged(a, b)).toBe('its definition changed');
 });
 
 test("a command's words stay as they are written", async () => {

@@ -1,9 +1,11 @@
 // To this package, imru/ml is a file of jobs like any other: it is found by its path and loaded when one is named.
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import type { Fields } from '#api/values.js';
 import type { RunFolder } from '#store/run-folder.js';
+import type { Search } from '#store/workflow/records.js';
 import { decodeValue } from '#engine/codec.js';
 
 const LIBRARY = new URL('../../ml/dist/', import.meta.url).href;
@@ -22,15 +24,33 @@ export function isAlgorithm(module: string): boolean {
   return module.includes('/packages/ml/dist/');
 }
 
-/** The files and folders that an algorithm's parameters name. Globs are for its reader to expand. */
-export function dataFilesOf(params: Fields, resolve: (path: string) => string): [param: string, path: string][] {
-  return ['file', 'validate'].flatMap((name) =>
-    [params[name]]
+export interface DataPath {
+  field: string[];
+  /** As written, from `folder`. */
+  given: string;
+  folder: string;
+  path: string;
+  isGlob: boolean;
+}
+
+/** The files, folders and globs that an algorithm's parameters name, fixed or searched. Any other job has none. */
+export function dataOf(
+  module: string,
+  definition: Partial<Pick<Search, 'params' | 'space'>>,
+  folder: string,
+): DataPath[] {
+  return (isAlgorithm(module) ? ['file', 'validate'] : []).flatMap((name) => {
+    const searched = definition.space?.[name];
+    const values: unknown[] = searched && 'values' in searched ? [...searched.values] : [definition.params?.[name]];
+    const field = [searched ? 'space' : 'params', name];
+    return values
       .flat()
-      .filter((path) => typeof path === 'string')
-      .filter((path) => !/[*?[{(]/.test(path) || existsSync(resolve(path)))
-      .map((path): [string, string] => [name, path]),
-  );
+      .filter((given) => typeof given === 'string')
+      .map((given) => {
+        const path = resolve(folder, given);
+        return { field, given, folder, path, isGlob: /[*?[{(]/.test(given) && !existsSync(path) };
+      });
+  });
 }
 
 /** With the schema that the run's plan decided, by which `imru predict` reads new rows. */

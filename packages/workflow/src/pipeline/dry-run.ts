@@ -6,7 +6,7 @@ import type { Memories } from './stamp.js';
 
 /** What each step would do. It only reads. */
 export async function foresee(
-  { steps, graph }: LoadedPipeline,
+  { source, steps, graph }: LoadedPipeline,
   memories: Memories,
   restarted: ReadonlySet<string>,
   scope: Scope,
@@ -15,7 +15,7 @@ export async function foresee(
   const reasonOf = async (step: LoadedStep): Promise<string | undefined> => {
     const { name, work } = step;
     const memory = restarted.has(name) ? { state: 'restarted' as const } : memories.get(name);
-    const stamp = await stampOf(step, memories, scope);
+    const stamp = await stampOf(step, source.folder, memories, scope);
     // What an earlier step is about to write again cannot be judged yet.
     const coming = graph.madeInputs(name).filter(({ from }) => reasons.get(from));
     for (const { file } of coming) stamp.inputs[file!] = memory?.stamp?.inputs[file!] ?? '';

@@ -1,13 +1,11 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { resolve } from 'node:path';
 import { z } from 'zod';
 import { CodedError } from '#api/errors.js';
 import type { Fields } from '#api/values.js';
 import type { PreparedJob } from '#driver/bundle/prepare-job.js';
 import { withEsbuild } from '#driver/bundle/esbuild.js';
 import { MAX_PARTITIONS } from '#engine/plan.js';
-import { dataFilesOf, isAlgorithm } from '../algorithms.js';
 import { checkParams, loadJob } from '../definition/job.js';
 import { openSource, partOf, refuse } from '../definition/source.js';
 import type { FieldPath, Source } from '../definition/source.js';
@@ -16,6 +14,7 @@ import { loadSweep, typicalPoint } from '../sweep/load.js';
 import type { LoadedSweep } from '../sweep/load.js';
 import { Graph } from './graph.js';
 import type { Node } from './graph.js';
+import { madeSources, stepData } from './implied.js';
 import { stepFile } from './paths.js';
 
 export type Work =
@@ -29,6 +28,8 @@ export interface LoadedStep extends Node {
   /** From the pipeline's folder. */
   out?: string;
   report?: string;
+  /** Present if earlier steps write its job's code or its sweep's file: what was read before they ran is out of date. */
+  reload?: () => Promise<LoadedStep>;
 }
 
 export interface LoadedPipeline {
@@ -89,8 +90,15 @@ export async function loadPipeline(source: Source): Promise<LoadedPipeline> {
   const names = Object.keys((source.value as { steps: Fields }).steps);
   if (names.length === 0) throw refuse(source, ['steps'], 'is empty; add a step');
   const steps = new Map<string, LoadedStep>();
+  const load = (name: string) => loadStep(partOf(source, ['steps', name], given[name]), name);
+  const link = (step: LoadedStep): LoadedStep => {
+    const made = madeSources(source.folder, step, [...steps.values()]);
+    if (made.length === 0) return step;
+    return { ...step, inputs: [...step.inputs, ...made], reload: () => load(step.name).then(link) };
+  };
   const loadAll = async (): Promise<void> => {
-    for (const name of names) steps.set(name, await loadStep(partOf(source, ['steps', name], given[name]), name));
+    for (const name of names) steps.set(name, await load(name));
+    for (const [name, step] of steps) steps.set(name, link(step));
   };
   // One esbuild process then serves all the jobs.
   await (Object.values(given).every(({ command }) => command) ? loadAll() : withEsbuild(loadAll));
@@ -112,7 +120,9 @@ async function loadStep(source: Source, name: string): Promise<LoadedStep> {
     (given[list] ?? []).map((it, i) => stepFile(source.folder, it, role, at(list, i)));
   const inputs = [
     ...listed('inputs', 'input'),
-    ...dataOf(source, work).map(([field, it]) => stepFile(source.folder, it, 'input', at(...field))),
+    ...stepData(source.folder, work)
+      .filter(({ isGlob }) => !isGlob)
+      .map((it) => stepFile(source.folder, it.path, 'input', at(...it.field))),
   ];
   const written = Object.entries({ out, report }).flatMap(([field, it]) =>
     it === undefined ? [] : stepFile(source.folder, it, 'output', at(field)),
@@ -151,15 +161,6 @@ function sweepSource(step: Source, sweep: unknown): Source {
   } catch (error) {
     throw error instanceof CodedError ? refuse(step, ['sweep'], error.message) : error;
   }
-}
-
-/** An algorithm's data are inputs, whether or not they are listed. */
-function dataOf(step: Source, work: Work): [FieldPath, string][] {
-  if (work.kind === 'command' || !isAlgorithm(work.job.module)) return [];
-  const [folder, given] = work.kind === 'job' ? [step.folder, work.params] : [work.source.folder, work.search.params];
-  const absolute = (it: string): string => resolve(folder, it);
-  const prefix = work.kind === 'job' ? [] : ['sweep'];
-  return dataFilesOf(given, absolute).map(([name, it]) => [[...prefix, 'params', name], absolute(it)]);
 }
 
 async function checkJobParams(source: Source, work: Work, steps: Map<string, LoadedStep>): Promise<void> {

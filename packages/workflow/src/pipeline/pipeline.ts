@@ -10,6 +10,7 @@ import { Manager } from '../manager.js';
 import { PIPELINE_RULES, checkWorkflowOptions } from '../options.js';
 import { Runner } from '../runner.js';
 import type { PipelineDefinition, PipelineOptions, PipelineReport, WorkflowOptions } from '../types.js';
+import { withClaim } from './claim.js';
 import { foresee } from './dry-run.js';
 import { loadPipeline } from './load.js';
 import type { LoadedPipeline } from './load.js';
@@ -52,14 +53,16 @@ async function drive(source: Source, options: PipelineOptions, runtime: Runtime)
     const steps = await unlessCancelled(foresee(loaded, memories, restarted, { home, signal }), signal);
     return { runId: folder.runId, status: 'succeeded', dryRun: true, steps };
   }
-  for (const twin of twinsOf(folder, home, source)) twin.refuseRunning();
-  const release = await storePipeline(folder, source, options, runtime);
-  return Manager.hold(folder, release, options, async (manager) => {
-    // Again under the lock: of two that start at once, at least one sees the other.
-    const twins = twinsOf(folder, home, source);
-    for (const twin of twins) twin.refuseRunning();
-    const memories = await latestMemories([folder, ...twins]);
-    return new Steps(manager, new Runner(options, runtime, manager), loaded).run(memories, restarted);
+  for (const known of [folder, ...twinsOf(folder, home, source)]) known.refuseRunning();
+  return withClaim(source.file, async () => {
+    const release = await storePipeline(folder, source, options, runtime);
+    return Manager.hold(folder, release, options, async (manager) => {
+      // Again under the lock: of two that start at once on different hosts, at least one sees the other.
+      const twins = twinsOf(folder, home, source);
+      for (const twin of twins) twin.refuseRunning();
+      const memories = await latestMemories([folder, ...twins]);
+      return new Steps(manager, new Runner(options, runtime, manager), loaded).run(memories, restarted);
+    });
   });
 }
 

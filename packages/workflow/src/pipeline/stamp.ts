@@ -1,19 +1,21 @@
 import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
 import { isRecord } from '#api/values.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import type { Stamp, StepMemory } from '#store/workflow/records.js';
 import { contentHash } from './content.js';
 import type { Scope } from './content.js';
+import { stepData } from './implied.js';
 import type { LoadedStep, Work } from './load.js';
 import type { StepFile } from './paths.js';
 
 export type Memories = ReadonlyMap<string, StepMemory>;
 
-/** An input that is not there has no entry. */
-export async function stampOf(step: LoadedStep, memories: Memories, scope: Scope): Promise<Stamp> {
+/** `folder` is the pipeline's. An input that is not there has no entry. */
+export async function stampOf(step: LoadedStep, folder: string, memories: Memories, scope: Scope): Promise<Stamp> {
   const { work, out, report } = step;
   const inputs = new Map<string, string>();
-  for (const { name, path } of step.inputs) {
+  for (const { name, path } of [...step.inputs, ...(await matchesOf(work, folder))]) {
     const hash = inputs.get(name) ?? (await contentHash(path, scope));
     if (hash !== undefined) inputs.set(name, hash);
   }
@@ -22,20 +24,36 @@ export async function stampOf(step: LoadedStep, memories: Memories, scope: Scope
   const links = { inputs: names(step.inputs), outputs: names(step.outputs), needs: names(step.needs), out, report };
   const tuned = work.kind === 'job' && work.paramsFrom !== undefined && memories.get(work.paramsFrom)?.best;
   return {
-    definition: fingerprint(sorted([links, decisive(work)])),
+    definition: fingerprint(sorted([links, decisive(work, folder)])),
     code: work.kind === 'command' ? undefined : fingerprint(work.job.bundle.code),
     params: tuned ? fingerprint(sorted(tuned)) : undefined,
     inputs: Object.fromEntries(inputs),
   };
 }
 
+/** The files that an algorithm's globs name at this moment. */
+async function matchesOf(work: Work, folder: string): Promise<Pick<StepFile, 'name' | 'path'>[]> {
+  const paths: string[][] = [];
+  for (const { isGlob, given, folder: cwd } of stepData(folder, work)) {
+    if (!isGlob) continue;
+    const { glob } = await import('tinyglobby');
+    paths.push(await glob(given, { cwd, absolute: true, expandDirectories: false }));
+  }
+  return paths
+    .flat()
+    .sort()
+    .map((path) => ({ name: relative(folder, path), path }));
+}
+
 /** What can change a step's outputs, beside its code and its inputs. */
-function decisive(work: Work): unknown {
+function decisive(work: Work, folder: string): unknown {
   if (work.kind === 'command') return work;
   if (work.kind === 'job') return { ...work, job: work.job.job.name };
   // The order of the dimensions decides which draw each gets.
   const space = Object.entries(work.search.space);
-  return { ...work.search, space, parallelTrials: undefined, job: work.job.job.name };
+  // A sweep's trials read their files from its own folder.
+  const cwd = relative(folder, work.source.folder) || undefined;
+  return { ...work.search, space, cwd, parallelTrials: undefined, job: work.job.job.name };
 }
 
 /** The order in which fields are written means nothing. */

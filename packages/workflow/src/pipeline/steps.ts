@@ -78,10 +78,12 @@ export class Steps {
     return undefined;
   }
 
-  private async take(step: LoadedStep): Promise<void> {
-    const { manager, runner } = this;
+  private async take(loaded: LoadedStep): Promise<void> {
+    const { manager, runner, pipeline } = this;
+    const step = (await loaded.reload?.()) ?? loaded;
     const { name } = step;
-    const stamp = await stampOf(step, manager.journal.memory, { home: runner.home, signal: manager.signal });
+    const scope = { home: runner.home, signal: manager.signal };
+    const stamp = await stampOf(step, pipeline.source.folder, manager.journal.memory, scope);
     const memory = manager.journal.memory.get(name);
     const reason = whyRun(step, memory, stamp);
     if (reason === undefined) return this.update(name, { status: 'cached', runId: memory!.runId });

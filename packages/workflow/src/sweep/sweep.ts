@@ -7,7 +7,7 @@ import { badOption } from '#engine/plan.js';
 import { RunFolder, homeOf, newRunId } from '#store/run-folder.js';
 import type { Limits } from '#store/workflow/records.js';
 import { trialsCsv } from '#store/workflow/trials-csv.js';
-import { dataFilesOf, isAlgorithm } from '../algorithms.js';
+import { dataOf } from '../algorithms.js';
 import { openSource, refuse } from '../definition/source.js';
 import { failureOf, unlessFailed } from '../failure.js';
 import { Manager } from '../manager.js';
@@ -52,22 +52,17 @@ async function start(runId: string, definition: unknown, options: SweepOptions):
     partitions: options.partitions ?? written.partitions,
   };
   const plan = { job, search, cwd: source.folder };
-  for (const [name, path] of dataOf(plan)) {
-    if (!existsSync(path)) throw refuse(source, ['params', name], `there is no file or folder ${path}`);
+  for (const { field, path, isGlob } of dataOf(job.module, search, plan.cwd)) {
+    if (!isGlob && !existsSync(path)) throw refuse(source, field, `there is no file or folder ${path}`);
   }
   checkExports(options, plan, source.file);
   const release = await storeSweep(folder, { source, job, search }, { options, runtime });
   return driveSweep(folder, release, plan, options, runtime);
 }
 
-function dataOf({ job, search, cwd }: SweepPlan): [param: string, path: string][] {
-  const absolute = (path: string): string => resolve(cwd, path);
-  const files = isAlgorithm(job.module) ? dataFilesOf(search.params, absolute) : [];
-  return files.map(([name, path]) => [name, absolute(path)]);
-}
-
-export function checkExports({ out, csv }: SweepExports, plan: SweepPlan, file?: string): void {
-  const inputs = [fileURLToPath(plan.job.module), ...dataOf(plan).map(([, path]) => path), ...(file ? [file] : [])];
+export function checkExports({ out, csv }: SweepExports, { job, search, cwd }: SweepPlan, file?: string): void {
+  const data = dataOf(job.module, search, cwd).map(({ path }) => path);
+  const inputs = [fileURLToPath(job.module), ...data, ...(file ? [file] : [])];
   if (out !== undefined) checkTarget('--out', resolve(out), inputs);
   if (csv !== undefined) checkTarget('--csv', resolve(csv), inputs);
   if (out && csv && resolve(out) === resolve(csv)) throw badOption('--out and --csv name one file; give each its own');
