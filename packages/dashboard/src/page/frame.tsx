@@ -61,7 +61,7 @@ export function Frame({ subject, tabs, tab = tabs[0]!.name }: FrameProps) {
           <p class="message">
             <strong>{error.code}</strong> {error.message}
           </p>
-          {!parent && RESUMABLE_CODES.some((code) => code === error.code) && (
+          {!parent && (kind === 'pipeline' || RESUMABLE_CODES.some((code) => code === error.code)) && (
             <p>
               To go on: <Command>imru resume {runId}</Command>
             </p>

@@ -31,7 +31,7 @@ test('metrics with ever new names do not fill memory', () => {
   expect([metrics.length, moreMetrics]).toEqual([48, true]);
 });
 
-test('a recovery costs the time until a new round starts, and the rounds since its checkpoint', () => {
+test('a recovery costs the time from the last round until a new one starts, and the rounds since its checkpoint', () => {
   const { incidents, evaluators } = digest(
     attempt(0, 0, 0),
     round(9, 90),
@@ -43,7 +43,7 @@ test('a recovery costs the time until a new round starts, and the rounds since i
     round(12, 180),
   );
   expect(incidents).toMatchObject([
-    { attempt: 0, round: 11, failures: 2, lostMs: 69, next: { attempt: 1, afterRound: 7, roundsRedone: 3 } },
+    { attempt: 0, round: 11, failures: 2, lostMs: 78, next: { attempt: 1, afterRound: 7, roundsRedone: 3 } },
   ]);
   expect(evaluators.map(({ lost }) => lost)).toEqual([true, true, false, false]);
 });
@@ -63,7 +63,7 @@ test('failures in a row share the time out, and a lost spare costs nothing', () 
   );
   expect(incidents.map(({ attempt: number, idle, lostMs }) => [number, idle, lostMs])).toEqual([
     [0, true, undefined],
-    [0, false, 25],
+    [0, false, 35],
     [1, false, 14],
     [2, false, undefined],
   ]);
@@ -76,4 +76,6 @@ test("a resume is a recovery after a driver's death, and not after a cancel", ()
     { causes: [{ kind: 'driver' }], lostMs: 899, next: { roundsRedone: 2 } },
   ]);
   expect(digest(before, { type: 'ended', time: 60 }, after).incidents).toEqual([]);
+  const failsAtOnce = [...after.slice(0, 2), loss(0, 920), attempt(2, 3, 930), round(6, 950)];
+  expect(digest(before, { type: 'ended', time: 60 }, failsAtOnce).incidents).toMatchObject([{ lostMs: 29 }]);
 });

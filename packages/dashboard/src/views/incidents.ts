@@ -22,7 +22,7 @@ export interface Incident {
   idle?: boolean;
   /** The attempt that followed, and how many finished rounds it had to run again. */
   next?: { attempt: number; afterRound: number; roundsRedone: number };
-  /** Until the start of a round that had never finished, or of the next incident. */
+  /** From the end of the last round until the start of one that had never finished, or of the next incident. */
   lostMs?: number;
 }
 
@@ -40,6 +40,10 @@ export class Incidents {
   private round = 0;
   private working = new Set<number>();
   private previous?: RunEvent;
+  /** The end of the last round, unless an incident or a new driver has come since. */
+  private roundAt?: number;
+  /** When the open incident's loss began. Noticing a failure may take far longer than mending it. */
+  private lostFrom = 0;
 
   add(event: RunEvent): void {
     const { open, previous } = this;
@@ -48,8 +52,10 @@ export class Incidents {
       const { kind, message, task, error, evaluator } = event;
       const idle = kind === 'evaluator' && evaluator !== undefined && !this.working.has(evaluator);
       this.fail(event.time, { kind, message, task, error }, idle);
-    } else if (event.type === 'started' && previous && previous.type !== 'ended') {
-      this.fail(previous.time, { kind: 'driver', message: 'the driver died, and the run was resumed' }, false);
+    } else if (event.type === 'started') {
+      const message = 'the driver died, and the run was resumed';
+      if (previous && previous.type !== 'ended') this.fail(previous.time, { kind: 'driver', message }, false);
+      this.roundAt = undefined;
     } else if (event.type === 'attempt') {
       const { attempt, afterRound, placement } = event;
       this.attempt = attempt;
@@ -57,9 +63,14 @@ export class Incidents {
       if (open) open.next ??= { attempt, afterRound, roundsRedone: Math.max(0, this.round - afterRound) };
     } else if (event.type === 'round') {
       this.round = event.round;
-      // News of the failed attempt's last rounds may come after its failure.
-      if (open && !open.next) open.round = event.round + 1;
-      else this.close(event.time - event.durationMs);
+      if (open && !open.next) {
+        // News of the failed attempt's last rounds may come after its failure.
+        open.round = event.round + 1;
+        this.lostFrom = Math.min(open.time, this.lostFrom + event.durationMs);
+      } else {
+        this.close(event.time - event.durationMs);
+        this.roundAt = event.time;
+      }
     } else if (event.type === 'ended') this.close(event.time);
   }
 
@@ -71,13 +82,15 @@ export class Incidents {
       if (!idle) {
         this.close(time);
         this.open = incident;
+        this.lostFrom = this.roundAt ?? time;
+        this.roundAt = undefined;
       }
     }
     if (incident.failures++ < MAX_CAUSES) incident.causes.push(cause);
   }
 
   private close(time: number): void {
-    if (this.open?.next) this.open.lostMs = Math.max(0, time - this.open.time);
+    if (this.open?.next) this.open.lostMs = Math.max(0, time - this.lostFrom);
     this.open = undefined;
   }
 }

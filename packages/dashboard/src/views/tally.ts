@@ -35,12 +35,15 @@ export class Tally {
   private failures = 0;
   private counts = noCounts();
   private time?: number;
+  /** Whether the log has a driver's start, and not its end. */
+  private driven = false;
 
   add(event: RunEvent): void {
     this.time = event.time;
     if ('counts' in event) this.counts = event.counts;
     if (event.type === 'round') this.rounds = event.round;
-    if (event.type === 'failure') this.failures++;
+    if (event.type === 'failure' || (event.type === 'started' && this.driven)) this.failures++;
+    if (event.type === 'started' || event.type === 'ended') this.driven = event.type === 'started';
   }
 
   summarize({ runId, record, live, outcome }: Standing): Summary {

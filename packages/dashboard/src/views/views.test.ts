@@ -18,6 +18,8 @@ test('the list has each run, whatever is wrong with another', async () => {
   await storeRun(cwd, 'done', { events: rounds(200) });
   const failure = { type: 'failure', attempt: 0, kind: 'link', message: 'cut', counts: COUNTS };
   await storeRun(cwd, 'died', { status: 'interrupted', events: [failure, ...rounds(200)] });
+  const [started, ended] = [{ type: 'started' }, { type: 'ended' }];
+  await storeRun(cwd, 'resumed', { status: 'cancelled', events: [started, started, ended, started, ended] });
   for (const [runId, text] of Object.entries({ torn: '{', bare: '{"format":1}', newer: '{"format":2}' })) {
     writeFileSync((await storeRun(cwd, runId)).folder.file('run.json'), text);
   }
@@ -25,6 +27,7 @@ test('the list has each run, whatever is wrong with another', async () => {
   expect(rows).toMatchObject({
     done: { status: 'succeeded', job: 'walk', done: 200, durationMs: 2000, failures: 0 },
     died: { status: 'interrupted', done: 200, durationMs: 2000, failures: 1 },
+    resumed: { failures: 1 },
     torn: { status: 'unreadable', problem: expect.stringContaining('damaged') },
     bare: { status: 'unreadable', problem: expect.stringContaining('damaged') },
     newer: { status: 'unreadable', problem: expect.stringContaining('upgrade imru') },
