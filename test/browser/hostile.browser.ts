@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { TraceWriter } from '#store/trace/writer.js';
 import { imru, scratch } from '../functional/harness.js';
 import { COUNTS, EPOCH, rounds, storeRun, storeWorkflow } from '../stored.js';
 import { openDashboard, openPage } from './harness.js';
@@ -12,7 +13,7 @@ const hostile = (name: string) => `${name}</script><!--<script><img id=planted s
 async function storeHostile() {
   const cwd = scratch();
   const error = { name: 'Error', message: 'no', stack: hostile('stack') };
-  await storeRun(cwd, 'r', {
+  const { folder } = await storeRun(cwd, 'r', {
     job: hostile('job'),
     parent: 's',
     status: 'failed',
@@ -26,6 +27,10 @@ async function storeHostile() {
       { type: 'failure', attempt: 0, kind: 'task', task: 0, message: hostile('failure'), error, counts: COUNTS },
     ],
   });
+  const trace = new TraceWriter(folder.file('trace.bin'), (problem) => expect.fail(problem));
+  trace.note({ type: 'row', at: 0, evaluator: 0, host: hostile('host'), tasks: [0] });
+  trace.note({ type: 'failure', at: 1, attempt: 0, message: hostile('incident'), lost: false });
+  trace.close();
   const space = { [hostile('axis')]: { values: [hostile('choice')] } };
   const search = { objective: { metric: hostile('goal'), direction: 'minimize' }, space, params: {}, maxTrials: 1 };
   const sweep = await storeWorkflow(cwd, 's', { search, parent: 'p', text: hostile('file') });
@@ -43,6 +48,7 @@ const SHOWN = {
   's/trials': ['goal', 'axis', 'choice'],
   's/file': ['file'],
   r: ['job', 'error', 'metric', 'host'],
+  'r/timeline': ['host', 'incident'],
   'r/failures': ['failure', 'stack', 'warning'],
   'r/logs': ['log'],
   'r/configuration': ['name', 'value'],
@@ -51,6 +57,8 @@ const SHOWN = {
 async function expectText(page, routes: Record<string, string[]>) {
   for (const [route, names] of Object.entries(routes)) {
     await page.evaluate((hash) => (location.hash = hash), `#/runs/${route}`);
+    // The tab before may hold the same texts.
+    if (route.includes('/')) await page.locator(`.tabs [aria-current][href="#/runs/${route}"]`).waitFor();
     const missing = async () => {
       const text = await page.locator('main').textContent();
       return names.filter((name) => !text.includes(hostile(name)));

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { RunFolder } from './run-folder.js';
 import type { RunRecord } from './run-folder.js';
@@ -6,7 +7,8 @@ import type { RunRecord } from './run-folder.js';
 export function readRecords(home: string): [RunFolder, RunRecord][] {
   return RunFolder.list(home).flatMap<[RunFolder, RunRecord]>((folder) => {
     try {
-      return [[folder, folder.readRecord()]];
+      // A read of a pipe would hang.
+      return statSync(folder.file('run.json')).isFile() ? [[folder, folder.readRecord()]] : [];
     } catch {
       return [];
     }

@@ -5,6 +5,7 @@ import { PipelinePage } from './pipeline/pipeline-page.js';
 import { RunPage } from './run/run-page.js';
 import { embedded } from './source.js';
 import { SweepPage } from './sweep/sweep-page.js';
+import { useTrace } from './timeline/use-trace.js';
 import { useView } from './use-view.js';
 
 const LIVE_MS = 1000;
@@ -18,6 +19,8 @@ function paceOf(latest?: Overview): number | undefined {
 
 export function SubjectPage({ runId, tab, choice }: { runId: string; tab?: string; choice?: string }) {
   const { data, error, missing } = useView(`runs/${runId}/overview`, paceOf);
+  // Here, and not in its tab, the page works on a long run's trace while the server is still reading its events.
+  const timeline = useTrace(tab === 'timeline' ? runId : undefined, data?.status === 'running');
   if (missing) {
     return (
       <Empty title={`There is no run ${runId}`}>
@@ -35,7 +38,7 @@ export function SubjectPage({ runId, tab, choice }: { runId: string; tab?: strin
         </div>
       )}
       {error && <Notice tone="bad">{error}</Notice>}
-      {data?.kind === 'run' && <RunPage run={data} tab={tab} choice={choice} />}
+      {data?.kind === 'run' && <RunPage run={data} timeline={timeline} tab={tab} choice={choice} />}
       {data?.kind === 'sweep' && <SweepPage sweep={data} tab={tab} />}
       {data?.kind === 'pipeline' && <PipelinePage pipeline={data} tab={tab} choice={choice} />}
     </>

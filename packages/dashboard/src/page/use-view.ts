@@ -26,9 +26,13 @@ export function repeat(poll: (stopped: () => boolean) => Promise<void>, paceMs: 
 }
 
 /** A view of the store, kept fresh every `everyMs`. A change of pace reads it once more, so a run's end is never missed. */
-export function useView<T>(path: string, everyMs?: number | ((latest?: T) => number | undefined)): View<T> {
-  const [view, setView] = useState<View<T> & { path: string }>({ path });
+export function useView<T>(path: string | undefined, everyMs?: number | ((latest?: T) => number | undefined)): View<T> {
+  const [view, setView] = useState<View<T> & { path?: string }>({ path });
   useEffect(() => {
+    if (path === undefined) {
+      setView({});
+      return undefined;
+    }
     let latest: T | undefined;
     const poll = async (stopped: () => boolean): Promise<void> => {
       const answer = await request<T>(path).then(

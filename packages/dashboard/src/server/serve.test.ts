@@ -115,11 +115,22 @@ test.each([
 });
 
 test('a pipe in a run does not hang the server', async () => {
-  const { ask, folder } = await serve();
+  const { ask, cwd, folder } = await serve();
+  await storeRun(cwd, 'other');
   rmSync(folder.file('run.json'));
   execFileSync('mkfifo', [folder.file('run.json')]);
   expect((await ask('/api/runs/r/overview')).body).toContain('special file');
   expect((await ask('/api/runs')).body).toContain('special file');
+  expect(await ask('/api/runs/other', { method: 'DELETE' })).toMatchObject({ status: 204 });
+});
+
+test('deleting a sweep does not follow a link in place of its trial', async () => {
+  const { ask, cwd } = await serve();
+  const { folder } = await storeRun(cwd, 'trial', { parent: 'r' });
+  renameSync(folder.path, join(cwd, 'outside'));
+  symlinkSync(join(cwd, 'outside'), folder.path);
+  expect((await ask('/api/runs/r', { method: 'DELETE' })).body).toContain('is a link');
+  expect(existsSync(join(cwd, 'outside/run.json'))).toBe(true);
 });
 
 test('a running run is not deleted, and a port in use is named', async () => {

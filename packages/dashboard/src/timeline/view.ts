@@ -7,7 +7,7 @@ export interface TimelineView {
   base64: string;
 }
 
-export async function readTimeline(folder: RunFolder, _query: Record<string, string>): Promise<TimelineView> {
+export async function readTimeline(folder: RunFolder): Promise<TimelineView> {
   return { base64: readTraceBytes(folder).toString('base64') };
 }
 

@@ -54,13 +54,14 @@ export class EventTail {
     let from = 0;
     for (let at = chunk.indexOf(NEWLINE); at !== -1; from = at + 1, at = chunk.indexOf(NEWLINE, from)) {
       if (from === 0) this.pass(extend(held, chunk.subarray(0, at)));
-      else if (!(this.options.latestRoundsOnly && isOutdated(chunk, from, at + 1))) this.pass(chunk.subarray(from, at));
+      else if (!(this.options.latestRoundsOnly && isOutdated(chunk, from, at + 1))) this.pass(chunk, from, at);
     }
     return from;
   }
 
-  private pass(line: Buffer): void {
-    const event = (line.length > LONG_ROUND_BYTES && withoutResult(line)) || parseRecord<RunEvent>(line.toString());
+  private pass(bytes: Buffer, from = 0, to = bytes.length): void {
+    const short = to - from > LONG_ROUND_BYTES ? withoutResult(bytes.subarray(from, to)) : undefined;
+    const event = short ?? parseRecord<RunEvent>(bytes.toString('utf8', from, to));
     if (event) this.onEvent(event);
   }
 }

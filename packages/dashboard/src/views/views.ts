@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
 import { badOption } from '#engine/plan.js';
 import { unreadable } from '#store/files.js';
-import { removeRuns } from '#store/remove.js';
+import { descendantsOf, removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { cancelRun } from '#store/status.js';
 import type { StoredPipeline } from '#store/workflow/read.js';
@@ -84,7 +84,9 @@ export class Views {
   }
 
   remove(runId: string): void {
-    removeRuns([this.open(runId)]);
+    const folder = this.open(runId);
+    for (const descendant of descendantsOf([folder])) confine(this.home, descendant);
+    removeRuns([folder]);
   }
 
   private async rowOf(folder: RunFolder): Promise<Row> {
@@ -112,7 +114,7 @@ export class Views {
     if (reader instanceof RunReader) {
       if (view === 'overview') return this.digesting(reader).view();
       if (view === 'limit') return { sentence: await readLimit(folder) };
-      if (view === 'timeline') return readTimeline(folder, query);
+      if (view === 'timeline') return readTimeline(folder);
       if (view === 'configuration') return readConfiguration(folder);
     } else {
       if (view === 'overview') return reader.view();

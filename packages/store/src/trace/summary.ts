@@ -1,6 +1,6 @@
 import { boundsOf } from './bounds.js';
 import type { Bounds } from './bounds.js';
-import { idleness } from './busy.js';
+import { knownMs, sum } from './busy.js';
 import { diagnose } from './diagnosis.js';
 import type { Diagnosis } from './diagnosis.js';
 import { isUpdateRow } from './model.js';
@@ -14,8 +14,11 @@ export interface TraceSummary extends Diagnosis, Bounds {
 }
 
 export function summarizeTrace(trace: Trace): TraceSummary {
-  const { rows } = trace;
-  const idle = (chosen: Row[]): number | undefined => idleness(trace, chosen, { from: 0, to: trace.end });
+  const { rows, sums, end } = trace;
+  const idle = (chosen: Row[]): number | undefined => {
+    const known = knownMs(chosen, { from: 0, to: end });
+    return known > 0 ? Math.max(0, 1 - sum(chosen.flatMap(({ index }) => sums.rows[index]!)) / known) : undefined;
+  };
   return {
     ...diagnose(trace),
     ...boundsOf(trace),

@@ -1,17 +1,25 @@
 import type { RunView } from '../../views/run-reader.js';
 import { Frame } from '../frame.js';
 import { Timeline } from '../timeline/timeline.js';
+import type { TraceView } from '../timeline/use-trace.js';
 import { ConfigurationTab } from './configuration.js';
 import { Failures } from './failures.js';
 import { Logs } from './logs.js';
 import { Overview } from './overview.js';
 
-export function RunPage({ run, tab, choice }: { run: RunView; tab?: string; choice?: string }) {
+interface RunProps {
+  run: RunView;
+  timeline: TraceView;
+  tab?: string;
+  choice?: string;
+}
+
+export function RunPage({ run, timeline, tab, choice }: RunProps) {
   const { runId, status } = run;
   const live = status === 'running';
   const tabs = [
     { name: 'overview', render: () => <Overview run={run} /> },
-    { name: 'timeline', render: () => <Timeline runId={runId} live={live} /> },
+    { name: 'timeline', render: () => <Timeline {...timeline} live={live} /> },
     { name: 'failures', count: run.failures, render: () => <Failures run={run} /> },
     { name: 'logs', render: () => <Logs runId={runId} live={live} choice={choice} /> },
     { name: 'configuration', render: () => <ConfigurationTab runId={runId} /> },

@@ -1,9 +1,8 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { byHost } from '#store/trace/busy.js';
 import type { Range } from '#store/trace/busy.js';
-import { criticalPath, detailedRounds } from '#store/trace/critical-path.js';
-import type { Trace } from '#store/trace/model.js';
-import { findOutliers, groupOutliers } from '#store/trace/outliers.js';
+import { criticalPath } from '#store/trace/critical-path.js';
+import { groupOutliers } from '#store/trace/outliers.js';
 import { formatMs } from '#store/trace/words.js';
 import { Card } from '../parts.js';
 import { Incidents, Outliers, SHOWN_OUTLIERS } from './findings.js';
@@ -11,6 +10,7 @@ import { Gantt } from './gantt.js';
 import { Legend } from './legend.js';
 import { RoundPicker, rangeOf } from './round-picker.js';
 import { lanesOf } from './scene.js';
+import type { Analysis } from './use-trace.js';
 import { formatMoment, frame, pan, zoom } from './viewport.js';
 
 /** A canvas can be only so tall. */
@@ -18,7 +18,7 @@ const MAX_LANES = 400;
 const STEPS_MS = [1, 10, 100, 1000, 10_000, 60_000, 600_000, 7_200_000];
 
 /** The chart with its controls, and the lists that lead into it. */
-export function Explorer({ trace }: { trace: Trace }) {
+export function Explorer({ trace, outliers, rounds }: Analysis) {
   const end = Math.max(1, trace.end);
   /** Undefined shows the whole run, and follows a live one. */
   const [zoomed, setZoomed] = useState<Range>();
@@ -29,8 +29,6 @@ export function Explorer({ trace }: { trace: Trace }) {
   const top = useRef<HTMLDivElement>(null);
 
   const hosts = useMemo(() => byHost(trace.rows), [trace]);
-  const rounds = useMemo(() => detailedRounds(trace), [trace]);
-  const outliers = useMemo(() => findOutliers(trace), [trace]);
   const lanes = useMemo(() => lanesOf(hosts.get(host) ?? trace.rows, perHost), [hosts, host, perHost]);
   const groups = useMemo(
     () => groupOutliers(outliers.filter(({ row }) => !host || row.host === host)),
