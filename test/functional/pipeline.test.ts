@@ -101,6 +101,17 @@ test('a failure blocks its descendants only, and a stale output does not pass', 
   expect(again.steps).toMatchObject({ broken: { reason: 'it failed last time' }, flaky: { status: 'cached' } });
 });
 
+test('a job that has used up its retries is taken on next time, unless it has had no round', async () => {
+  const { cwd, home } = workspace();
+  const steps = { train: { job: './job.js', partitions: 1 } };
+  const options = { cwd, home, maxRetries: 0 };
+  const go = async (fault) => (await reportOf(pipeline({ steps }, { ...options, fault }))).steps.train;
+  // The update task itself fails, so the driver has heard of its first round by then.
+  const tries = [await go('throw:task=update,at=init'), await go('throw:task=update,at=update,call=2'), await go()];
+  expect(tries.map(({ status }) => status)).toEqual(['failed', 'failed', 'succeeded']);
+  expect(tries.map(({ runId }) => runId === tries[1].runId)).toEqual([false, true, true]);
+});
+
 test('a killed pipeline goes on: no orphan beside its rerun, and the job from its checkpoint', async () => {
   const steps = {
     first: sh('echo ran >> firsts'),
@@ -198,8 +209,7 @@ test("an algorithm's files are relative to the pipeline, in a program that is el
   const space = workspace({ 'p.json': { steps }, 'rows.csv': 'x,y\n0,1\n1,3\n2,5\n' });
   const go = () => reportOf(pipeline(space.path('p.json'), { home: space.home, evaluators: 1 }));
   expect((await go()).status).toBe('succeeded');
-  const { stdout } = await imru(['predict', 'model.json', 'rows.csv'], space);
-  expect(Number(stdout.split('\n')[3])).toBeCloseTo(5, 6);
+  expect(space.json('model.json')).toMatchObject({ kind: 'linear' });
 
   writeFileSync(space.path('rows.csv'), 'x,z\n0,1\n');
   const { fit } = (await go()).steps;

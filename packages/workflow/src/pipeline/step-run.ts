@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { CodedError } from '#api/errors.js';
+import { CodedError, JobFailedError } from '#api/errors.js';
 import type { ErrorCode } from '#api/report.js';
 import type { RunEvent } from '#driver';
 import { lock } from '#driver/resume.js';
@@ -41,6 +41,12 @@ const RESUMABLE: ErrorCode[] = [
   'RUN_LOCKED',
 ];
 
+/** A job that failed before its first round has nothing to keep, and its stored plan may be what is wrong. */
+function isWorthResuming(thrown: unknown, code: ErrorCode): boolean {
+  const barren = code === 'RETRIES_EXHAUSTED' && thrown instanceof JobFailedError && thrown.report.rounds === 0;
+  return RESUMABLE.includes(code) && !barren;
+}
+
 /** One try of a step. The journal calls it finished only once it has ended well and its outputs are seen. */
 export class StepRun {
   readonly runId?: string;
@@ -79,7 +85,7 @@ export class StepRun {
     } catch (thrown) {
       const { code, message, cause } = failureOf(thrown).error;
       if (!context.manager.signal.aborted) {
-        const resumable = this.memory.resumable && RESUMABLE.includes(code);
+        const resumable = this.memory.resumable && isWorthResuming(thrown, code);
         this.remember({ state: 'failed', resumable, keeper: undefined });
       }
       this.write([message, ...(cause?.stack ? [cause.stack] : [])].join('\n'));
