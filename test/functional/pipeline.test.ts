@@ -56,6 +56,17 @@ test('content, definitions and missing outputs decide what runs again', async ()
   expect(Object.keys(await go({ restart: 'last' }))).toEqual(['last', 'tell']);
 });
 
+test('a step runs again when its output folder loses a file, but not when it gains one', async () => {
+  const { cwd, home, path } = workspace();
+  const steps = { split: sh('mkdir parts; touch parts/a parts/b', { outputs: ['parts'] }) };
+  const go = async (dryRun) => reasons(await pipeline({ steps }, { cwd, home, dryRun }));
+  await go(false);
+  rmSync(path('parts/a'));
+  expect(await go(true)).toEqual({ split: 'its output parts has lost files' });
+  for (const name of ['a', 'c']) writeFileSync(path(`parts/${name}`), '');
+  expect(await go(true)).toEqual({});
+});
+
 test('a job runs with what an earlier step has just written into a module that it imports', async () => {
   const source = jobSource('made.word', { head: "import made from './made.json';" });
   const { cwd, home, json } = workspace({

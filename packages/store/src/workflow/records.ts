@@ -97,6 +97,8 @@ export interface StepMemory {
   keeper?: Holder;
   /** A finished sweep's best parameters. */
   best?: Record<string, Choice>;
+  /** How many files each output had when the step finished. */
+  files?: Record<string, number>;
 }
 
 /** Of trials or steps. */

@@ -36,6 +36,13 @@ export async function writeMark(root: string, scope: Scope): Promise<string | un
   return isFolder && lines.length === 1 ? EMPTY_FOLDER : digest(lines);
 }
 
+/** How many files there are at or below `root`. */
+export async function countFiles(root: string, scope: Scope): Promise<number> {
+  let count = 0;
+  for await (const [, stats] of walk(root, scope)) if (!stats.isDirectory()) count++;
+  return count;
+}
+
 function digest(lines: string[]): string {
   return lines.reduce((hash, line) => hash.update(line), createHash('sha256')).digest('hex');
 }

@@ -23,7 +23,7 @@ export async function foresee(
     if (tuner) stamp.params = memory?.stamp?.params;
     const doubts = coming.map(({ from, file }) => `if ${from} changes ${file}`);
     if (tuner) doubts.push(`if ${tuner} finds other parameters`);
-    return whyRun(step, memory, stamp) ?? doubts[0];
+    return (await whyRun(step, memory, stamp, scope)) ?? doubts[0];
   };
   for (const step of steps) reasons.set(step.name, await reasonOf(step));
   return Object.fromEntries(

@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { isRecord } from '#api/values.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import type { Stamp, StepMemory } from '#store/workflow/records.js';
-import { contentHash } from './content.js';
+import { contentHash, countFiles } from './content.js';
 import type { Scope } from './content.js';
 import { stepData } from './implied.js';
 import type { LoadedStep, Work } from './load.js';
@@ -73,12 +73,20 @@ export function whatChanged(before: Stamp, now: Stamp): string | undefined {
 }
 
 /** Undefined for a step that need not run. */
-export function whyRun(step: LoadedStep, memory: StepMemory | undefined, stamp: Stamp): string | undefined {
+export async function whyRun(
+  step: LoadedStep,
+  memory: StepMemory | undefined,
+  stamp: Stamp,
+  scope: Scope,
+): Promise<string | undefined> {
   if (memory?.state === 'restarted') return 'a restart was asked for';
   if (!memory?.stamp) return 'it has no earlier run';
   const change = whatChanged(memory.stamp, stamp);
   if (change) return change;
   if (memory.state !== 'finished') return memory.state === 'failed' ? 'it failed last time' : 'it was cut off';
-  const missing = step.outputs.find(({ path }) => !existsSync(path));
-  return missing && `its output ${missing.name} is missing`;
+  for (const { name, path } of step.outputs) {
+    if (!existsSync(path)) return `its output ${name} is missing`;
+    if ((await countFiles(path, scope)) < (memory.files?.[name] ?? 0)) return `its output ${name} has lost files`;
+  }
+  return undefined;
 }

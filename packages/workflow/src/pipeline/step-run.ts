@@ -18,7 +18,8 @@ import { storeSweep } from '../sweep/stored.js';
 import { Trials } from '../sweep/trials.js';
 import type { WorkflowEvent } from '../types.js';
 import { runCommand } from './command.js';
-import { EMPTY_FOLDER, writeMark } from './content.js';
+import { EMPTY_FOLDER, countFiles, writeMark } from './content.js';
+import type { Scope } from './content.js';
 import type { LoadedStep, Work } from './load.js';
 import { whatChanged } from './stamp.js';
 
@@ -81,7 +82,8 @@ export class StepRun {
         const stale = after[name] ? '; the one that is there is from before' : '';
         throw new CodedError('TASK_FAILED', `it did not write its output ${name}${stale}`);
       }
-      this.remember({ state: 'finished', best, resumable: undefined, before: undefined, keeper: undefined });
+      const files = await this.survey(countFiles);
+      this.remember({ state: 'finished', best, files, resumable: undefined, before: undefined, keeper: undefined });
     } catch (thrown) {
       const { code, message, cause } = failureOf(thrown).error;
       if (!context.manager.signal.aborted) {
@@ -150,11 +152,16 @@ export class StepRun {
     if (out !== undefined) await saveResult(resolve(this.context.cwd, out), this.context.runner.folderOf(runId));
   }
 
-  private async marks(): Promise<Record<string, string>> {
-    const marks: [string, string][] = [];
+  private marks(): Promise<Record<string, string>> {
+    return this.survey(async (path, scope) => (await writeMark(path, scope)) ?? '');
+  }
+
+  /** By the names of the outputs. */
+  private async survey<T>(measure: (path: string, scope: Scope) => Promise<T>): Promise<Record<string, T>> {
+    const found: [string, T][] = [];
     const { home } = this.context.runner;
-    for (const { name, path } of this.step.outputs) marks.push([name, (await writeMark(path, { home })) ?? '']);
-    return Object.fromEntries(marks);
+    for (const { name, path } of this.step.outputs) found.push([name, await measure(path, { home })]);
+    return Object.fromEntries(found);
   }
 
   private remember(changes: Partial<StepMemory>): void {

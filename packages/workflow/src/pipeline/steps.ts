@@ -85,7 +85,7 @@ export class Steps {
     const scope = { home: runner.home, signal: manager.signal };
     const stamp = await stampOf(step, pipeline.source.folder, manager.journal.memory, scope);
     const memory = manager.journal.memory.get(name);
-    const reason = whyRun(step, memory, stamp);
+    const reason = await whyRun(step, memory, stamp, scope);
     if (reason === undefined) return this.update(name, { status: 'cached', runId: memory!.runId });
     const missing = step.inputs.find((input) => !Object.hasOwn(stamp.inputs, input.name));
     if (missing) throw new CodedError('BAD_INPUT', `its input ${missing.name} is missing`);
