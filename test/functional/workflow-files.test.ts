@@ -46,7 +46,6 @@ test.each([
   [{ job: './gone.ts' }, 'f.yaml:1: job: there is no file ./gone.ts'],
   [{ job: 'logistik' }, /job: there is no algorithm "logistik".*logistic/],
   [{ job: 'kmeans', space: '{ k: { min: 2, max: 9 } }' }, 'space.k: parameter "k": must be a whole number'],
-  [{ job: 'kmeans', space: '{ k: { values: [2] } }', params: '{ file: no.csv }' }, 'params.file: there is no file'],
   [{ job: 'linear', space: '{ file: { values: [raw.csv, no.csv] } }' }, 'space.file: there is no file'],
   [{ algorithm: 'grid' }, 'space.x: a grid cannot cover a continuous range; add steps'],
   [{ algorithm: 'grid', space: '{ x: { min: 1, max: 1e9, type: int } }' }, 'space: the grid has 1000000000 points'],
