@@ -7,7 +7,7 @@ import { FrameKind, RoundFlag } from './frame.js';
 import type { Frame, ReceivedFrame } from './frame.js';
 import type { Links } from './links.js';
 import type { EvaluatorId } from './messages.js';
-import { ParcelReader, postParcel } from './parcels.js';
+import { ParcelReader, postParcel, sizeOf } from './parcels.js';
 import type { Route, Routes } from './routes.js';
 
 /** With fewer chunks than this, a deeper tree loses more to its hops than pipelining wins back. */
@@ -23,6 +23,8 @@ export interface ExchangeOptions {
   reducer: Reducer;
   params: unknown;
   links: Links;
+  /** Called when a mapper evaluator has posted the last of a round's partials. */
+  onSent?: () => void;
 }
 
 export interface Arrival {
@@ -39,6 +41,8 @@ class Round {
   /** Partials that came before the input, which a reducer may need. */
   readonly early: Frame[] = [];
   readonly partials = new Map<number, ParcelReader>();
+  /** The partials that are still to be posted in whole. */
+  unsent = 0;
 
   constructor(readonly number: number) {}
 }
@@ -60,7 +64,7 @@ export class Exchange {
   broadcast(round: number, input: unknown, snapshot: boolean): void {
     const { attempt, chunkBytes } = this.options;
     const parcel = packValue(input, 'input', chunkBytes);
-    const inputBytes = parcel.lanes.reduce((bytes, lane) => bytes + lane.byteLength, parcel.head.length);
+    const inputBytes = sizeOf(parcel);
     const large = Math.min(LARGE_CHUNKS * chunkBytes, LARGE_BYTES);
     const flags =
       (inputBytes >= large ? RoundFlag.largeInput : 0) |
@@ -113,6 +117,7 @@ export class Exchange {
     const { sends } = this.route(flags, RoundFlag.largeTotal);
     const targets = new Map(sends.map(([range, to]) => [keyOf(range), to]));
     const context = { params, input };
+    this.round.unsent = sends.length;
     this.round.fold = new Fold(
       partitions,
       (left, right) => combinePartials(reducer, left, right, context),
@@ -130,7 +135,19 @@ export class Exchange {
   private sendPartial(target: EvaluatorId, [start, end]: Range, partial: unknown): void {
     const { attempt, chunkBytes, links } = this.options;
     const address = { kind: FrameKind.partial, flags: 0, attempt, round: this.round.number, start, end };
-    postParcel(packValue(partial, 'output'), address, chunkBytes, (frame) => links.send(target, frame));
+    const parcel = packValue(partial, 'output');
+    let left = sizeOf(parcel);
+    postParcel(parcel, address, chunkBytes, (frame) => {
+      links.send(target, frame);
+      if ((left -= frame.payload.length) > 0 || --this.round.unsent > 0) return;
+      this.closeRound();
+      this.options.onSent?.();
+    });
+  }
+
+  /** A round that has aged would keep its buffers until a full collection. */
+  private closeRound(): void {
+    this.round = new Round(this.round.number);
   }
 
   private readPartial(frame: Frame): void {
@@ -148,8 +165,7 @@ export class Exchange {
     const round = this.round.number;
     gatherPartial(partial, (value, bytes) => {
       this.totalBytes = bytes;
-      // A round that has aged would keep its chunks until a full collection.
-      this.round = new Round(round);
+      this.closeRound();
       this.onArrival({ round, value, snapshot: (flags & RoundFlag.snapshot) !== 0 });
     });
   }

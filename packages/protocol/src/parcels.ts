@@ -11,6 +11,10 @@ const MIN_HEAD_PIECE_BYTES = 64 * 1024;
 
 export type Address = Pick<Frame, 'kind' | 'flags' | 'attempt' | 'round' | 'start' | 'end'>;
 
+export function sizeOf({ head, lanes }: Parcel): number {
+  return lanes.reduce((bytes, lane) => bytes + lane.byteLength, head.length);
+}
+
 /** Posts the head, then each chunk as its lane yields it. */
 export function postParcel(parcel: Parcel, address: Address, chunkBytes: number, post: (frame: Frame) => void): void {
   const { kind, flags, attempt, round, start, end } = address;

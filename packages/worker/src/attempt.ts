@@ -46,7 +46,8 @@ export class Attempt {
     const peerIds = peers.map(([id]) => id);
     const links = new Links(ports.id, attempt, peerIds, this.sockets.send);
     const { partitions, params, job } = scope;
-    const options = { attempt, partitions, chunkBytes, routes, reducer: job.reduce, params, links };
+    const onSent = (): void => void ports.endRound?.();
+    const options = { attempt, partitions, chunkBytes, routes, reducer: job.reduce, params, links, onSent };
     this.exchange = new Exchange(options, (arrival) => {
       this.arrival = arrival;
       this.notify();

@@ -5,8 +5,11 @@ import { runInNewContext } from 'node:vm';
 const MIB = 1024 * 1024;
 /** Rounds that receive less than this leave too little behind to be worth a collection. */
 const WORTHWHILE_BYTES = 4 * MIB;
-/** Half of the growth in buffers at which V8 starts a full collection by itself. */
-const AGED_BYTES = 32 * MIB;
+/** V8 starts a full collection when buffers have grown by 64 MiB, and counts a received one twice. */
+const AVOIDABLE_BYTES = 20 * MIB;
+/** With this much aged, the next round would set it off, which ages that round's buffers in turn. */
+const AGED_BYTES = 12 * MIB;
+const MIN_ROUNDS_BETWEEN_FULL = 4;
 /** A larger heap is left to V8, which collects it in steps. */
 const SMALL_HEAP_BYTES = 64 * MIB;
 
@@ -19,6 +22,7 @@ type Collect = (options?: { type: 'minor' }) => void;
 export class Garbage {
   private receivedBytes = 0;
   private leastBytes = Infinity;
+  private roundsSinceFull = 0;
   private collect?: Collect;
 
   onReceived(parts: readonly Uint8Array[]): void {
@@ -28,18 +32,21 @@ export class Garbage {
   /** Undefined when there is nothing to wait for. */
   endRound(): Promise<void> | undefined {
     if (this.receivedBytes < WORTHWHILE_BYTES) return undefined;
+    const avoidable = this.receivedBytes <= AVOIDABLE_BYTES;
     this.receivedBytes = 0;
     // The round's last message is held until the callback that brought it returns.
-    return setImmediate().then(() => this.sweep());
+    return setImmediate().then(() => this.sweep(avoidable));
   }
 
-  private sweep(): void {
+  private sweep(avoidable: boolean): void {
     const collect = (this.collect ??= exposeCollector());
     collect({ type: 'minor' });
+    if (!avoidable || ++this.roundsSinceFull < MIN_ROUNDS_BETWEEN_FULL) return;
     const { external_memory: bytes, used_heap_size: heapBytes } = getHeapStatistics();
     this.leastBytes = Math.min(this.leastBytes, bytes);
     if (bytes - this.leastBytes < AGED_BYTES || heapBytes > SMALL_HEAP_BYTES) return;
     collect();
+    this.roundsSinceFull = 0;
     this.leastBytes = getHeapStatistics().external_memory;
   }
 }

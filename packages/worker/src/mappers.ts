@@ -22,7 +22,7 @@ export class Mappers implements Role {
   ) {
     this.finished = attempt.drive(async () => {
       await this.prepare(start);
-      for (;;) await this.runRound();
+      for (;;) await this.mapAll(await attempt.nextArrival());
     });
   }
 
@@ -63,17 +63,13 @@ export class Mappers implements Role {
     return loaded;
   }
 
-  private async runRound(): Promise<void> {
-    const arrival = await this.attempt.nextArrival();
-    // Only the next input shows that the partials of the round before have passed through.
-    await this.attempt.ports.endRound?.();
-    await this.mapAll(arrival);
-  }
-
-  private async mapAll({ round, value, snapshot }: Arrival): Promise<void> {
+  private async mapAll(arrival: Arrival): Promise<void> {
+    const { round, snapshot } = arrival;
     const { attempt } = this;
     const { ports, scope, spans } = attempt;
-    const input = new SharedInput(value, round);
+    const input = new SharedInput(arrival.value, round);
+    // The promise that brought it may have aged while it waited, and would keep the input until a full collection.
+    arrival.value = undefined;
     const snapshots: [number, Uint8Array][] = [];
     let costMs = 0;
     let left = this.tasks.size;
