@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import type { Command } from 'commander';
-import { RunFolder, homeOf } from '#store/run-folder.js';
+import { RunFolder } from '#store/run-folder.js';
+import { homeOf } from '#store/run-names.js';
 import { checkOut } from './out-flag.js';
 import { print, say } from './streams.js';
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { badOption } from '#engine/plan.js';
-import { RunFolder, homeOf } from '#store/run-folder.js';
+import { RunFolder } from '#store/run-folder.js';
+import { homeOf } from '#store/run-names.js';
 import type { ChromeEvent } from '#store/trace/chrome.js';
 import type { TraceSummary } from '#store/trace/summary.js';
 import { checkOut } from './out-flag.js';

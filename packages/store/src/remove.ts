@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { RunFolder } from './run-folder.js';
-import type { RunRecord } from './run-folder.js';
+import type { RunRecord } from './run-record.js';
 
 /** Every run of the store whose record can be read. */
 export function readRecords(home: string): [RunFolder, RunRecord][] {

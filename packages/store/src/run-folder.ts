@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { CodedError } from '#api/errors.js';
-import type { Report } from '#api/report.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
 import { badOption } from '#engine/plan.js';
 import type { Plan } from '#engine/plan.js';
@@ -19,50 +18,9 @@ import {
 } from './files.js';
 import type { Holder } from './holder.js';
 import { lockHolder, takeLock } from './lock.js';
+import { RUN_ID } from './run-names.js';
+import type { Bundle, Outcome, RunRecord } from './run-record.js';
 import { readSealed, writeSealed } from './sealed-file.js';
-
-/** `run.json`: how a run was started. */
-export interface RunRecord {
-  format: number;
-  runId: string;
-  /** Absent for a plain run. A sweep or a pipeline has no partitions, and its folder holds other files. */
-  kind?: 'sweep' | 'pipeline';
-  /** The sweep that it is a trial of, or the pipeline that it is a step of. */
-  parent?: string;
-  /** The file that defines a sweep or a pipeline. */
-  file?: string;
-  job: string;
-  /** The URL of the job's module. */
-  module: string;
-  createdAt: number;
-  /** The working directory, against which the job's relative paths resolve. */
-  cwd: string;
-  /** `local`, the default, or `ssh` or `slurm`. */
-  runtime?: string;
-  platform: string;
-  partitions: number;
-  /** The settings that were given, which a resume takes as its defaults. */
-  settings: Record<string, number | boolean>;
-}
-
-export interface Bundle {
-  code: string;
-  sourceMap: string;
-}
-
-/** A report, less its result. */
-export type Outcome = Omit<Report, 'result'>;
-
-export function homeOf(home?: string): string {
-  return resolve(home ?? (process.env.IMRU_HOME || '.imru'));
-}
-
-export function newRunId(): string {
-  const stamp = new Date().toISOString().replace(/[-:]|\..*/g, '');
-  return `${stamp.replace('T', '-')}-${randomBytes(3).toString('hex')}`;
-}
-
-const RUN_ID = /^\w[\w.-]{0,99}$/;
 
 /** The files of one run. */
 export class RunFolder {

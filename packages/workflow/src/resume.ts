@@ -1,7 +1,8 @@
 import { lock, withStoredSettings } from '#driver/resume.js';
 import { unlessCancelled } from '#driver/run.js';
 import { badOption } from '#engine/plan.js';
-import { RunFolder, homeOf } from '#store/run-folder.js';
+import { RunFolder } from '#store/run-folder.js';
+import { homeOf } from '#store/run-names.js';
 import { unlessFailed } from './failure.js';
 import { WORKFLOW_RESUME_RULES, checkWorkflowOptions } from './options.js';
 import { refusedPipeline, resumePipeline } from './pipeline/pipeline.js';

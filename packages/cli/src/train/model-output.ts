@@ -2,7 +2,8 @@ import { InputError } from '#api/errors.js';
 import type { Report } from '#api/report.js';
 import { decodeValue } from '#engine/codec.js';
 import type { ModelName } from '#ml/model/file.js';
-import { RunFolder, homeOf } from '#store/run-folder.js';
+import { RunFolder } from '#store/run-folder.js';
+import { homeOf } from '#store/run-names.js';
 import { say } from '../streams.js';
 
 /** Saves a finished run's model, with the schema that its plan decided. */

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Fields } from '#api/values.js';
 import { toJson } from '#store/json.js';
-import { homeOf } from '#store/run-folder.js';
+import { homeOf } from '#store/run-names.js';
 import * as workflow from '#workflow';
 import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
 import { cancelOnSignals } from '../execute.js';

@@ -3,7 +3,8 @@ import { inspect } from 'node:util';
 import { isRecord } from '#api/values.js';
 import { decodeValue } from '#engine/codec.js';
 import type { Plan } from '#engine/plan.js';
-import type { RunFolder, RunRecord } from '#store/run-folder.js';
+import type { RunFolder } from '#store/run-folder.js';
+import type { RunRecord } from '#store/run-record.js';
 import { peekSealed } from '#store/sealed-file.js';
 
 export interface Configuration {

@@ -1,7 +1,7 @@
 import type { Counts, ErrorReport } from '#api/report.js';
 import { noCounts } from '#engine/failure.js';
 import type { RunEvent } from '#store/events.js';
-import type { Outcome, RunRecord } from '#store/run-folder.js';
+import type { Outcome, RunRecord } from '#store/run-record.js';
 import type { RunStatus } from '#store/status.js';
 
 /** Where a run stands. */

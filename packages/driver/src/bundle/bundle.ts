@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type * as Esbuild from 'esbuild';
 import { CodedError } from '#api/errors.js';
 import { BUNDLE_EXPORT, BUNDLE_FILE } from '#engine/bundled-job.js';
-import type { Bundle } from '#store/run-folder.js';
+import type { Bundle } from '#store/run-record.js';
 import { importsPlugin } from './imports.js';
 import type { ImportPolicy } from './imports.js';
 import { sourcesPlugin } from './sources.js';

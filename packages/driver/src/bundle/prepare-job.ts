@@ -7,7 +7,7 @@ import type { Job } from '#api/job.js';
 import { describeValue } from '#api/values.js';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { toThrown } from '#engine/failure.js';
-import type { Bundle } from '#store/run-folder.js';
+import type { Bundle } from '#store/run-record.js';
 import { bundleModule } from './bundle.js';
 import { withEsbuild } from './esbuild.js';
 import type { ImportPolicy } from './imports.js';

@@ -1,8 +1,9 @@
 import type { Runtime } from '#driver';
 import { unlessCancelled } from '#driver/run.js';
 import { badOption } from '#engine/plan.js';
-import { homeOf } from '#store/run-folder.js';
-import type { RunFolder, RunRecord } from '#store/run-folder.js';
+import { homeOf } from '#store/run-names.js';
+import type { RunFolder } from '#store/run-folder.js';
+import type { RunRecord } from '#store/run-record.js';
 import { openSource } from '../definition/source.js';
 import type { Source } from '../definition/source.js';
 import { failureOf, unlessFailed } from '../failure.js';

@@ -11,7 +11,7 @@ import { fingerprint } from '#engine/fingerprint.js';
 import { storeFailed, writeAtomically } from '#store/files.js';
 import { readRecords } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
-import type { RunRecord } from '#store/run-folder.js';
+import type { RunRecord } from '#store/run-record.js';
 import { readSealed, writeSealed } from '#store/sealed-file.js';
 import { Journal } from '#store/workflow/journal.js';
 import { openSource } from '../definition/source.js';

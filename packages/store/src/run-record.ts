@@ -1,0 +1,33 @@
+import type { Report } from '#api/report.js';
+
+/** `run.json`: how a run was started. */
+export interface RunRecord {
+  format: number;
+  runId: string;
+  /** Absent for a plain run. A sweep or a pipeline has no partitions, and its folder holds other files. */
+  kind?: 'sweep' | 'pipeline';
+  /** The sweep that it is a trial of, or the pipeline that it is a step of. */
+  parent?: string;
+  /** The file that defines a sweep or a pipeline. */
+  file?: string;
+  job: string;
+  /** The URL of the job's module. */
+  module: string;
+  createdAt: number;
+  /** The working directory, against which the job's relative paths resolve. */
+  cwd: string;
+  /** `local`, the default, or `ssh` or `slurm`. */
+  runtime?: string;
+  platform: string;
+  partitions: number;
+  /** The settings that were given, which a resume takes as its defaults. */
+  settings: Record<string, number | boolean>;
+}
+
+export interface Bundle {
+  code: string;
+  sourceMap: string;
+}
+
+/** A report, less its result. */
+export type Outcome = Omit<Report, 'result'>;
