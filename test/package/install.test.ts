@@ -41,7 +41,9 @@ beforeAll(async () => {
 afterAll(() => rmSync(base, { recursive: true, force: true }));
 
 async function packed() {
-  const [{ filename }] = JSON.parse(await exec(root, 'npm', 'pack', '--json', '--pack-destination', base));
+  // The checkout is built already, and other tests may be using it. The git install runs `prepare`.
+  const packing = ['pack', '--ignore-scripts', '--json', '--pack-destination', base];
+  const [{ filename }] = JSON.parse(await exec(root, 'npm', ...packing));
   return join(base, filename);
 }
 
