@@ -1,8 +1,9 @@
-import { Packr } from 'msgpackr';
 import { bytesOf } from '#api/values.js';
 import type { TypedArray } from '#api/values.js';
 import { kindOf, kindOfCode } from './array-kinds.js';
 import { Lane, needsLane } from './lane.js';
+import { packSkeleton, readSkeleton } from './skeleton.js';
+import type { TableRow } from './skeleton.js';
 import { MAX_VALUE_BYTES, fromTree, malformed, toTree } from './value-tree.js';
 
 /**
@@ -14,16 +15,12 @@ export interface Parcel {
   lanes: Lane[];
 }
 
-type TableRow = [kind: number, length: number, hasLane: boolean];
-
-const packr = new Packr({ useRecords: false });
-const LENGTH_BYTES = 4;
-
 /** Lanes in `value` stay lanes. Given `chunkBytes`, large arrays become lanes too, which alias them. */
 export function packValue(value: unknown, name: string, chunkBytes?: number): Parcel {
   const { tree, arrays } = toTree(value, name);
   const lanes: Lane[] = [];
   const inline: Uint8Array[] = [];
+  let inlineBytes = 0;
   const table = arrays.map((array): TableRow => {
     const cut = !(array instanceof Lane) && chunkBytes !== undefined && needsLane(array, chunkBytes);
     const part = cut ? Lane.of(array, chunkBytes, false) : array;
@@ -32,34 +29,38 @@ export function packValue(value: unknown, name: string, chunkBytes?: number): Pa
       return [part.kind.code, part.length, true];
     }
     inline.push(bytesOf(part));
+    inlineBytes += part.byteLength;
     return [kindOf(part)!.code, part.length, false];
   });
-  const skeleton = packr.pack([tree, table]);
-  const length = Buffer.allocUnsafe(LENGTH_BYTES);
-  length.writeUInt32LE(skeleton.length);
-  return { head: Buffer.concat([length, skeleton, ...inline]), lanes };
+  const skeleton = packSkeleton([tree, table]);
+  const head = Buffer.allocUnsafe(skeleton.length + inlineBytes);
+  head.set(skeleton);
+  for (let i = 0, at = skeleton.length; i < inline.length; at += inline[i++]!.length) head.set(inline[i]!, at);
+  return { head, lanes };
 }
 
 /** Reads a head. `place` is given each lane, still empty, and says what stands for it in the value. */
 export function unpackValue(head: Uint8Array, place: (lane: Lane) => unknown): unknown {
   try {
-    const bytes = Buffer.from(head.buffer, head.byteOffset, head.length);
-    let at = LENGTH_BYTES + bytes.readUInt32LE();
+    const { skeleton, bytes } = readSkeleton(head);
+    let at = bytes.length;
     let total = 0;
-    const [tree, table] = packr.unpack(bytes.subarray(LENGTH_BYTES, at)) as [unknown, TableRow[]];
-    const arrays = table.map(([code, length, hasLane]) => {
-      const kind = kindOfCode(code)!;
+    // Indexed, as destructuring an array costs an iterator until V8 has optimised the function.
+    const arrays = skeleton[1].map((row) => {
+      const kind = kindOfCode(row[0])!;
+      const length = row[1];
       const size = length * kind.elementBytes;
       total += size;
       if (!Number.isInteger(length) || length < 0 || total > MAX_VALUE_BYTES) throw new RangeError('array length');
-      if (hasLane) return place(new Lane(kind, length, true));
-      if (at + size > bytes.length) throw new RangeError('truncated array');
+      if (row[2]) return place(new Lane(kind, length, true));
+      if (at + size > head.length) throw new RangeError('truncated array');
       const array = kind.allocate(length);
-      bytesOf(array).set(bytes.subarray(at, (at += size)));
+      bytesOf(array).set(new Uint8Array(head.buffer, head.byteOffset + at, size));
+      at += size;
       return array;
     });
-    if (at !== bytes.length) throw new RangeError('wrong length');
-    return fromTree(tree, arrays);
+    if (at !== head.length) throw new RangeError('wrong length');
+    return fromTree(skeleton[0], arrays);
   } catch (error) {
     throw malformed(error);
   }

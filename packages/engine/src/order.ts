@@ -2,21 +2,21 @@
 export type Range = readonly [start: number, end: number];
 
 /** Where a range of two or more partitions splits: after the largest power of two below its length. */
-export function splitOf([start, end]: Range): number {
-  return start + (1 << (31 - Math.clz32(end - start - 1)));
+export function splitOf(range: Range): number {
+  return range[0] + (1 << (31 - Math.clz32(range[1] - range[0] - 1)));
 }
 
-export function keyOf([start, end]: Range): number {
-  return start * 0x100_0000 + end;
+export function keyOf(range: Range): number {
+  return range[0] * 0x100_0000 + range[1];
 }
 
 /** The node directly above `range`, in the tree over `count` partitions. */
-function parentOf([start, end]: Range, count: number): Range {
+function parentOf(range: Range, count: number): Range {
   let node: Range = [0, count];
   for (;;) {
     const split = splitOf(node);
-    const child: Range = start < split ? [node[0], split] : [split, node[1]];
-    if (child[1] - child[0] <= end - start) return node;
+    const child: Range = range[0] < split ? [node[0], split] : [split, node[1]];
+    if (child[1] - child[0] <= range[1] - range[0]) return node;
     node = child;
   }
 }

@@ -13,7 +13,7 @@ import { fromTree, toTree } from './value-tree.js';
 
 export interface LiftOptions {
   chunkBytes: number;
-  /** Whether lanes may alias the output: true when no map will run here before the round ends. */
+  /** Whether arrays under element-wise reducers may alias the output: true when no map will run here before the round ends. */
   borrow: boolean;
 }
 
@@ -45,7 +45,7 @@ function liftElements(operation: string, value: unknown, path: string, options: 
   if (value === undefined || typeof value === 'number' || typeof value === 'bigint') return value;
   if (isTypedArray(value)) {
     const { chunkBytes, borrow } = options;
-    if (!needsLane(value, chunkBytes)) return copyArray(value);
+    if (!needsLane(value, chunkBytes)) return borrow ? value : copyArray(value);
     return Lane.of(borrow ? value : copyArray(value), chunkBytes, !borrow);
   }
   if (Array.isArray(value)) {

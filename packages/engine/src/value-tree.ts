@@ -165,7 +165,8 @@ function cannotTravel(value: unknown): Refusal {
 export function fromTree(node: unknown, arrays: readonly unknown[], depth = 0): unknown {
   if (node === null || typeof node === 'number' || typeof node === 'string' || typeof node === 'boolean') return node;
   if (!Array.isArray(node) || depth > MAX_DEPTH + 1) throw malformed();
-  const [tag, detail] = node as unknown[];
+  const tag: unknown = node[0];
+  const detail: unknown = node[1];
   if (tag === Tag.array && typeof detail === 'number' && arrays[detail]) return arrays[detail];
   if (tag === Tag.undefined) return undefined;
   if (tag === Tag.negativeZero) return -0;

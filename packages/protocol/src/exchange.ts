@@ -54,6 +54,7 @@ class Round {
 export class Exchange {
   private round = new Round(0);
   private totalBytes?: number;
+  private readonly targets = new Map<Route, Map<number, EvaluatorId>>();
 
   constructor(
     private readonly options: ExchangeOptions,
@@ -95,6 +96,13 @@ export class Exchange {
     return flags & large ? this.options.routes.large : this.options.routes.small;
   }
 
+  /** Where each range that leaves this evaluator goes, by its key. */
+  private targetsOf(route: Route): Map<number, EvaluatorId> {
+    if (!this.targets.has(route))
+      this.targets.set(route, new Map(route.sends.map(([range, to]) => [keyOf(range), to])));
+    return this.targets.get(route)!;
+  }
+
   private forward(frame: Frame): void {
     for (const child of this.route(frame.flags, RoundFlag.largeInput).children) this.options.links.send(child, frame);
   }
@@ -114,10 +122,9 @@ export class Exchange {
 
   private openFold(input: unknown, flags: number): void {
     const { partitions, reducer, params } = this.options;
-    const { sends } = this.route(flags, RoundFlag.largeTotal);
-    const targets = new Map(sends.map(([range, to]) => [keyOf(range), to]));
+    const targets = this.targetsOf(this.route(flags, RoundFlag.largeTotal));
     const context = { params, input };
-    this.round.unsent = sends.length;
+    this.round.unsent = targets.size;
     this.round.fold = new Fold(
       partitions,
       (left, right) => combinePartials(reducer, left, right, context),
@@ -132,9 +139,16 @@ export class Exchange {
     for (const frame of this.round.early.splice(0)) this.readPartial(frame);
   }
 
-  private sendPartial(target: EvaluatorId, [start, end]: Range, partial: unknown): void {
+  private sendPartial(target: EvaluatorId, range: Range, partial: unknown): void {
     const { attempt, chunkBytes, links } = this.options;
-    const address = { kind: FrameKind.partial, flags: 0, attempt, round: this.round.number, start, end };
+    const address = {
+      kind: FrameKind.partial,
+      flags: 0,
+      attempt,
+      round: this.round.number,
+      start: range[0],
+      end: range[1],
+    };
     const parcel = packValue(partial, 'output');
     let left = sizeOf(parcel);
     postParcel(parcel, address, chunkBytes, (frame) => {

@@ -27,22 +27,27 @@ const HEADER_BYTES = 40;
 /** Copying a payload this small behind its header costs less than a second ZeroMQ frame. */
 const COPY_BYTES = 16 * 1024;
 
+/** Headers are written here and then copied: Buffer's own methods check far more, which a small round would feel. */
+const header = new Uint8Array(HEADER_BYTES);
+const fields = new DataView(header.buffer);
+
 /** A large payload is not copied: it must stay unchanged until it has arrived. */
 export function encodeFrame(sender: EvaluatorId, frame: Frame, sequence: number): Uint8Array[] {
   const { payload } = frame;
   const joined = payload.length <= COPY_BYTES;
   const bytes = Buffer.allocUnsafe(HEADER_BYTES + (joined ? payload.length : 0));
-  bytes.writeUInt16LE(MAGIC, 0);
-  bytes[2] = frame.kind;
-  bytes[3] = frame.flags;
-  bytes.writeUInt32LE(sender, 4);
-  bytes.writeUInt32LE(frame.attempt, 8);
-  bytes.writeUInt32LE(frame.round, 12);
-  bytes.writeUInt32LE(frame.start, 16);
-  bytes.writeUInt32LE(frame.end, 20);
-  bytes.writeUInt32LE(frame.lane, 24);
-  bytes.writeUInt32LE(frame.count, 28);
-  bytes.writeDoubleLE(sequence, 32);
+  fields.setUint16(0, MAGIC, true);
+  header[2] = frame.kind;
+  header[3] = frame.flags;
+  fields.setUint32(4, sender, true);
+  fields.setUint32(8, frame.attempt, true);
+  fields.setUint32(12, frame.round, true);
+  fields.setUint32(16, frame.start, true);
+  fields.setUint32(20, frame.end, true);
+  fields.setUint32(24, frame.lane, true);
+  fields.setUint32(28, frame.count, true);
+  fields.setFloat64(32, sequence, true);
+  bytes.set(header);
   if (!joined) return [bytes, payload];
   bytes.set(payload, HEADER_BYTES);
   return [bytes];
@@ -53,21 +58,23 @@ export type ReceivedFrame = Frame & { sender: EvaluatorId; sequence: number };
 
 /** Undefined for anything that is no frame. */
 export function decodeFrame(parts: readonly Buffer[]): ReceivedFrame | undefined {
-  const [bytes, second] = parts;
+  const bytes = parts[0];
+  const second = parts[1];
   if (!bytes || bytes.length < HEADER_BYTES || parts.length > 2) return undefined;
-  if (bytes.readUInt16LE(0) !== MAGIC || bytes[2]! > FrameKind.partial) return undefined;
+  const read = new DataView(bytes.buffer, bytes.byteOffset, HEADER_BYTES);
+  if (read.getUint16(0, true) !== MAGIC || bytes[2]! > FrameKind.partial) return undefined;
   if (second && bytes.length > HEADER_BYTES) return undefined;
   return {
     kind: bytes[2] as Frame['kind'],
     flags: bytes[3]!,
-    sender: bytes.readUInt32LE(4),
-    attempt: bytes.readUInt32LE(8),
-    round: bytes.readUInt32LE(12),
-    start: bytes.readUInt32LE(16),
-    end: bytes.readUInt32LE(20),
-    lane: bytes.readUInt32LE(24),
-    count: bytes.readUInt32LE(28),
-    sequence: bytes.readDoubleLE(32),
-    payload: second ?? bytes.subarray(HEADER_BYTES),
+    sender: read.getUint32(4, true),
+    attempt: read.getUint32(8, true),
+    round: read.getUint32(12, true),
+    start: read.getUint32(16, true),
+    end: read.getUint32(20, true),
+    lane: read.getUint32(24, true),
+    count: read.getUint32(28, true),
+    sequence: read.getFloat64(32, true),
+    payload: second ?? new Uint8Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, bytes.length - HEADER_BYTES),
   };
 }

@@ -22,7 +22,8 @@ export function postParcel(parcel: Parcel, address: Address, chunkBytes: number,
   const piece = (lane: number, payload: Uint8Array): void =>
     post({ kind, flags, attempt, round, start, end, lane, count: head.length, payload });
   const step = Math.max(chunkBytes, MIN_HEAD_PIECE_BYTES);
-  for (let at = 0; at < head.length; at += step) piece(0, head.subarray(at, at + step));
+  if (head.length <= step) piece(0, head);
+  else for (let at = 0; at < head.length; at += step) piece(0, head.subarray(at, at + step));
   lanes.forEach((lane, i) => lane.read((chunk) => piece(i + 1, bytesOf(chunk))));
 }
 

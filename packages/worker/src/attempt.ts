@@ -111,6 +111,7 @@ export class Attempt {
 
   /** Fires the injected faults that are due. */
   reach(task: TaskId, point: FaultPoint): void {
+    if (this.calls.length === 0) return;
     this.start.faults.forEach((fault, i) => {
       if (fault.task !== task || fault.at !== point || ++this.calls[i]! !== fault.call) return;
       if (fault.action === 'throw') throw new Error(`injected fault in ${taskName(task)} at ${point}`);

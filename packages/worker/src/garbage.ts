@@ -26,7 +26,7 @@ export class Garbage {
   private collect?: Collect;
 
   onReceived(parts: readonly Uint8Array[]): void {
-    for (const part of parts) this.receivedBytes += part.length;
+    this.receivedBytes += parts.at(-1)!.length;
   }
 
   /** Undefined when there is nothing to wait for. */
