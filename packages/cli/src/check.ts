@@ -6,10 +6,11 @@ import type { CheckOptions, CheckReport } from '#driver/check.js';
 import type { Finding } from '#engine/check/finding.js';
 import { noCounts } from '#engine/failure.js';
 import { toJson } from '#store/json.js';
+import { plural } from '#store/plural.js';
 import { addPlanFlags, addSetFlag, toNumber } from './flags.js';
 import { printReport } from './report.js';
 import { print, reserveStdout, say } from './streams.js';
-import { formatThrown, plural } from './text.js';
+import { formatThrown } from './text.js';
 
 export function addCheck(program: Command): void {
   addPlanFlags(addSetFlag(program.command('check')))

@@ -3,8 +3,9 @@ import { RESUMABLE_CODES, USAGE_CODES } from '#api/report.js';
 import type { Counts, Report, RoundEvent } from '#api/report.js';
 import { fitsInJson } from '#store/event-log.js';
 import { toJson } from '#store/json.js';
+import { plural } from '#store/plural.js';
 import { print, say } from './streams.js';
-import { formatThrown, plural } from './text.js';
+import { formatThrown } from './text.js';
 
 export interface ReportStyle<Result> {
   json?: boolean;

@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { Option } from 'commander';
 import type { Command } from 'commander';
 import { CodedError } from '#api/errors.js';
@@ -13,15 +12,16 @@ import { cancelRun, readStatus } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
 import { TaskLogs } from '#store/task-logs.js';
 import type { Tally } from '#store/workflow/records.js';
+import { plural } from '#store/plural.js';
+import { followRun } from './follow.js';
 import { formatCounts } from './report.js';
 import { print, say } from './streams.js';
-import { formatDuration, formatEvent, formatMetrics, formatTable, formatThrown, formatTime, plural } from './text.js';
+import { formatDuration, formatEvent, formatMetrics, formatTable, formatThrown, formatTime } from './text.js';
 import { showWorkflowLogs } from './workflow/logs.js';
 import { showWorkflow } from './workflow/status.js';
 import { traceStatus } from './trace.js';
 
 const CANCEL_LIMIT_MS = 30_000;
-const FOLLOW_MS = 250;
 
 export function addStoreCommands(program: Command): void {
   program
@@ -126,15 +126,12 @@ async function showLogs(runId: string, options: { task?: string; follow?: boolea
     throw badOption(`run ${runId} has no partition ${task}; its partitions are 0 to ${partitions - 1}`);
   }
   const logs = new TaskLogs(folder, task);
-  for (;;) {
-    const more = options.follow && folder.hasDriver;
+  await followRun(folder, options.follow, async () => {
     for (const event of await logs.read()) {
       print(options.json ? toJson(event) : formatEvent(event)!);
       if (!options.json && event.type === 'failure' && event.error) print(formatThrown(event.error));
     }
-    if (!more) return;
-    await setTimeout(FOLLOW_MS);
-  }
+  });
 }
 
 async function cancel(runId: string): Promise<void> {

@@ -1,10 +1,7 @@
 import type { ThrownError } from '#api/report.js';
 import type { RunEvent } from '#store/events.js';
 import { toJson } from '#store/json.js';
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
+import { plural } from '#store/plural.js';
 
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;

@@ -39,8 +39,8 @@ export function packValue(value: unknown, name: string, chunkBytes?: number): Pa
   return { head, lanes };
 }
 
-/** Reads a head. `place` is given each lane, still empty, and says what stands for it in the value. */
-export function unpackValue(head: Uint8Array, place: (lane: Lane) => unknown): unknown {
+/** Reads a head. `onLane` is given each lane of the value, still empty. */
+export function unpackValue(head: Uint8Array, onLane: (lane: Lane) => void): unknown {
   try {
     const { skeleton, bytes } = readSkeleton(head);
     let at = bytes.length;
@@ -52,7 +52,11 @@ export function unpackValue(head: Uint8Array, place: (lane: Lane) => unknown): u
       const size = length * kind.elementBytes;
       total += size;
       if (!Number.isInteger(length) || length < 0 || total > MAX_VALUE_BYTES) throw new RangeError('array length');
-      if (row[2]) return place(new Lane(kind, length, true));
+      if (row[2]) {
+        const lane = new Lane(kind, length, true);
+        onLane(lane);
+        return lane;
+      }
       if (at + size > head.length) throw new RangeError('truncated array');
       const array = kind.allocate(length);
       bytesOf(array).set(new Uint8Array(head.buffer, head.byteOffset + at, size));

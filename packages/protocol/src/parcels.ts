@@ -50,10 +50,7 @@ export class ParcelReader {
     if (this.headBytes < length) return;
     const head = this.pieces.length === 1 ? piece : Buffer.concat(this.pieces);
     this.pieces = [];
-    const value = unpackValue(head, (lane) => {
-      this.lanes.push({ lane, missing: lane.length });
-      return lane;
-    });
+    const value = unpackValue(head, (lane) => this.lanes.push({ lane, missing: lane.length }));
     this.onHead(value, this.lanes.length);
   }
 

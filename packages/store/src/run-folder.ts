@@ -142,10 +142,6 @@ export class RunFolder {
     return record;
   }
 
-  setPlatform(platform: string): void {
-    this.amend({ platform });
-  }
-
   amend(changes: Partial<RunRecord>): void {
     try {
       writeAtomically(this.file('run.json'), JSON.stringify({ ...this.readRecord(), ...changes }, null, 2));

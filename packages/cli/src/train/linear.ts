@@ -1,6 +1,6 @@
 import type { LinearResult } from '#ml';
+import { plural } from '#store/plural.js';
 import { toNumber } from '../flags.js';
-import { plural } from '../text.js';
 import type { Algorithm } from './algorithm.js';
 import { formatCoefficients } from './summary.js';
 import { TABLE_FILES, addTableFlags } from './table-flags.js';

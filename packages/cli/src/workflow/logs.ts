@@ -1,14 +1,12 @@
-import { setTimeout } from 'node:timers/promises';
 import { badOption } from '#engine/plan.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { readWorkflow } from '#store/workflow/read.js';
 import { WorkflowLogs } from '#store/workflow/logs.js';
 import type { WorkflowLogLine } from '#store/workflow/logs.js';
+import { followRun } from '../follow.js';
 import { print } from '../streams.js';
 import { formatEvent, formatThrown } from '../text.js';
-
-const FOLLOW_MS = 250;
 
 export async function showWorkflowLogs(
   folder: RunFolder,
@@ -25,12 +23,9 @@ export async function showWorkflowLogs(
     throw badOption(`${folder.runId} has no ${noun} ${task}; its ${noun}s are ${known}`);
   }
   const logs = new WorkflowLogs(folder, task);
-  for (;;) {
-    const more = follow && folder.hasDriver;
+  await followRun(folder, follow, async () => {
     for await (const line of logs.read()) print(json ? toJson(line) : format(line));
-    if (!more) return;
-    await setTimeout(FOLLOW_MS);
-  }
+  });
 }
 
 function format(line: WorkflowLogLine): string {

@@ -2,7 +2,8 @@ import { toJson } from '#store/json.js';
 import type { StoredSweep } from '#store/workflow/read.js';
 import type { Tally, Trial } from '#store/workflow/records.js';
 import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
-import { formatDuration, formatNumber, plural } from '../text.js';
+import { plural } from '#store/plural.js';
+import { formatDuration, formatNumber } from '../text.js';
 
 const ENDS = {
   goal: 'the goal is met',

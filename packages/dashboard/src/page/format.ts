@@ -1,3 +1,5 @@
+import { rangesOf } from '#store/trace/words.js';
+
 const GROUPED = new Intl.NumberFormat('en', { maximumSignificantDigits: 17 });
 
 export function plural(count: number, noun: string): string {
@@ -37,12 +39,7 @@ export const formatClock = (ms: number): string => shifted(ms).slice(11, 23);
 /** Such as "update" or "partitions 0–3, 7". */
 export function formatTasks(tasks: (number | string)[]): string {
   const partitions = tasks.filter((task) => typeof task === 'number').sort((a, b) => a - b);
-  const ranges: [number, number][] = [];
-  for (const index of partitions) {
-    if (ranges.at(-1)?.[1] === index - 1) ranges.at(-1)![1] = index;
-    else ranges.push([index, index]);
-  }
-  const list = ranges.map(([from, to]) => (from === to ? from : `${from}–${to}`)).join(', ');
+  const list = rangesOf(partitions).join(', ');
   const named = tasks.filter((task) => typeof task === 'string');
   return [...named, ...(list ? [`partition${partitions.length > 1 ? 's' : ''} ${list}`] : [])].join(', ');
 }

@@ -75,7 +75,8 @@ export class Driver {
       if (opening.signal.aborted) throw cancelled();
       // The bits are those of the evaluators, whose platform may not be the driver's.
       if (this.run.past.counts.attempts === 0 && record.platform !== this.cluster.platform) {
-        folder.setPlatform((record.platform = this.cluster.platform));
+        record.platform = this.cluster.platform;
+        folder.amend({ platform: record.platform });
       }
       const config = configureCore(this.run, this.cluster);
       const { partitions, job } = record;

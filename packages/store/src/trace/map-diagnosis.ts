@@ -1,5 +1,6 @@
 // Why the maps take as long as they do.
 import { Phase } from '#engine/spans.js';
+import { plural } from '../plural.js';
 import { byHost, sum } from './busy.js';
 import type { Diagnosis } from './diagnosis.js';
 import { isUpdateRow } from './model.js';
@@ -103,11 +104,11 @@ function placement({ holders }: Maps): Diagnosis | undefined {
   const cores = sum(hosts.map((host) => host.cores));
   const crowded = hosts.find((host) => host.used > host.cores);
   if (crowded) {
-    const sentence = `, and ${crowded.used} mapper evaluators share ${nouns(crowded.cores, 'core')} on ${crowded.host}`;
+    const sentence = `, and ${crowded.used} mapper evaluators share ${plural(crowded.cores, 'core')} on ${crowded.host}`;
     return { limit: 'shared-cores', sentence };
   }
   if (count === holders.length && count <= cores / 2) {
-    const sentence = `, with only ${nouns(count, 'partition')} for ${cores} cores; raise --partitions`;
+    const sentence = `, with only ${plural(count, 'partition')} for ${cores} cores; raise --partitions`;
     return { limit: 'few-partitions', sentence };
   }
   if (most < (1.25 * count) / holders.length) return undefined;
@@ -124,5 +125,3 @@ function balance(maps: Maps): Diagnosis {
   }
   return { limit: 'map', sentence: ' and none stands out; it needs a quicker map or more evaluators' };
 }
-
-const nouns = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

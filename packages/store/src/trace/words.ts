@@ -21,17 +21,22 @@ export function rowName({ evaluator, driver }: Row): string {
   return driver === 0 ? `evaluator ${evaluator}` : `evaluator ${evaluator} of resume ${driver}`;
 }
 
+/** Ascending numbers with neighbours joined, such as "0–3" and "7". */
+export function rangesOf(indexes: readonly number[]): string[] {
+  const runs: [number, number][] = [];
+  for (const index of indexes) {
+    const last = runs.at(-1);
+    if (last?.[1] === index - 1) last[1] = index;
+    else runs.push([index, index]);
+  }
+  return runs.map(([first, last]) => (first === last ? String(first) : `${first}–${last}`));
+}
+
 /** Such as "update", "partition 3" or "partitions 0–3, 7". */
 export function tasksName(row: Row): string {
   if (isUpdateRow(row)) return 'update';
-  const runs: [number, number][] = [];
-  for (const task of row.tasks as number[]) {
-    const last = runs.at(-1);
-    if (last?.[1] === task - 1) last[1] = task;
-    else runs.push([task, task]);
-  }
-  const listed = runs.slice(0, 4).map(([first, last]) => (first === last ? first : `${first}–${last}`));
-  return `partition${row.tasks.length === 1 ? '' : 's'} ${listed.join(', ')}${runs.length > 4 ? ', …' : ''}`;
+  const ranges = rangesOf(row.tasks as number[]);
+  return `partition${row.tasks.length === 1 ? '' : 's'} ${ranges.slice(0, 4).join(', ')}${ranges.length > 4 ? ', …' : ''}`;
 }
 
 /** Empty for a span of the evaluator as a whole. */
