@@ -78,6 +78,14 @@ export function isDefinedJob(value: unknown): value is Job {
   return isJob(value) && (value as Branded)[JOB] === value;
 }
 
+/**
+ * The name of a job of imru/ml that runs from `module`, and undefined for any other. Its mark holds its own module, so
+ * a user's variant of it, which copies the mark, is the user's job.
+ */
+export function algorithmOf(job: Job, module: string): string | undefined {
+  return Reflect.get(job, Symbol.for('imru.algorithm')) === module ? job.name : undefined;
+}
+
 function findProblem(job: JobDefinition): string | undefined {
   const unknown = Object.keys(job).find((field) => !FIELDS.includes(field));
   if (unknown) return `"${unknown}" is not part of a job; the parts are ${FIELDS.join(', ')}`;

@@ -78,6 +78,8 @@ export interface Report<Result = unknown> {
   /** Absent unless the run succeeded. */
   result: Result;
   resultHash?: string;
+  /** The last value of each metric that a round reported. */
+  metrics: Metrics;
   counts: Counts;
   error?: ErrorReport;
 }

@@ -4,7 +4,7 @@ import type { Job } from '#api/job.js';
 import type { Fields } from '#api/values.js';
 import type { CheckOptions, CheckReport } from '#driver/check.js';
 import type { Finding } from '#engine/check/finding.js';
-import { noCounts } from '#engine/failure.js';
+import { unstarted } from '#engine/failure.js';
 import { toJson } from '#store/json.js';
 import { plural } from '#store/plural.js';
 import { addPlanFlags, addSetFlag, toNumber } from './flags.js';
@@ -33,7 +33,7 @@ Exit codes: 0 passed, 1 a finding or a failed job, 2 bad usage or input.`,
       const onTrial = (name: string): void => say(`trial: ${name}`);
       const report = await checkJob((await builtIn(job)) ?? job, { ...options, params: set, onTrial });
       const { finding, error } = report;
-      if (error) printReport({ runId: '', status: 'failed', rounds: 0, result: null, counts: noCounts(), error }, {});
+      if (error) printReport(unstarted('', error), {});
       if (finding) process.exitCode = 1;
       if (json) print(toJson(report));
       else if (!error) print(finding ? formatFinding(finding) : formatPass(report));

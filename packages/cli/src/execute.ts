@@ -41,5 +41,5 @@ export async function execute<Result>(
     })
     .finally(() => progress.stop());
   if (report.status === 'succeeded') await onSuccess?.(report);
-  printReport(report, style, progress.metrics);
+  printReport(report, style);
 }

@@ -15,7 +15,7 @@ export class Progress {
   private round?: number;
   private shownRound?: number;
   /** The latest that a round has reported. */
-  metrics: RoundEvent['metrics'];
+  private metrics: RoundEvent['metrics'];
   private recent = { rounds: 0, ms: 0 };
   private recoveries = 0;
 

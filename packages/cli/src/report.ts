@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { RESUMABLE_CODES, USAGE_CODES } from '#api/report.js';
-import type { Counts, Report, RoundEvent } from '#api/report.js';
+import type { Counts, Report } from '#api/report.js';
+import type { Metrics } from '#api/steps.js';
 import { fitsInJson } from '#store/event-log.js';
 import { toJson } from '#store/json.js';
 import { plural } from '#store/plural.js';
@@ -10,7 +11,7 @@ import { formatThrown } from './text.js';
 export interface ReportStyle<Result> {
   json?: boolean;
   /** How to show the result without `--json`. */
-  formatResult?: (result: Result, lastMetrics?: RoundEvent['metrics']) => string;
+  formatResult?: (result: Result, metrics: Metrics) => string;
 }
 
 const MAX_CAUSES_SHOWN = 12;
@@ -19,7 +20,6 @@ const MAX_CAUSES_SHOWN = 12;
 export function printReport<Result>(
   report: Report<Result>,
   { json, formatResult = inspectResult }: ReportStyle<Result>,
-  lastMetrics?: RoundEvent['metrics'],
 ): void {
   const { runId, status, rounds, counts, error } = report;
   if (error) {
@@ -33,7 +33,7 @@ export function printReport<Result>(
   } else say(`succeeded after ${plural(rounds, 'round')}; ${formatCounts(counts)}; hash ${report.resultHash}`);
 
   if (json) print(toJson(withPrintableResult(report)));
-  else if (!error) print(formatResult(report.result, lastMetrics));
+  else if (!error) print(formatResult(report.result, report.metrics));
 }
 
 export function exitCodeOf({ status, error }: Pick<Report, 'status' | 'error'>): number {

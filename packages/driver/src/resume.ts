@@ -5,7 +5,7 @@ import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
 import { currentPlatform } from '#protocol/launch.js';
 import { loadCheckpoint } from '#store/checkpoints.js';
-import { readHistory } from '#store/event-log.js';
+import { readHistory, toMetrics } from '#store/event-log.js';
 import type { UntimedEvent } from '#store/events.js';
 import { storeFailed, unreadable } from '#store/files.js';
 import { RunFolder } from '#store/run-folder.js';
@@ -55,7 +55,9 @@ async function readSuccess(folder: RunFolder): Promise<Report | undefined> {
     const { kind } = folder.readRecord();
     if (kind) throw badOption(`${folder.runId} is a ${kind}; take it on with resume() from imru/workflow`);
     const outcome = folder.readOutcome();
-    return outcome?.status === 'succeeded' ? { ...outcome, result: await folder.readResult() } : undefined;
+    if (outcome?.status !== 'succeeded') return undefined;
+    const metrics = toMetrics(outcome.metrics ?? (await readHistory(folder.file('events.jsonl'))).metrics);
+    return { ...outcome, metrics, result: await folder.readResult() };
   } catch (error) {
     throw unreadable(folder.path, error);
   }
@@ -92,10 +94,11 @@ async function reopen(folder: RunFolder, given: ResumeOptions, warn: (message: s
   }
   const faults = faultsOf(options, record.partitions);
   const plan = await folder.readPlan();
-  const { round, counts, bytes } = await readHistory(folder.file('events.jsonl'));
+  const { round, counts, metrics, bytes } = await readHistory(folder.file('events.jsonl'));
   const checkpoint = await loadCheckpoint(folder.file('checkpoints'), warn);
   const past = { counts, loggedRound: round, fingerprints: folder.readFingerprints(), checkpoint };
   const bundle = folder.readBundle();
   folder.reopen();
-  return { folder, record, bundle, plan, past, resumed: true, logBytes: bytes, faults, options, runtime };
+  const logged = { logBytes: bytes, metrics: toMetrics(metrics) };
+  return { folder, record, bundle, plan, past, resumed: true, ...logged, faults, options, runtime };
 }

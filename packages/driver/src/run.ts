@@ -1,7 +1,8 @@
 import { JobFailedError } from '#api/errors.js';
+import { algorithmOf } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import type { ErrorReport, Report } from '#api/report.js';
-import { cancelled, noCounts, refusal } from '#engine/failure.js';
+import { cancelled, noCounts, refusal, unstarted } from '#engine/failure.js';
 import { createEventLogger } from '#engine/logging.js';
 import { makePlan } from '#engine/plan.js';
 import { parseFault } from '#protocol/faults.js';
@@ -56,6 +57,7 @@ export async function runFrom({ prepare, cwd, parent }: Origin, options: RunOpti
     const origin = { job: prepared.job.name, module, createdAt: Date.now(), cwd, parent };
     const record = {
       ...origin,
+      algorithm: algorithmOf(prepared.job, module) ?? null,
       runtime: runtime.name,
       platform: currentPlatform(),
       partitions,
@@ -93,8 +95,7 @@ class PlanRefused extends Error {
   }
 
   of(runId: string): JobFailedError {
-    const { error } = this;
-    return new JobFailedError({ runId, status: 'failed', rounds: 0, result: undefined, counts: noCounts(), error });
+    return new JobFailedError(unstarted(runId, this.error));
   }
 }
 

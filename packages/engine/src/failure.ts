@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { inspect, types } from 'node:util';
 import { CodedError, FatalError, InputError, JobFailedError } from '#api/errors.js';
-import type { Counts, ErrorCode, ErrorReport, TaskId, ThrownError } from '#api/report.js';
+import type { Counts, ErrorCode, ErrorReport, Report, TaskId, ThrownError } from '#api/report.js';
 
 const MAX_CAUSES = 8;
 const MAX_TEXT = 20_000;
@@ -70,8 +70,12 @@ export function noCounts(): Counts {
 export function refusal(runId: string, cause: unknown): JobFailedError {
   const failure = toFailure(cause);
   const error = cause instanceof CodedError ? reportCoded(cause) : reportFailure('the job', failure);
+  return new JobFailedError(unstarted(runId, error), { cause });
+}
+
+export function unstarted(runId: string, error: ErrorReport): Report<undefined> {
   const status = error.code === 'CANCELLED' ? 'cancelled' : 'failed';
-  return new JobFailedError({ runId, status, rounds: 0, result: undefined, counts: noCounts(), error }, { cause });
+  return { runId, status, rounds: 0, result: undefined, metrics: {}, counts: noCounts(), error };
 }
 
 function reportCoded({ code, message, cause }: CodedError): ErrorReport {

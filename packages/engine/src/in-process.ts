@@ -3,6 +3,7 @@ import { CodedError, JobFailedError } from '#api/errors.js';
 import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import type { ErrorReport, LogEvent, Report, RoundEvent, TaskId } from '#api/report.js';
+import type { Metrics } from '#api/steps.js';
 import { describeValue } from '#api/values.js';
 import { copyValue, decodeValue } from './codec.js';
 import { cancelled, noCounts, refusal, reportFailure, taskName, toFailure } from './failure.js';
@@ -52,6 +53,7 @@ class InProcessRun {
   private readonly mappers: MapTask[] = [];
   private running: TaskId = 'update';
   private rounds = 0;
+  private metrics: Metrics = {};
 
   constructor(
     private readonly scope: Scope,
@@ -87,6 +89,7 @@ class InProcessRun {
       const now = performance.now();
       const { record, position, result } = advance;
       this.rounds = record.round;
+      if (record.metrics) this.metrics = { ...this.metrics, ...(decodeValue(record.metrics) as Metrics) };
       if (isReported(record)) this.options.onEvent?.(toRoundEvent({ ...record, durationMs: now - startedAt }));
       if (!position) return result;
       // Lets timers and signals through, which a chain of promises would starve.
@@ -106,7 +109,7 @@ class InProcessRun {
     return opened;
   }
 
-  private async end(): Promise<Pick<Report, 'runId' | 'rounds' | 'counts'>> {
+  private async end(): Promise<Pick<Report, 'runId' | 'rounds' | 'metrics' | 'counts'>> {
     for (const [task, opened] of this.disposals.reverse()) await opened.dispose().catch(() => this.failed.add(task));
     const startedTasks = this.scope.partitions + 1;
     const failedTasks = this.failed.size;
@@ -117,7 +120,7 @@ class InProcessRun {
       failedTasks,
       completedTasks: startedTasks - failedTasks,
     };
-    return { runId: RUN_ID, rounds: this.rounds, counts };
+    return { runId: RUN_ID, rounds: this.rounds, metrics: this.metrics, counts };
   }
 }
 

@@ -2,17 +2,26 @@ import { appendFileSync, closeSync, fdatasync, ftruncateSync, openSync } from 'n
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Counts, TaskId } from '#api/report.js';
+import type { Metrics } from '#api/steps.js';
 import { isTypedArray } from '#api/values.js';
 import { noCounts } from '#engine/failure.js';
 import type { RunEvent } from './events.js';
 import { toJson } from './json.js';
 import { endsMidLine, readJsonLines } from './lines.js';
 
+/** JSON holds NaN and the infinities as text. */
+export type StoredMetrics = Record<string, number | string>;
+
+export function toMetrics(stored: StoredMetrics = {}): Metrics {
+  return Object.fromEntries(Object.entries(stored).map(([name, value]) => [name, Number(value)]));
+}
+
 /** What a log says of the run so far. */
 export interface History {
   /** The last round in the log, or -1. */
   round: number;
-  metrics?: Record<string, number | string>;
+  /** The last value of each. */
+  metrics?: StoredMetrics;
   counts: Counts;
   /** The time of the last event. */
   time?: number;
@@ -28,7 +37,7 @@ export async function readHistory(path: string): Promise<History> {
     if ('counts' in event) history.counts = event.counts;
     if (event.type !== 'round') continue;
     history.round = event.round;
-    history.metrics = event.metrics ?? history.metrics;
+    if (event.metrics) history.metrics = { ...history.metrics, ...event.metrics };
   }
   return history;
 }

@@ -17,6 +17,7 @@ import {
   writeAtomically,
 } from './files.js';
 import type { Holder } from './holder.js';
+import { toJson } from './json.js';
 import { lockHolder, takeLock } from './lock.js';
 import { RUN_ID } from './run-names.js';
 import type { Bundle, Outcome, RunRecord } from './run-record.js';
@@ -179,7 +180,7 @@ export class RunFolder {
   }
 
   writeOutcome(outcome: Outcome): void {
-    writeAtomically(join(this.path, 'outcome.json'), JSON.stringify(outcome, null, 2));
+    writeAtomically(join(this.path, 'outcome.json'), toJson(outcome, 2));
   }
 
   /** Readies an ended run for another driver. */

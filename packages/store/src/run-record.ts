@@ -1,4 +1,5 @@
 import type { Report } from '#api/report.js';
+import type { StoredMetrics } from './event-log.js';
 
 /** `run.json`: how a run was started. */
 export interface RunRecord {
@@ -11,6 +12,8 @@ export interface RunRecord {
   /** The file that defines a sweep or a pipeline. */
   file?: string;
   job: string;
+  /** Which algorithm of imru/ml the job is, or null. Older folders lack it: read it with `storedAlgorithm`. */
+  algorithm?: string | null;
   /** The URL of the job's module. */
   module: string;
   createdAt: number;
@@ -29,5 +32,5 @@ export interface Bundle {
   sourceMap: string;
 }
 
-/** A report, less its result. */
-export type Outcome = Omit<Report, 'result'>;
+/** A report, less its result. Older folders have their metrics in the log alone. */
+export type Outcome = Omit<Report, 'result' | 'metrics'> & { metrics?: StoredMetrics };

@@ -1,6 +1,7 @@
 import type { Report } from '#api/report.js';
 import type { Fields } from '#api/values.js';
 import { badOption } from '#engine/plan.js';
+import { storedAlgorithm } from '#store/algorithm.js';
 import { unreadable } from '#store/files.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
@@ -19,11 +20,11 @@ interface Ending {
 export async function resumeTraining(runId: string, out: string | undefined): Promise<Ending> {
   const folder = new RunFolder(homeOf(), runId);
   const refuse = (error: unknown) => Promise.reject(unreadable(folder.path, error));
-  const { job, module, cwd } = await Promise.resolve()
+  const { job, cwd } = await Promise.resolve()
     .then(() => folder.readRecord())
     .catch(refuse);
-  // A user's own job may have the same name.
-  const algorithm = ALGORITHMS.find(({ name }) => name === job && module.includes(`/packages/ml/dist/${name}/`));
+  const kind = storedAlgorithm(folder);
+  const algorithm = ALGORITHMS.find(({ name }) => name === kind);
   const formatResult: Ending['formatResult'] =
     algorithm && ((result, metrics) => algorithm.summarize(result) + formatHeldOut(metrics));
   if (out === undefined) return { formatResult };

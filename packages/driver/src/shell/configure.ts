@@ -1,4 +1,5 @@
 import { encodeValue } from '#engine/codec.js';
+import type { Metrics } from '#api/steps.js';
 import type { Plan } from '#engine/plan.js';
 import type { Fault } from '#protocol/faults.js';
 import type { TraceSettings } from '#protocol/messages.js';
@@ -18,6 +19,8 @@ export interface OpenRun {
   resumed: boolean;
   /** The length of the event log's whole lines. */
   logBytes: number;
+  /** The last value of each metric in that log. */
+  metrics?: Metrics;
   faults: Fault[];
   options: ResumeOptions;
   runtime: Runtime;

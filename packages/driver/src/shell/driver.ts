@@ -39,7 +39,9 @@ export class Driver {
 
   constructor(private readonly run: OpenRun) {
     this.stacks = new StackMapper(run.bundle.sourceMap);
-    this.recorder = new Recorder(run.folder, run.logBytes, (error) => this.dispatch({ type: 'abort', error }));
+    this.recorder = new Recorder(run.folder, run.logBytes, run.metrics ?? {}, (error) =>
+      this.dispatch({ type: 'abort', error }),
+    );
   }
 
   /** `earlier` are events from before the run had a driver. Nothing of the run is left running when it resolves. */

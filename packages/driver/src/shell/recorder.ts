@@ -1,4 +1,5 @@
 import type { ErrorReport, Report } from '#api/report.js';
+import type { Metrics } from '#api/steps.js';
 import { decodeValue } from '#engine/codec.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import { saveCheckpoint } from '#store/checkpoints.js';
@@ -21,6 +22,7 @@ export class Recorder {
   constructor(
     private readonly folder: RunFolder,
     wholeLogBytes: number,
+    private metrics: Metrics,
     private readonly onFailure: (error: ErrorReport) => void,
   ) {
     try {
@@ -32,6 +34,7 @@ export class Recorder {
 
   /** A gap would be worse than an early end: a resume fills in whatever follows the log's last round. */
   add(event: RunEvent): void {
+    if (event.type === 'round' && event.metrics) this.metrics = { ...this.metrics, ...event.metrics };
     if (!this.failure) this.log.add(event);
   }
 
@@ -78,12 +81,13 @@ export class Recorder {
 
   private reportOf({ status, rounds, counts, result, error }: Ending): Report {
     const { runId } = this.folder;
-    if (!result) return { runId, status, rounds, result: undefined, counts, error };
+    const { metrics } = this;
+    if (!result) return { runId, status, rounds, result: undefined, metrics, counts, error };
     if (!this.success) {
       const value = decodeValue(result);
       this.success = { result: value, resultHash: fingerprint(value) };
     }
-    return { runId, status, rounds, ...this.success, counts };
+    return { runId, status, rounds, ...this.success, metrics, counts };
   }
 
   private enqueue(write: () => void | Promise<void>): Promise<boolean> {

@@ -1,7 +1,8 @@
-import { defineJob, sum } from '#api';
+import { sum } from '#api';
 import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '#api';
 import { loadRatings, planRatings } from '#data';
 import type { RatingsPart } from '#data';
+import { algorithmJob } from '../algorithm-job.js';
 import { filesOf } from '../names/list-params.js';
 import { mergeTallies } from '../names/tally.js';
 import { AlsMapper } from './mapper.js';
@@ -40,7 +41,7 @@ const reduce: Reducer<Answer> = {
 };
 
 /** Matrix factorisation of explicit ratings, by alternating least squares. */
-export const als: Job<AlsParams, AlsResult> = defineJob({
+export const als: Job<AlsParams, AlsResult> = algorithmJob({
   module: import.meta.url,
   name: 'als',
   params,

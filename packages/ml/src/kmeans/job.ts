@@ -1,5 +1,6 @@
-import { defineJob, sum } from '#api';
+import { sum } from '#api';
 import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '#api';
+import { algorithmJob } from '../algorithm-job.js';
 import { mergeCensus } from '../table/census.js';
 import { loadParts, planParts } from '../table/partition.js';
 import type { Parts, Tables } from '../table/partition.js';
@@ -31,7 +32,7 @@ class KMeansLoader implements DataLoader<Tables, Parts, Settings> {
 const reduce: Reducer<Answer> = { census: mergeCensus, drawn: mergeDraws, assignment: sum, heldOut: sum };
 
 /** k-means clustering: a k-means|| start, then Lloyd rounds. */
-export const kmeans: Job<KMeansParams, KMeansResult> = defineJob({
+export const kmeans: Job<KMeansParams, KMeansResult> = algorithmJob({
   module: import.meta.url,
   name: 'kmeans',
   params,

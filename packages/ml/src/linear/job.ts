@@ -1,5 +1,6 @@
-import { defineJob, sum } from '#api';
+import { sum } from '#api';
 import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '#api';
+import { algorithmJob } from '../algorithm-job.js';
 import { scratchBytes } from '../blocks/dense.js';
 import { mergeCensus } from '../table/census.js';
 import { mergeMoments } from '../table/moments.js';
@@ -36,7 +37,7 @@ const reduce: Reducer<Answer> = {
 };
 
 /** Least squares and ridge regression, by a tall-skinny QR and iterative refinement. */
-export const linear: Job<LinearParams, LinearResult> = defineJob({
+export const linear: Job<LinearParams, LinearResult> = algorithmJob({
   module: import.meta.url,
   name: 'linear',
   params,

@@ -1,5 +1,6 @@
-import { defineJob, sum } from '#api';
+import { sum } from '#api';
 import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '#api';
+import { algorithmJob } from '../algorithm-job.js';
 import { scratchBytes } from '../blocks/dense.js';
 import { mergeCensus } from '../table/census.js';
 import { mergeMoments } from '../table/moments.js';
@@ -34,7 +35,7 @@ const reduce: Reducer<Answer> = {
 };
 
 /** Binary and multinomial logistic regression, by preconditioned L-BFGS. */
-export const logistic: Job<LogisticParams, LogisticResult> = defineJob({
+export const logistic: Job<LogisticParams, LogisticResult> = algorithmJob({
   module: import.meta.url,
   name: 'logistic',
   params,

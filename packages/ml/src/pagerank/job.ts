@@ -1,7 +1,8 @@
-import { defineJob, sum } from '#api';
+import { sum } from '#api';
 import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '#api';
 import { loadGraph, planGraph } from '#data';
 import type { Graph, GraphPart } from '#data';
+import { algorithmJob } from '../algorithm-job.js';
 import { filesOf } from '../names/list-params.js';
 import { mergeTallies } from '../names/tally.js';
 import { PageRankMapper } from './mapper.js';
@@ -24,7 +25,7 @@ class GraphLoader implements DataLoader<Graph, GraphPart, Settings> {
 const reduce: Reducer<Answer> = { rows: sum, census: mergeTallies, received: sum };
 
 /** PageRank as LDBC Graphalytics defines it. */
-export const pagerank: Job<PageRankParams, PageRankResult> = defineJob({
+export const pagerank: Job<PageRankParams, PageRankResult> = algorithmJob({
   module: import.meta.url,
   name: 'pagerank',
   params,
