@@ -21,6 +21,11 @@ export interface Context<P = unknown> {
 export interface PlanContext<P = unknown> extends Context<P> {
   /** True when the user chose `partitions` for this run, false when it is the job's default. */
   readonly requested: boolean;
+  /**
+   * Present on a fleet. Returns a copy of what `make` returned for the same `key` in an earlier run of this code, if the
+   * files that it touched through its own `files` are unchanged. The key and the value must travel.
+   */
+  readonly reuse?: <T>(key: unknown, make: (context: Pick<Context, 'files' | 'logger'>) => Promise<T>) => Promise<T>;
 }
 
 export interface MapContext<Data = unknown, P = unknown, Descriptor = unknown> extends Context<P> {
@@ -41,6 +46,11 @@ export interface UpdateContext<Input = unknown, State = unknown, P = unknown> ex
 export interface DataLoader<Data = unknown, Descriptor = unknown, P = unknown> {
   /** Runs once, on the driver's machine, and returns one descriptor per partition. */
   plan?(context: PlanContext<P>): Awaitable<readonly Descriptor[]>;
+  /**
+   * Lets the runs of a fleet share a partition's data. It returns a value that travels and names all that `load` depends
+   * on, or undefined to load afresh. Files that either touches through `context.files` are watched for changes.
+   */
+  key?(partition: Partition<Descriptor>, context: Context<P>): unknown;
   /** Must be deterministic. */
   load(partition: Partition<Descriptor>, context: Context<P>): Awaitable<Data>;
   dispose?(): Awaitable<void>;
