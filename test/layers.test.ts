@@ -15,7 +15,8 @@ const FLOORS = {
   driver: ['protocol', 'store'],
   workflow: ['driver'],
   dashboard: ['store'],
-  data: ['api'],
+  cells: ['api'],
+  data: ['cells'],
   ml: ['data'],
   cli: ['workflow', 'dashboard', 'ml'],
 };

@@ -1,14 +1,4 @@
-const MAX_CHARACTERS = 40;
-const MAX_NAMES = 20;
-
-export function quote(text: string): string {
-  return JSON.stringify(text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text);
-}
-
-export function list(names: readonly string[]): string {
-  const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '';
-  return names.slice(0, MAX_NAMES).join(', ') + more;
-}
+export { list, quote } from '#cells';
 
 /** What bytes that are not UTF-8 decode to. */
 export const UNDECODED = '\ufffd';

@@ -1,0 +1,43 @@
+import type { Source } from '#cells';
+
+/** Where one file keeps each field, and how it writes its cells. Two fields may have one column. */
+export interface Binding extends Source {
+  readonly indexes: readonly number[];
+  /** The fields whose text is true or false. In any other, those are words. */
+  readonly truths?: readonly number[] | undefined;
+}
+
+/** Takes the rows of a part, whatever format they come from. `where` names a row, for a message. */
+export interface RowSink {
+  /** For each field, whether a plain number may be written straight to its place in `row`. */
+  readonly numeric: readonly boolean[];
+  readonly row: Float64Array;
+  readonly dropMissing: boolean;
+  /** Takes any other cell of the row in hand, or returns false to have the whole row given to `add`. */
+  cell(field: number, bytes: Buffer, start: number, end: number, binding: Binding): boolean;
+  /** Appends the row in hand. */
+  keep(): void;
+  drop(): void;
+  /** Keeps a row, drops it, or says what is wrong with it. */
+  add(cells: readonly unknown[], binding: Binding, where: () => string): void;
+  /** Many rows, with a column for each field. A Float64Array has NaN for a missing cell, and a time as seconds. */
+  addColumns(columns: readonly ArrayLike<unknown>[], binding: Binding, where: (row: number) => string): void;
+}
+
+/** Learns from a table's rows while the driver scans them. */
+export interface RowWatch {
+  /** For each field, whether it is taken to hold numbers. */
+  readonly numeric: readonly boolean[];
+  /** The fields whose values are still being learnt. The list may shrink during a scan. */
+  readonly watched: readonly number[];
+  /** The fields whose cells `see` and `seeColumns` look at. */
+  readonly needed: readonly number[];
+  /** A row need not be shown if this holds for all its watched cells. */
+  knows(field: number, bytes: Buffer, start: number, end: number): boolean;
+  see(cells: readonly unknown[], binding: Binding, where: () => string): void;
+  seeColumns(
+    columns: readonly (ArrayLike<unknown> | undefined)[],
+    binding: Binding,
+    where: (row: number) => string,
+  ): void;
+}
