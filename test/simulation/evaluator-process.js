@@ -42,6 +42,7 @@ export class EvaluatorProcess {
       enter: (task, announce) => {
         if (announce) this.#output(() => this.stderr.send(() => driver.hear({ type: 'running', evaluator: id, task })));
       },
+      follow: (_task, _announce, work) => work(),
       injectFault: (action) => (action === 'kill' ? world.chaos.crash(this) : world.chaos.freeze(this)),
     });
   }

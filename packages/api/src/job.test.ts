@@ -14,6 +14,8 @@ test.each([
   [{ module: '/jobs/a.ts' }, 'set `module: import.meta.url`'],
   [{ params: [1] }, '`params` must be an object of defaults or a Standard Schema'],
   [{ partitions: 0.5 }, '`partitions` must be a whole number above 0'],
+  [{ concurrency: 0 }, '`concurrency` must be a whole number above 0'],
+  [{ balance: 'yes' }, '`balance` must be true or false'],
   [{ map: () => 1 }, '`map` must be a class'],
   [{ update: new Part() }, '`update` must be a class'],
   [{ data: [1, 2] }, '`data` must be a class'],

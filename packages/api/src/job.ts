@@ -34,6 +34,10 @@ export interface JobDefinition<P = object, Input = unknown, Output = unknown, U 
   configure?: (container: Container) => void;
   /** Packages that cannot be bundled, such as native addons. Each host resolves them. */
   external?: readonly string[];
+  /** How many of an evaluator's async maps may be under way at once, for mappers that mostly wait. Default 1. */
+  concurrency?: number;
+  /** Lets partitions move from slow evaluators to others. A mapper must keep no state outside its snapshot. */
+  balance?: boolean;
 }
 
 declare const types: unique symbol;
@@ -49,7 +53,20 @@ const JOB = Symbol.for('imru.Job');
 /** The brand points to the job itself, which tells it from a copy. */
 type Branded = Pick<Job, 'module' | 'name' | 'partitions'> & { [JOB]?: Branded };
 const DEFAULT_PARTITIONS = 8;
-const FIELDS = ['module', 'name', 'params', 'partitions', 'data', 'map', 'reduce', 'update', 'configure', 'external'];
+const FIELDS = [
+  'module',
+  'name',
+  'params',
+  'partitions',
+  'data',
+  'map',
+  'reduce',
+  'update',
+  'configure',
+  'external',
+  'concurrency',
+  'balance',
+];
 
 export function defineJob<P extends object, Input, Output, U extends UpdateFunction>(
   definition: JobDefinition<P, Input, Output, U>,
@@ -94,9 +111,12 @@ function findProblem(job: JobDefinition): string | undefined {
   if (job.params !== undefined && !isRecord(job.params) && !('~standard' in Object(job.params))) {
     return '`params` must be an object of defaults or a Standard Schema';
   }
-  if (job.partitions !== undefined && !(Number.isInteger(job.partitions) && job.partitions > 0)) {
-    return '`partitions` must be a whole number above 0';
+  for (const field of ['partitions', 'concurrency'] as const) {
+    const count = job[field];
+    if (count !== undefined && !(Number.isInteger(count) && count > 0))
+      return `\`${field}\` must be a whole number above 0`;
   }
+  if (job.balance !== undefined && typeof job.balance !== 'boolean') return '`balance` must be true or false';
   if (!isClass(job.map)) return '`map` must be a class with a map() method';
   if (!isClass(job.update)) return '`update` must be a class with initialize() and update() methods';
   if (job.data !== undefined && !isClass(job.data)) return '`data` must be a class with a load() method';

@@ -13,13 +13,16 @@ export class SharedInput {
   constructor(
     readonly value: unknown,
     readonly round: number,
+    /** Whether several maps may be under way at once. */
+    private readonly overlapping = false,
   ) {
     if (round === 1) this.print = fingerprint(value);
   }
 
   assertUnchanged(): void {
     if (this.print === undefined || fingerprint(this.value) === this.print) return;
-    throw new CodedError('INPUT_MUTATED', 'map() changed its input, which other partitions share; change a copy');
+    const who = this.overlapping ? 'map(), or one under way beside it,' : 'map()';
+    throw new CodedError('INPUT_MUTATED', `${who} changed its input, which other partitions share; change a copy`);
   }
 }
 

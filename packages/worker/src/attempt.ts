@@ -21,11 +21,11 @@ class Halted extends Error {}
 /** What the tasks of one evaluator share in one attempt: their links, their faults, and the way they stop. */
 export class Attempt {
   readonly exchange: Exchange;
+  halted = false;
   private readonly sockets: PeerSockets;
   private readonly calls: number[];
   private arrival?: Arrival;
   private wake?: () => void;
-  private halted = false;
   private round = 0;
   private breathedAt = 0;
 
@@ -52,6 +52,11 @@ export class Attempt {
       this.arrival = arrival;
       this.notify();
     });
+  }
+
+  /** Whether the driver is told which task is entered. */
+  get announce(): boolean {
+    return this.round <= this.start.markUntilRound;
   }
 
   receive(frame: ReceivedFrame): void {
@@ -86,7 +91,7 @@ export class Attempt {
       now = this.breathedAt = this.ports.now();
     }
     if (this.halted) throw new Halted();
-    const announce = this.round <= this.start.markUntilRound;
+    const { announce } = this;
     this.ports.enter(task, announce);
     // An announcement is a write, which may wait for the driver. That is not the task's time.
     this.spans?.begin(phase, task === 'update' ? NO_SUBJECT : task, round, announce ? this.ports.now() : now);
@@ -147,7 +152,7 @@ export class Attempt {
     this.notify();
   }
 
-  private fail(task: TaskId, error: unknown, override?: Partial<Failure>): void {
+  fail(task: TaskId, error: unknown, override?: Partial<Failure>): void {
     const failure = { ...toFailure(error), ...override };
     this.ports.tell({ type: 'failed', attempt: this.scope.attempt, task, failure });
     this.halt();

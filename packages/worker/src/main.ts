@@ -49,6 +49,7 @@ const ports: Ports = {
   files: network && files,
   loadJob: ({ code, module, name }) => loadBundledJob(code, module, name),
   enter: (task, announce) => output.enter(task, announce),
+  follow: (task, announce, work) => output.follow(task, announce, work),
   injectFault: (action) => process.kill(process.pid, action === 'kill' ? 'SIGKILL' : 'SIGSTOP'),
 };
 

@@ -7,8 +7,10 @@ import { Phase } from '#engine/spans.js';
 import type { Arrival } from '#protocol/exchange.js';
 import type { Setup, StartMappers } from '#protocol/messages.js';
 import type { Attempt, Role } from './attempt.js';
+import { mapOverlapping } from './overlap.js';
+import type { MapOne } from './overlap.js';
 
-/** An evaluator's mappers. They run one at a time, in partition order. */
+/** An evaluator's mappers. They start in partition order, and run one at a time unless the job has `concurrency`. */
 export class Mappers implements Role {
   readonly finished: Promise<void>;
   private readonly tasks = new Map<number, MapTask>();
@@ -67,30 +69,35 @@ export class Mappers implements Role {
     const { round, snapshot } = arrival;
     const { attempt } = this;
     const { ports, scope, spans } = attempt;
-    const input = new SharedInput(arrival.value, round);
+    const concurrency = Math.min(scope.job.concurrency ?? 1, this.tasks.size);
+    const input = new SharedInput(arrival.value, round, concurrency > 1);
     // The promise that brought it may have aged while it waited, and would keep the input until a full collection.
     arrival.value = undefined;
     const snapshots: [number, Uint8Array][] = [];
     let costMs = 0;
     let left = this.tasks.size;
-    for (const [index, task] of this.tasks) {
+    const mapOne: MapOne = async (index, task, turn) => {
+      attempt.reach(index, 'broadcast');
+      attempt.reach(index, 'map');
+      const output = await task.map(input);
+      turn(Phase.reduce, index);
       const borrow = --left === 0 && !snapshot;
-      await attempt.step(index, Phase.map, round, async () => {
-        attempt.reach(index, 'broadcast');
-        attempt.reach(index, 'map');
-        const output = await task.map(input);
-        spans?.begin(Phase.reduce, index, round);
-        const partial = liftOutput(scope.job.reduce, output, { chunkBytes: this.setup.chunkBytes, borrow });
-        if (snapshot) {
-          const before = ports.now();
-          spans?.begin(Phase.checkpoint, index, round, before);
-          snapshots.push([index, await task.snapshot()]);
-          costMs += ports.now() - before;
-          spans?.begin(Phase.reduce, index, round);
-        }
-        attempt.reach(index, 'reduce');
-        attempt.exchange.contribute(index, partial);
-      });
+      const partial = liftOutput(scope.job.reduce, output, { chunkBytes: this.setup.chunkBytes, borrow });
+      if (snapshot) {
+        const before = ports.now();
+        turn(Phase.checkpoint, index);
+        snapshots.push([index, await task.snapshot()]);
+        costMs += ports.now() - before;
+        turn(Phase.reduce, index);
+      }
+      attempt.reach(index, 'reduce');
+      attempt.exchange.contribute(index, partial);
+    };
+    if (concurrency > 1) await mapOverlapping(attempt, round, this.tasks, concurrency, mapOne);
+    else {
+      const turn = (phase: Phase, index: number): void => spans?.begin(phase, index, round);
+      for (const [index, task] of this.tasks)
+        await attempt.step(index, Phase.map, round, () => mapOne(index, task, turn));
     }
     if (snapshot) ports.tell({ type: 'snapshots', attempt: scope.attempt, round, snapshots, costMs });
   }

@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import type { TaskId } from '#api/report.js';
 import { createLogger } from '#engine/logging.js';
 import type { Note } from '#protocol/launch.js';
+import { TaskContext } from './task-context.js';
 import { writeErrorLine } from './write-error-line.js';
 
 const MAX_LINE_LENGTH = 64 * 1024;
@@ -15,6 +16,9 @@ export class Output {
   /** Stays after a task returns, for what its timers and callbacks print. */
   private latest?: TaskId;
   private uncaught?: string;
+  private readonly context = new TaskContext((task, announce) => {
+    if (task !== this.running) this.enter(task, announce);
+  });
 
   constructor() {
     this.capture('stdout');
@@ -39,6 +43,10 @@ export class Output {
     this.running = task;
     this.latest = task ?? this.latest;
     if (announce) this.write({ imru: 'running', imruTask: task } satisfies Note);
+  }
+
+  follow<T>(task: TaskId, announce: boolean, work: () => Promise<T>): Promise<T> {
+    return this.context.follow(task, announce, work);
   }
 
   private capture(stream: 'stdout' | 'stderr'): void {

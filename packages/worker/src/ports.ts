@@ -28,5 +28,7 @@ export interface Ports {
   loadJob(code: JobCode): Promise<Job>;
   /** Whose code runs from now on, if anyone's. With `announce`, the driver learns it too. */
   enter(task: TaskId | undefined, announce: boolean): void;
+  /** Runs a task's code beside other tasks': each callback that it sets off counts as entering the task again. */
+  follow<T>(task: TaskId, announce: boolean, work: () => Promise<T>): Promise<T>;
   injectFault(action: 'kill' | 'freeze'): void;
 }

@@ -56,6 +56,12 @@ export class SpanRecorder {
     if (this.length === settings.batchSpans || this.lastDuration[phase]! >= settings.intervalMs) this.flush();
   }
 
+  /** Changes what the open span stands for. */
+  relabel(phase: Phase, subject: number): void {
+    this.current.phase = phase;
+    this.current.subject = subject;
+  }
+
   end(now = this.ports.now()): void {
     if (!this.busy) return;
     const { current } = this;
