@@ -12,7 +12,6 @@ import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
 import { exit } from './streams.js';
 import { addTrace } from './trace.js';
-import { addTrain } from './train/command.js';
 import { addPipeline, addSweep } from './workflow/commands.js';
 
 const { version, description } = JSON.parse(
@@ -42,7 +41,9 @@ Examples:
 Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
   );
 addRun(program);
-addTrain(program);
+const train = program.command('train').description('train a model on your files');
+// Its subcommands load every algorithm, which other commands need not wait for.
+if (process.argv.includes('train')) (await import('./train/command.js')).addAlgorithms(train);
 addPredict(program);
 addSweep(program);
 addPipeline(program);

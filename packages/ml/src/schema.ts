@@ -1,5 +1,3 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
-
 export interface Rule {
   /** Completes "must be". */
   readonly expected: string;
@@ -38,28 +36,4 @@ export function resultOf(algorithm: string, fields: Record<string, Rule>): Rule 
     accepts: (value) =>
       Object.entries(fields).every(([name, { accepts }]) => accepts((value as Record<string, unknown> | null)?.[name])),
   };
-}
-
-/**
- * A Standard Schema from one rule for each parameter, which spares every job's bundle a validation library. `implied`
- * gives the defaults that follow from other parameters.
- */
-export function defineParams<Given extends object, Defaults extends Partial<Given>>(
-  rules: Record<keyof Given, Rule>,
-  defaults: Defaults,
-  implied?: (unchecked: Partial<Given>) => Partial<Given>,
-): StandardSchemaV1<Given, Given & Defaults> {
-  const validate = (input: unknown) => {
-    const entries = [implied?.(input ?? {}), input].flatMap((fields) => Object.entries(fields ?? {}));
-    const given = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
-    const issues = Object.keys(given)
-      .filter((name) => !Object.hasOwn(rules, name))
-      .map((name) => ({ path: [name], message: `is not a parameter; they are ${Object.keys(rules).join(', ')}` }));
-    for (const [name, { expected, accepts, required }] of Object.entries<Rule>(rules)) {
-      if (name in given ? !accepts(given[name]) : required)
-        issues.push({ path: [name], message: `${name in given ? '' : 'is required, and '}must be ${expected}` });
-    }
-    return issues.length ? { issues } : { value: { ...defaults, ...given } as Given & Defaults };
-  };
-  return { '~standard': { version: 1, vendor: 'imru', validate } };
 }

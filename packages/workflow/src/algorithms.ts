@@ -1,27 +1,33 @@
 // To this package, imru/ml is a file of jobs like any other: it is found by its path and loaded when one is named.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isJob } from '#api/job.js';
+import { algorithmOf } from '#api/job.js';
 import type { Job } from '#api/job.js';
-import type { Fields } from '#api/values.js';
+import type { PreparedJob } from '#driver/bundle/prepare-job.js';
+import { storedAlgorithm } from '#store/algorithm.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { Search } from '#store/workflow/records.js';
 import { decodeValue } from '#engine/codec.js';
 
 const LIBRARY = new URL('../../ml/dist/', import.meta.url).href;
 
-interface Library extends Fields {
+interface Library {
   saveModel(path: string, model: { kind: string; result: unknown; schema?: object }): Promise<void>;
 }
 
 const library = (): Promise<Library> => import(`${LIBRARY}index.js`) as Promise<Library>;
 
 export async function algorithms(): Promise<Job[]> {
-  return Object.values(await library()).filter(isJob);
+  const { ALGORITHMS } = (await import(`${LIBRARY}algorithms.js`)) as { ALGORITHMS: { job: Job }[] };
+  return ALGORITHMS.map(({ job }) => job);
 }
 
-export function isAlgorithm(module: string): boolean {
-  return module.includes('/packages/ml/dist/');
+/** The job of a stored sweep. An algorithm whose bundle is from before they said what they are is made to say so. */
+export function asStored(job: Job, folder: RunFolder): Job {
+  const { module } = folder.readRecord();
+  if (algorithmOf(job, module) || !storedAlgorithm(folder)) return job;
+  const params = { ...job.params, inputs: ['file', 'validate'] };
+  return { ...job, params, [Symbol.for('imru.algorithm')]: module };
 }
 
 export interface DataPath {
@@ -35,11 +41,12 @@ export interface DataPath {
 
 /** The files, folders and globs that an algorithm's parameters name, fixed or searched. Any other job has none. */
 export function dataOf(
-  module: string,
+  { job, module }: PreparedJob,
   definition: Partial<Pick<Search, 'params' | 'space'>>,
   folder: string,
 ): DataPath[] {
-  return (isAlgorithm(module) ? ['file', 'validate'] : []).flatMap((name) => {
+  const inputs = algorithmOf(job, module) ? (job.params as { inputs: string[] }).inputs : [];
+  return inputs.flatMap((name) => {
     const searched = definition.space?.[name];
     const values: unknown[] = searched && 'values' in searched ? [...searched.values] : [definition.params?.[name]];
     const field = [searched ? 'space' : 'params', name];

@@ -2,17 +2,17 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CodedError } from '#api/errors.js';
 import { badOption } from '#engine/plan.js';
+import { storedAlgorithm } from '#store/algorithm.js';
 import { fitsInJson } from '#store/event-log.js';
 import { writeAtomically } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
-import { isAlgorithm, saveModel } from './algorithms.js';
+import { saveModel } from './algorithms.js';
 
 /** Writes the result of a run that has succeeded: as a model file if it is an algorithm's, and else as JSON. */
 export async function saveResult(path: string, folder: RunFolder): Promise<void> {
-  const { module } = folder.readRecord();
   const result = await folder.readResult();
-  if (isAlgorithm(module)) return saveModel(path, folder, result);
+  if (storedAlgorithm(folder)) return saveModel(path, folder, result);
   if (!fitsInJson(result)) {
     throw new CodedError('BAD_VALUE', `the result is too large for ${path}; let the job write it with writePartition`);
   }

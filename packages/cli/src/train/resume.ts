@@ -7,9 +7,6 @@ import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import { checkOut } from '../out-flag.js';
 import type { ReportStyle } from '../report.js';
-import { ALGORITHMS } from './algorithms.js';
-import { saveRun } from './model-output.js';
-import { formatHeldOut } from './summary.js';
 
 interface Ending {
   formatResult?: ReportStyle<unknown>['formatResult'];
@@ -20,16 +17,17 @@ interface Ending {
 export async function resumeTraining(runId: string, out: string | undefined): Promise<Ending> {
   const folder = new RunFolder(homeOf(), runId);
   const refuse = (error: unknown) => Promise.reject(unreadable(folder.path, error));
-  const { job, cwd } = await Promise.resolve()
-    .then(() => folder.readRecord())
-    .catch(refuse);
-  const kind = storedAlgorithm(folder);
-  const algorithm = ALGORITHMS.find(({ name }) => name === kind);
-  const formatResult: Ending['formatResult'] =
-    algorithm && ((result, metrics) => algorithm.summarize(result) + formatHeldOut(metrics));
+  const kind = await Promise.resolve(folder).then(storedAlgorithm).catch(refuse);
+  const { job, cwd } = folder.readRecord();
+  const algorithm = kind && (await import('#ml/algorithms.js')).findAlgorithm(kind);
+  if (!algorithm) {
+    if (out === undefined) return {};
+    throw badOption(`--out needs a run of \`imru train\`, and ${runId} ran ${job}; use --json`);
+  }
+  const { inputsOf, saveRun, summarizer } = await import('./ending.js');
+  const formatResult = summarizer(algorithm);
   if (out === undefined) return { formatResult };
-  if (!algorithm) throw badOption(`--out needs a run of \`imru train\`, and ${runId} ran ${job}; use --json`);
-  const { file, validate } = (await folder.readPlan().catch(refuse)).params as Fields;
-  await checkOut(out, [file, validate], cwd);
+  const { params } = await folder.readPlan().catch(refuse);
+  await checkOut(out, inputsOf(algorithm, params as Fields), cwd);
   return { formatResult, onSuccess: (report) => saveRun(out, report) };
 }

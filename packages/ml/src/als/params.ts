@@ -1,49 +1,50 @@
-import type { RatingsOptions } from '#data';
+import { HOLD_OUT } from '../hold-out/params.js';
 import { recordOf } from '../names/by-name.js';
-import { LIST_RULES, PATHS } from '../names/list-params.js';
-import type { ListParams } from '../names/list-params.js';
-import { FLAG, NOT_NEGATIVE, NUMBERS, TEXT, defineParams, resultOf, wholeNumber } from '../schema.js';
+import { LIST_PARAMS, READING as group } from '../names/list-params.js';
+import { choice, defineParams, names, number, paths, text, toggle, value } from '../params.js';
+import type { Given, Resolved } from '../params.js';
+import { NOT_NEGATIVE, NUMBERS, resultOf, wholeNumber } from '../schema.js';
 
 export type FactorsByName = Readonly<Record<string, readonly number[]>>;
 
-export interface AlsParams extends ListParams, Pick<RatingsOptions, 'label' | 'decimal' | 'dropMissing'> {
-  /** How many factors each user and item has. */
-  rank: number;
-  /** The penalty, for each rating, on its user's and its item's squared factors. By default it follows the noise. */
-  l2?: number;
-  /** The most alternations, each of which solves for the users and then for the items. Default 100. */
-  maxRounds?: number;
-  /** It ends once an alternation lowers the loss by less than this share, so never with 0. Default 1e-4. */
-  tol?: number;
-  /** Held-out ratings, for the metric `validationRmse`. */
-  validate?: string | readonly string[];
-  /** An earlier result to start from. */
-  init?: { readonly l2: number; readonly users: FactorsByName; readonly items: FactorsByName };
+interface Start {
+  readonly l2: number;
+  readonly users: FactorsByName;
+  readonly items: FactorsByName;
+  readonly userBiases?: Readonly<Record<string, number>>;
+  readonly itemBiases?: Readonly<Record<string, number>>;
 }
 
-const DEFAULTS = { maxRounds: 100, tol: 1e-4 };
 const MAX_RANK = 1000;
-
-export type Settings = AlsParams & typeof DEFAULTS;
+const RANK = {
+  expected: `a whole number from 1 to ${MAX_RANK}`,
+  accepts: (rank: unknown) => wholeNumber(1).accepts(rank) && Number(rank) <= MAX_RANK,
+};
 
 export const FACTORS = recordOf(NUMBERS);
 
-export const params = defineParams<AlsParams, typeof DEFAULTS>(
-  {
-    ...LIST_RULES,
-    label: TEXT,
-    decimal: { expected: '"." or ","', accepts: (value) => value === '.' || value === ',' },
-    dropMissing: FLAG,
-    rank: {
-      expected: `a whole number from 1 to ${MAX_RANK}`,
-      accepts: (value) => wholeNumber(1).accepts(value) && Number(value) <= MAX_RANK,
-      required: true,
-    },
-    l2: NOT_NEGATIVE,
-    maxRounds: wholeNumber(1),
-    tol: NOT_NEGATIVE,
-    validate: PATHS,
-    init: resultOf('als', { l2: NOT_NEGATIVE, users: FACTORS, items: FACTORS }),
-  },
-  DEFAULTS,
-);
+export const params = defineParams({
+  file: paths({ help: 'rows of a user, an item and a rating: files, folders or globs' }),
+  rank: number(RANK, { as: 'r', help: 'how many factors each user and item has', required: true }),
+  l2: number(NOT_NEGATIVE, {
+    as: 'x',
+    help: 'the penalty on squared factors, for each rating (default: follows the noise)',
+  }),
+  biases: toggle({ help: 'add the mean, and a bias for each user and item, which suits sparse ratings' }),
+  maxRounds: number(wholeNumber(1), { help: 'the most alternations between users and items', default: 100 }),
+  tol: number(NOT_NEGATIVE, {
+    as: 't',
+    help: 'stop when an alternation lowers the loss by less than this share',
+    default: 1e-4,
+  }),
+  columns: names({ group, as: 'user,item', help: 'the columns of names, by name or position' }),
+  label: text({ group, as: 'column', help: 'the column of ratings' }),
+  dropMissing: toggle({ group, help: 'leave out rows that lack a user, an item or a rating' }),
+  decimal: choice(['.', ','], { group, as: 'mark', help: '"." or "," (default: detected)' }),
+  ...LIST_PARAMS,
+  ...HOLD_OUT,
+  init: value<Start>(resultOf('als', { l2: NOT_NEGATIVE, users: FACTORS, items: FACTORS })),
+});
+
+export type AlsParams = Given<typeof params>;
+export type Settings = Resolved<typeof params>;

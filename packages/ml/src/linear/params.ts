@@ -1,34 +1,26 @@
-import { FLAG, NOT_NEGATIVE, defineParams, resultOf, wholeNumber } from '../schema.js';
-import { TABLE_RULES } from '../table/params.js';
-import type { TableParams } from '../table/params.js';
+import { defineParams, number, toggle, value } from '../params.js';
+import type { Given, Resolved } from '../params.js';
+import { NOT_NEGATIVE, resultOf, wholeNumber } from '../schema.js';
+import { tableParams } from '../table/params.js';
 import { MODEL_FIELDS } from './result.js';
 import type { LinearResult } from './result.js';
 
-export interface LinearParams extends TableParams {
-  /** The loss is the summed squared error plus `l2` times the squared coefficients. Default 0. */
-  l2?: number;
-  /** With false, the fit goes through the origin. Default true. */
-  intercept?: boolean;
-  /** Default 20. It seldom takes more than 3. */
-  maxRounds?: number;
-  /** It has converged when a refinement changes the coefficients by less than this share. Default 1e-10. */
-  tol?: number;
-  /** An earlier result to start from. */
-  init?: Omit<LinearResult, 'rows'>;
-}
+export const params = defineParams({
+  l2: number(NOT_NEGATIVE, {
+    as: 'x',
+    help: 'adds X times the squared coefficients to the summed squared error',
+    default: 0,
+  }),
+  intercept: toggle({ help: 'fit through the origin', default: true }),
+  maxRounds: number(wholeNumber(1), { help: 'the most passes over the data', default: 20 }),
+  tol: number(NOT_NEGATIVE, {
+    as: 't',
+    help: 'stop when a refinement changes the coefficients by less than this share',
+    default: 1e-10,
+  }),
+  ...tableParams({ label: 'the column to predict (LIBSVM needs none)' }),
+  init: value<Omit<LinearResult, 'rows'>>(resultOf('linear', MODEL_FIELDS)),
+});
 
-const DEFAULTS = { l2: 0, intercept: true as boolean, maxRounds: 20, tol: 1e-10 };
-
-export type Settings = LinearParams & typeof DEFAULTS;
-
-export const params = defineParams<LinearParams, typeof DEFAULTS>(
-  {
-    ...TABLE_RULES,
-    l2: NOT_NEGATIVE,
-    intercept: FLAG,
-    maxRounds: wholeNumber(1),
-    tol: NOT_NEGATIVE,
-    init: resultOf('linear', MODEL_FIELDS),
-  },
-  DEFAULTS,
-);
+export type LinearParams = Given<typeof params>;
+export type Settings = Resolved<typeof params>;

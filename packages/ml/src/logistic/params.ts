@@ -1,31 +1,25 @@
-import { NOT_NEGATIVE, defineParams, resultOf, wholeNumber } from '../schema.js';
-import { TABLE_RULES } from '../table/params.js';
-import type { TableParams } from '../table/params.js';
+import { defineParams, number, value } from '../params.js';
+import type { Given, Resolved } from '../params.js';
+import { NOT_NEGATIVE, resultOf, wholeNumber } from '../schema.js';
+import { tableParams } from '../table/params.js';
 import { MODEL_FIELDS } from './result.js';
 import type { LogisticResult } from './result.js';
 
-export interface LogisticParams extends TableParams {
-  /** The loss is the summed log-loss plus `l2 / 2` times the squared coefficients. Default 1. */
-  l2?: number;
-  /** Default 1000. */
-  maxRounds?: number;
-  /** It has converged when the next step promises less than `tol²` of the loss. Default 1e-6. */
-  tol?: number;
-  /** An earlier result to start from. */
-  init?: Omit<LogisticResult, 'rows'>;
-}
+export const params = defineParams({
+  l2: number(NOT_NEGATIVE, {
+    as: 'x',
+    help: 'adds X/2 times the squared coefficients to the summed log-loss',
+    default: 1,
+  }),
+  maxRounds: number(wholeNumber(1), { help: 'the most passes over the data', default: 1000 }),
+  tol: number(NOT_NEGATIVE, {
+    as: 't',
+    help: 'stop when the next step promises less than T² of the loss',
+    default: 1e-6,
+  }),
+  ...tableParams({ label: 'the column of classes (LIBSVM needs none)' }),
+  init: value<Omit<LogisticResult, 'rows'>>(resultOf('logistic', MODEL_FIELDS)),
+});
 
-const DEFAULTS = { l2: 1, maxRounds: 1000, tol: 1e-6 };
-
-export type Settings = LogisticParams & typeof DEFAULTS;
-
-export const params = defineParams<LogisticParams, typeof DEFAULTS>(
-  {
-    ...TABLE_RULES,
-    l2: NOT_NEGATIVE,
-    maxRounds: wholeNumber(1),
-    tol: NOT_NEGATIVE,
-    init: resultOf('logistic', MODEL_FIELDS),
-  },
-  DEFAULTS,
-);
+export type LogisticParams = Given<typeof params>;
+export type Settings = Resolved<typeof params>;

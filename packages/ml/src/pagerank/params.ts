@@ -1,39 +1,44 @@
 import { recordOf } from '../names/by-name.js';
-import { LIST_RULES } from '../names/list-params.js';
-import type { ListParams } from '../names/list-params.js';
-import { NOT_NEGATIVE, defineParams, resultOf, wholeNumber } from '../schema.js';
-
-export interface PageRankParams extends ListParams {
-  /** What a row is: a source and a target, or a vertex and its neighbours. Default edges. */
-  format?: 'edges' | 'adjacency';
-  /** The chance of following an edge, not jumping to any vertex. Default 0.85. */
-  damping?: number;
-  /** The most iterations. Default 200. */
-  maxRounds?: number;
-  /** It ends once the ranks' absolute changes add up to less than this, so never with 0. Default 1e-9. */
-  tol?: number;
-  /** An earlier result to start from. */
-  init?: { readonly ranks: Readonly<Record<string, number>> };
-}
-
-const DEFAULTS = { damping: 0.85, maxRounds: 200, tol: 1e-9 };
-
-export type Settings = PageRankParams & typeof DEFAULTS;
+import { LIST_PARAMS, READING as group } from '../names/list-params.js';
+import { choice, defineParams, names, number, paths, text, toggle, value } from '../params.js';
+import type { Given, Resolved } from '../params.js';
+import { NOT_NEGATIVE, resultOf, wholeNumber } from '../schema.js';
 
 export const RANKS = recordOf(NOT_NEGATIVE);
 
-export const params = defineParams<PageRankParams & { validate?: never }, typeof DEFAULTS>(
-  {
-    ...LIST_RULES,
-    format: { expected: '"edges" or "adjacency"', accepts: (value) => value === 'edges' || value === 'adjacency' },
-    damping: {
-      expected: 'a number from 0 to 1',
-      accepts: (value) => NOT_NEGATIVE.accepts(value) && Number(value) <= 1,
-    },
-    maxRounds: wholeNumber(1),
-    tol: NOT_NEGATIVE,
-    init: resultOf('pagerank', { ranks: RANKS }),
-    validate: { expected: 'left out: PageRank predicts nothing that held-out rows could test', accepts: () => false },
+const CHANCE = {
+  expected: 'a number from 0 to 1',
+  accepts: (chance: unknown) => NOT_NEGATIVE.accepts(chance) && Number(chance) <= 1,
+};
+
+export const params = defineParams({
+  file: paths({ help: 'edge lists or adjacency lists: files, folders or globs' }),
+  damping: number(CHANCE, { as: 'd', help: 'the chance of following an edge', default: 0.85 }),
+  maxRounds: number(wholeNumber(1), { help: 'the most iterations', default: 200 }),
+  tol: number(NOT_NEGATIVE, {
+    as: 't',
+    help: "stop when the ranks' changes add up to less than this; 0 runs all of --max-rounds",
+    default: 1e-9,
+  }),
+  format: choice(['edges', 'adjacency'], {
+    group,
+    as: 'format',
+    help: '"edges": a source and a target; "adjacency": a vertex and its neighbours',
+  }),
+  columns: names({ group, as: 'source,target', help: 'the columns of an edge list, by name or position' }),
+  weight: text({ group, as: 'column', help: "the column of the edges' weights" }),
+  undirected: toggle({ group, help: 'each edge counts in both directions' }),
+  ...LIST_PARAMS,
+  init: value<{ readonly ranks: Readonly<Record<string, number>> }>(resultOf('pagerank', { ranks: RANKS })),
+  // Declared so that the refusal can give its reason.
+  validate: {
+    ...value<never>({
+      expected: 'left out: PageRank predicts nothing that held-out rows could test',
+      accepts: () => false,
+    }),
+    form: 'text',
   },
-  DEFAULTS,
-);
+});
+
+export type PageRankParams = Given<typeof params>;
+export type Settings = Resolved<typeof params>;

@@ -10,8 +10,8 @@ import type { StepFile } from './paths.js';
 /** An algorithm's data, with fields from the step. */
 export function stepData(folder: string, work: Work): DataPath[] {
   if (work.kind === 'command') return [];
-  if (work.kind === 'job') return dataOf(work.job.module, work, folder);
-  const data = dataOf(work.job.module, work.search, work.source.folder);
+  if (work.kind === 'job') return dataOf(work.job, work, folder);
+  const data = dataOf(work.job, work.search, work.source.folder);
   return data.map((it) => ({ ...it, field: ['sweep', ...it.field] }));
 }
 

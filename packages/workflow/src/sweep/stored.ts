@@ -8,6 +8,7 @@ import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { readSealed, writeSealed } from '#store/sealed-file.js';
 import type { Search } from '#store/workflow/records.js';
+import { asStored } from '../algorithms.js';
 import { setupOf } from '../options.js';
 import type { WorkflowOptions } from '../types.js';
 import type { LoadedSweep } from './load.js';
@@ -33,7 +34,7 @@ export async function readSweep(folder: RunFolder): Promise<SweepPlan> {
     const { job: name, module, cwd } = folder.readRecord();
     const bundle = folder.readBundle();
     const search = decodeValue((await readSealed(folder.file('workflow.bin'))).blobs[0]!) as Search;
-    const job = await loadBundledJob(bundle.code, module, name);
+    const job = asStored(await loadBundledJob(bundle.code, module, name), folder);
     const prepared = { job, module, bundle, stacks: new StackMapper(bundle.sourceMap) };
     return { job: prepared, search, cwd: existsSync(cwd) ? cwd : process.cwd() };
   } catch (error) {

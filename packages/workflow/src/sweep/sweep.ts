@@ -53,7 +53,7 @@ async function start(runId: string, definition: unknown, options: SweepOptions):
     partitions: options.partitions ?? written.partitions,
   };
   const plan = { job, search, cwd: source.folder };
-  for (const { field, path, isGlob } of dataOf(job.module, search, plan.cwd)) {
+  for (const { field, path, isGlob } of dataOf(job, search, plan.cwd)) {
     if (!isGlob && !existsSync(path)) throw refuse(source, field, `there is no file or folder ${path}`);
   }
   checkExports(options, plan, source.file);
@@ -62,7 +62,7 @@ async function start(runId: string, definition: unknown, options: SweepOptions):
 }
 
 export function checkExports({ out, csv }: SweepExports, { job, search, cwd }: SweepPlan, file?: string): void {
-  const data = dataOf(job.module, search, cwd).map(({ path }) => path);
+  const data = dataOf(job, search, cwd).map(({ path }) => path);
   const inputs = [fileURLToPath(job.module), ...data, ...(file ? [file] : [])];
   if (out !== undefined) checkTarget('--out', resolve(out), inputs);
   if (csv !== undefined) checkTarget('--csv', resolve(csv), inputs);

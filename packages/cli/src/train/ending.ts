@@ -1,14 +1,29 @@
+// How `imru train` and `imru resume` end a training run.
 import { InputError } from '#api/errors.js';
 import type { Report } from '#api/report.js';
+import type { Fields } from '#api/values.js';
 import { decodeValue } from '#engine/codec.js';
+import { saveModel } from '#ml';
+import type { Algorithm } from '#ml/algorithms.js';
 import type { ModelName } from '#ml/model/file.js';
+import type { ParamsSchema } from '#ml/params.js';
+import { formatHeldOut } from '#ml/summary.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
+import type { ReportStyle } from '../report.js';
 import { say } from '../streams.js';
+
+export function summarizer(algorithm: Algorithm): ReportStyle<unknown>['formatResult'] {
+  return (result, metrics) => algorithm.summarize(result) + formatHeldOut(metrics);
+}
+
+/** The values of the parameters that name files. */
+export function inputsOf({ job }: Algorithm, params: Fields): unknown[] {
+  return (job.params as ParamsSchema).inputs.map((name) => params[name]);
+}
 
 /** Saves a finished run's model, with the schema that its plan decided. */
 export async function saveRun(out: string, { runId, result }: Report): Promise<void> {
-  const { saveModel } = await import('#ml');
   const folder = new RunFolder(homeOf(), runId);
   const { inMemory, parts } = await folder.readPlan();
   const schema = inMemory ? undefined : (decodeValue(parts[0]!) as { schema?: object }).schema;

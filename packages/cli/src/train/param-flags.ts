@@ -1,0 +1,40 @@
+import { Option } from 'commander';
+import type { Command } from 'commander';
+import type { Param, Params } from '#ml/params.js';
+import { toNumber } from '../flags.js';
+
+/** A repeated flag adds to the list. */
+export const toNames = (text: string, earlier: string[] = []) => [...earlier, ...text.split(',')];
+
+const toSeparator = (text: string) => (/^(tab|\\t)$/i.test(text) ? '\t' : text);
+
+const PARSERS: Partial<Record<Param['form'], (text: string) => unknown>> = {
+  number: toNumber,
+  names: toNames,
+  separator: toSeparator,
+};
+const PLACEHOLDERS: Partial<Record<Param['form'], string>> = { number: 'n', names: 'a,b' };
+
+/** Each flag gives the parameter of the same name, in camelCase. The job applies the defaults and the rules. */
+export function addParamFlags(command: Command, params: Params): Command {
+  for (const [name, param] of Object.entries(params)) {
+    if (param.form === 'value') continue;
+    const option = new Option(flagOf(name, param), helpOf(param)).hideHelp(param.help === undefined);
+    const parse = PARSERS[param.form];
+    if (parse) option.argParser(parse);
+    command.addOption(option.helpGroup(param.group ?? 'Options:'));
+  }
+  return command;
+}
+
+function flagOf(name: string, { form, as = PLACEHOLDERS[form] ?? 'name', default: usual }: Param): string {
+  const words = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  if (form !== 'toggle') return `--${words} <${as}>`;
+  return usual ? `--no-${words}` : `--${words}`;
+}
+
+function helpOf({ form, help = '', default: usual }: Param): string {
+  if (usual === undefined || form === 'toggle') return help;
+  const isTiny = typeof usual === 'number' && usual > 0 && usual < 0.001;
+  return `${help} (default: ${isTiny ? usual.toExponential() : JSON.stringify(usual)})`;
+}

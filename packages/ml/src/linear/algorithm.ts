@@ -1,0 +1,14 @@
+import type { Algorithm } from '../algorithms.js';
+import { formatCoefficients, plural } from '../summary.js';
+import { linear } from './job.js';
+import type { LinearResult } from './result.js';
+
+export const algorithm: Algorithm<LinearResult> = {
+  job: linear,
+  description: 'predict a number, by least squares or ridge regression',
+  examples: ['wine.csv --label quality', 'houses.parquet --label price --one-hot town --l2 10 --out model.json'],
+
+  summarize({ rows, features, coefficients, intercept }) {
+    return `${formatCoefficients(features, [{ title: 'coefficient', coefficients, intercept }])}\n\n${plural(rows, 'row')}`;
+  },
+};
