@@ -7,6 +7,24 @@ export interface Placement {
   tasks: TaskId[];
 }
 
+/** A partition goes from one evaluator to another. */
+export interface Move {
+  partition: number;
+  from: number;
+  to: number;
+}
+
+/** One entry for each giver and taker, with the partitions that went that way. */
+export function groupMoves(moves: readonly Move[]): { from: number; to: number; partitions: number[] }[] {
+  const groups = new Map<string, { from: number; to: number; partitions: number[] }>();
+  for (const { partition, from, to } of moves) {
+    const group = groups.get(`${from} ${to}`) ?? { from, to, partitions: [] };
+    groups.set(`${from} ${to}`, group);
+    group.partitions.push(partition);
+  }
+  return [...groups.values()];
+}
+
 export interface FailureEvent {
   type: 'failure';
   attempt: number;
@@ -28,6 +46,8 @@ export type UntimedEvent =
   /** `afterRound` is the finished round that the attempt goes on from. */
   | { type: 'attempt'; attempt: number; afterRound: number; placement: Placement[]; counts: Counts }
   | RoundEvent
+  /** Partitions have moved, within the attempt. `placement` has the evaluators whose tasks changed. */
+  | { type: 'moved'; attempt: number; afterRound: number; moves: Move[]; placement: Placement[]; durationMs: number }
   | FailureEvent
   /** The attempt's tasks have stopped, and the next attempt opens after `delayMs` at the earliest. */
   | { type: 'recovery'; attempt: number; delayMs: number; counts: Counts }
