@@ -1,7 +1,9 @@
 import type { ThrownError } from '#api/report.js';
+import { groupMoves } from '#store/events.js';
 import type { RunEvent } from '#store/events.js';
 import { toJson } from '#store/json.js';
 import { plural } from '#store/plural.js';
+import { partitionsName } from '#store/trace/words.js';
 
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
@@ -40,6 +42,11 @@ export function formatEvent(event: RunEvent): string | undefined {
       );
     case 'attempt':
       return event.attempt > 0 ? `attempt ${event.attempt} goes on from round ${event.afterRound + 1}` : undefined;
+    case 'moved':
+      return groupMoves(event.moves)
+        .map(({ partitions, from, to }) => `${partitionsName(partitions)} from evaluator ${from} to ${to}`)
+        .map((move) => `after round ${event.afterRound}: moved ${move}`)
+        .join('\n');
     case 'failure':
       return `attempt ${event.attempt}: ${event.message}`;
     case 'recovery':

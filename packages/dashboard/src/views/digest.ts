@@ -16,7 +16,7 @@ export interface Evaluator {
   evaluator: number;
   host: string;
   pid: number;
-  /** In the last attempt that it took part in. */
+  /** Its latest. */
   tasks: TaskId[];
   lost: boolean;
 }
@@ -62,6 +62,7 @@ export class Digest {
         return this.evaluators.clear();
       case 'evaluator':
       case 'attempt':
+      case 'moved':
         for (const { evaluator, host, pid, tasks } of 'placement' in event
           ? event.placement
           : [{ ...event, tasks: [] }]) {

@@ -4,7 +4,7 @@ import { byHost } from './busy.js';
 import { endOf } from './model.js';
 import type { Row, Trace } from './model.js';
 import { PHASES } from './steps.js';
-import { rowName, subjectName, tasksName } from './words.js';
+import { moveName, rowName, subjectName, tasksName } from './words.js';
 
 export interface ChromeEvent {
   ph: 'M' | 'X' | 'i';
@@ -40,6 +40,9 @@ export function* chromeEvents(trace: Trace): Generator<ChromeEvent> {
   const instant = { ph: 'i', s: 'g', cat: 'driver', ...DRIVER } as const;
   for (const { at, attempt, message } of trace.failures) {
     yield { ...instant, name: 'failure', ts: micros(at), args: { attempt, message } };
+  }
+  for (const move of trace.moves) {
+    yield { ...instant, name: 'move', ts: micros(move.at), args: { afterRound: move.afterRound, of: moveName(move) } };
   }
   for (const { at, time } of trace.drivers.slice(1)) {
     yield { ...instant, name: 'resume', ts: micros(at), args: { time: new Date(time).toISOString() } };

@@ -28,6 +28,8 @@ interface Maps {
   partitions: Map<number, Partition>;
   matters: (excessMs: number) => boolean;
   mapMs: number;
+  /** Whether partitions have moved, which leaves their counts uneven on purpose. */
+  balanced: boolean;
 }
 
 function holdersOf(rows: Row[]): Row[] {
@@ -47,7 +49,7 @@ export function mappingMs({ rows, sums }: Trace, roomMs: number): number {
 }
 
 /** `share` says how much of the run the maps take. */
-export function diagnoseMaps({ rows, sums }: Trace, mapMs: number, share: string): Diagnosis {
+export function diagnoseMaps({ rows, sums, moves }: Trace, mapMs: number, share: string): Diagnosis {
   const partitions = new Map<number, Partition>();
   sums.partitions.forEach((times, index) => {
     if (!times) return;
@@ -55,7 +57,7 @@ export function diagnoseMaps({ rows, sums }: Trace, mapMs: number, share: string
     partitions.set(index, { index, rounds: count, meanMs: totalMs / count, typicalMs: Math.exp(logMs / count) });
   });
   const matters = (excessMs: number): boolean => excessMs >= Math.max(LEAST_MS, LEAST_SHARE * mapMs);
-  const maps = { holders: holdersOf(rows), partitions, matters, mapMs };
+  const maps = { holders: holdersOf(rows), partitions, matters, mapMs, balanced: moves.length > 0 };
   const { limit, sentence } = slowHost(maps) ?? slowPartition(maps) ?? placement(maps) ?? balance(maps);
   return { limit, sentence: `Maps take ${share}${sentence}.` };
 }
@@ -97,7 +99,7 @@ function slowPartition({ partitions, matters }: Maps): Diagnosis | undefined {
   };
 }
 
-function placement({ holders }: Maps): Diagnosis | undefined {
+function placement({ holders, balanced }: Maps): Diagnosis | undefined {
   const count = sum(holders.map(({ tasks }) => tasks.length));
   const most = Math.max(...holders.map(({ tasks }) => tasks.length));
   const hosts = [...byHost(holders)].map(([host, rows]) => ({ host, used: rows.length, cores: rows[0]!.cores ?? NaN }));
@@ -111,7 +113,7 @@ function placement({ holders }: Maps): Diagnosis | undefined {
     const sentence = `, with only ${plural(count, 'partition')} for ${cores} cores; raise --partitions`;
     return { limit: 'few-partitions', sentence };
   }
-  if (most < (1.25 * count) / holders.length) return undefined;
+  if (balanced || most < (1.25 * count) / holders.length) return undefined;
   const sentence = `, and ${count} partitions do not spread evenly over ${holders.length} evaluators; raise --partitions`;
   return { limit: 'uneven-partitions', sentence };
 }

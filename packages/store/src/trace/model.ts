@@ -39,6 +39,15 @@ export interface Failure {
   row?: Row;
 }
 
+/** Partitions that went from one evaluator to another, between two rounds. */
+export interface TracedMove {
+  at: number;
+  afterRound: number;
+  partitions: number[];
+  from: Row;
+  to: Row;
+}
+
 /** The time in which the run made no progress, after `attempt` failed. */
 export interface Recovery {
   attempt: number;
@@ -50,6 +59,7 @@ export interface Trace {
   rows: Row[];
   failures: Failure[];
   recoveries: Recovery[];
+  moves: TracedMove[];
   /** When each driver began, by the trace's clock and by the wall's. */
   drivers: { at: number; time: number }[];
   stepMs: number;

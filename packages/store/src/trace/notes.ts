@@ -1,7 +1,7 @@
 import type { Recovery, Row, Trace } from './model.js';
 import type { Note, Signed } from './records.js';
 
-export interface Outline extends Pick<Trace, 'rows' | 'failures' | 'recoveries' | 'drivers'> {
+export interface Outline extends Pick<Trace, 'rows' | 'failures' | 'recoveries' | 'moves' | 'drivers'> {
   rowOf(id: { driver: number; evaluator?: number }): Row | undefined;
 }
 
@@ -10,7 +10,14 @@ export function readNotes(notes: Signed<Note>[]): Outline {
   const rows = new Map<string, Row>();
   const recoveries = new Map<number, Recovery>();
   const keyOf = ({ driver, evaluator }: { driver: number; evaluator?: number }): string => `${driver}:${evaluator}`;
-  const outline: Outline = { rows: [], failures: [], recoveries: [], drivers: [], rowOf: (id) => rows.get(keyOf(id)) };
+  const outline: Outline = {
+    rows: [],
+    failures: [],
+    recoveries: [],
+    moves: [],
+    drivers: [],
+    rowOf: (id) => rows.get(keyOf(id)),
+  };
   const lose = (row: Row | undefined, at: number): void => {
     if (row?.fate === 'open') Object.assign(row, { fate: 'lost', to: at });
   };
@@ -22,6 +29,10 @@ export function readNotes(notes: Signed<Note>[]): Outline {
     } else if (note.type === 'row') {
       if (row) row.tasks = note.tasks;
       else rows.set(keyOf(note), newRow(rows.size, note));
+      for (const { from: evaluator, ...taken } of note.took ?? []) {
+        const from = outline.rowOf({ driver: note.driver, evaluator });
+        if (from && row) outline.moves.push({ ...taken, at: note.at, from, to: row });
+      }
     } else if (note.type === 'closed') {
       if (row?.fate === 'open') row.fate = 'closed';
     } else if (note.type === 'failure') {

@@ -10,12 +10,18 @@ const RECORD_HEAD_BYTES = 5;
 const BATCH_HEAD_BYTES = 28;
 const Kind = { note: 1, batch: 2, archive: 3 } as const;
 
+export interface Taken {
+  afterRound: number;
+  from: number;
+  partitions: number[];
+}
+
 /** What the driver saw. Notes are never dropped. Times are in milliseconds by the trace's clock. */
 export type Note =
   /** A driver has opened its first attempt, at `time` by the wall clock. */
   | { type: 'driver'; at: number; time: number }
-  /** An evaluator is given these tasks. */
-  | { type: 'row'; at: number; evaluator: number; host: string; cores?: number; tasks: TaskId[] }
+  /** An evaluator is given these tasks. `took` says which of them a move has brought. */
+  | { type: 'row'; at: number; evaluator: number; host: string; cores?: number; tasks: TaskId[]; took?: Taken[] }
   | { type: 'closed'; evaluator: number }
   | { type: 'failure'; at: number; attempt: number; message: string; evaluator?: number; lost: boolean }
   /** It replaces an earlier one for the same failed attempt. */

@@ -71,10 +71,11 @@ class Replay {
     const { outline, readings } = this;
     const latest = readings.reduce((attempt, { stage }) => Math.max(attempt, stage?.attempt ?? 0), 0);
     return outline.rows.reduce(
-      (key, { index, fate }) => {
+      (key, { index, fate, tasks }) => {
         const { stage } = readings[index]!;
         // One that closed without a span would otherwise keep every later driver's stages open.
-        if (fate === 'lost' || (fate === 'closed' && !stage)) return key;
+        // So would one that has given all its partitions away.
+        if (fate === 'lost' || tasks.length === 0 || (fate === 'closed' && !stage)) return key;
         const { attempt = latest, round = 0 } = stage ?? {};
         return attempt === latest ? Math.min(key, stageKey(attempt, round)) : key;
       },
@@ -124,12 +125,12 @@ export function fold(records: Records, count: number): Archive {
 export function toTrace(records: Records): Trace {
   const replay = new Replay(records);
   const { readings, tally } = replay;
-  const { rows, failures, recoveries, drivers } = replay.outline;
+  const { rows, failures, recoveries, moves, drivers } = replay.outline;
   const steps = replay.openSteps([]);
   for (const row of rows) Object.assign(row, { steps: steps.rows[row.index], detailFrom: readings[row.index]!.end });
   replay.read(records.batches);
 
-  const times = [...readings.map(({ through }) => through), ...[...failures, ...drivers].map(({ at }) => at)];
+  const times = [...readings.map(({ through }) => through), ...[...failures, ...moves, ...drivers].map(({ at }) => at)];
   const end = [...times, ...recoveries.map(({ to }) => to)].reduce((latest, time) => Math.max(latest, time), 0);
   for (const row of rows) {
     const { through, open } = readings[row.index]!;
@@ -140,5 +141,5 @@ export function toTrace(records: Records): Trace {
     tally.add(row.index, open.attempt, open);
   }
   tally.settle(Infinity);
-  return { rows, failures, recoveries, drivers, stepMs: steps.stepMs, end, sums: tally.sums };
+  return { rows, failures, recoveries, moves, drivers, stepMs: steps.stepMs, end, sums: tally.sums };
 }

@@ -2,7 +2,7 @@
 import { NO_SUBJECT, PHASE_NAMES, Phase, peerSubject } from '#engine/spans.js';
 import type { Span } from '#engine/spans.js';
 import { isUpdateRow } from './model.js';
-import type { Row } from './model.js';
+import type { Row, TracedMove } from './model.js';
 
 export function formatMs(ms: number): string {
   const short = (value: number): number => Number(value.toPrecision(3));
@@ -34,9 +34,17 @@ export function rangesOf(indexes: readonly number[]): string[] {
 
 /** Such as "update", "partition 3" or "partitions 0–3, 7". */
 export function tasksName(row: Row): string {
-  if (isUpdateRow(row)) return 'update';
-  const ranges = rangesOf(row.tasks as number[]);
-  return `partition${row.tasks.length === 1 ? '' : 's'} ${ranges.slice(0, 4).join(', ')}${ranges.length > 4 ? ', …' : ''}`;
+  return isUpdateRow(row) ? 'update' : partitionsName(row.tasks as number[]);
+}
+
+export function partitionsName(partitions: readonly number[]): string {
+  const ranges = rangesOf(partitions);
+  if (ranges.length === 0) return 'no partitions';
+  return `partition${partitions.length === 1 ? '' : 's'} ${ranges.slice(0, 4).join(', ')}${ranges.length > 4 ? ', …' : ''}`;
+}
+
+export function moveName({ partitions, from, to }: TracedMove): string {
+  return `${partitionsName(partitions)} from ${rowName(from)} to ${rowName(to)}`;
 }
 
 /** Empty for a span of the evaluator as a whole. */

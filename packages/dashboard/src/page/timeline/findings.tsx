@@ -5,7 +5,7 @@ import { endOf } from '#store/trace/model.js';
 import type { Trace } from '#store/trace/model.js';
 import { eachMs } from '#store/trace/outliers.js';
 import type { OutlierGroup } from '#store/trace/outliers.js';
-import { formatMs, formatRatio, rowName, subjectName } from '#store/trace/words.js';
+import { formatMs, formatRatio, moveName, rowName, subjectName } from '#store/trace/words.js';
 import { formatTime } from '../format.js';
 import { Card } from '../parts.js';
 import { Table } from '../table.js';
@@ -77,14 +77,23 @@ export function Incidents({ trace, onShow }: { trace: Trace; onShow: Show }) {
       const text = `from attempt ${attempt} ends, after ${formatMs(to - from)} without a new round`;
       return { at: to, range: { from: 2 * from - to, to: 2 * to - from }, kind: 'Recovery', text };
     }),
+    ...trace.moves.map((move) => {
+      return {
+        at: move.at,
+        range: around(move.at),
+        kind: 'Move',
+        text: `after round ${move.afterRound}: ${moveName(move)}`,
+      };
+    }),
     ...trace.drivers.slice(1).map(({ at, time }) => {
       return { at, range: around(at), kind: 'Resume', text: `at ${formatTime(time)}; the pause before it is left out` };
     }),
   ].sort((a, b) => a.at - b.at);
   if (entries.length === 0) return null;
+  const title = trace.moves.length > 0 ? 'Moves, failures and recoveries' : 'Failures and recoveries';
   return (
-    <Card title="Failures and recoveries">
-      <ul class="incidents" aria-label="Failures and recoveries">
+    <Card title={title}>
+      <ul class="incidents" aria-label={title}>
         {entries.map(({ at, range, kind, text }, i) => (
           <li key={i}>
             <span>

@@ -3,13 +3,14 @@ import { aggregate, knownMs, spanAfter, sum } from '#store/trace/busy.js';
 import { endOf } from '#store/trace/model.js';
 import type { Row, TracedSpan } from '#store/trace/model.js';
 import { eachMs } from '#store/trace/outliers.js';
-import { formatMs, formatRatio, formatShare, rowName, spanName } from '#store/trace/words.js';
+import { formatMs, formatRatio, formatShare, moveName, rowName, spanName } from '#store/trace/words.js';
 import { AXIS_HEIGHT } from './scene.js';
 import type { Lane, Scene } from './scene.js';
 import { formatMoment } from './viewport.js';
 
 /** How far from a thin thing the pointer may be, in pixels. */
 const REACH = 3;
+const MAX_MOVES = 8;
 
 export interface Hover {
   /** The first is its title. */
@@ -25,6 +26,9 @@ export function hoverAt(scene: Scene, x: number, y: number): Hover | undefined {
   const reachMs = REACH * msPerPixel;
   const failure = trace.failures.find(({ at }) => Math.abs(at - ms) <= reachMs);
   if (failure) return { lines: [`Failure in attempt ${failure.attempt}`, failure.message] };
+  const moves = trace.moves.filter(({ at }) => Math.abs(at - ms) <= reachMs);
+  if (moves[0])
+    return { lines: [`Moved after round ${moves[0].afterRound}`, ...moves.slice(0, MAX_MOVES).map(moveName)] };
   const lane = lanes[Math.floor((y - AXIS_HEIGHT) / scene.laneHeight)];
   const found = lane && inLane(scene, lane, ms, reachMs);
   const recovery = trace.recoveries.find(({ from, to }) => from <= ms && ms <= to);

@@ -26,6 +26,10 @@ export function Legend() {
         <b aria-hidden="true">✕</b>
         failure
       </li>
+      <li>
+        <span aria-hidden="true">↓</span>
+        move
+      </li>
     </ul>
   );
 }

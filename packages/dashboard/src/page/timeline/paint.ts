@@ -46,6 +46,7 @@ class Painter {
     this.unreported();
     this.bounds();
     this.failures();
+    this.moves();
     this.path();
     this.outliers();
   }
@@ -161,6 +162,19 @@ class Painter {
       const top = row && scene.yOf(row);
       const y = top === undefined ? AXIS_HEIGHT - 4 : top + scene.laneHeight / 2;
       this.outline(new Path2D(`M${this.x(at) - 4.5} ${y - 4.5}l9 9m0 -9l-9 9`), colors.red, 2.5);
+    }
+  }
+
+  /** An arrow from the giver's lane to the taker's. */
+  private moves(): void {
+    const { scene } = this;
+    for (const { at, from, to } of scene.trace.moves) {
+      const middleOf = (row: Row): number =>
+        (scene.yOf(row) ?? -scene.laneHeight / 2 + AXIS_HEIGHT) + scene.laneHeight / 2;
+      if (scene.yOf(from) === undefined && scene.yOf(to) === undefined) continue;
+      const [x, tail, head] = [this.x(at), middleOf(from), middleOf(to)];
+      const barb = head < tail ? 5 : -5;
+      this.outline(new Path2D(`M${x} ${tail}V${head}m-4 ${barb}l4 ${-barb}l4 ${barb}`), this.colors.text, 2);
     }
   }
 

@@ -57,7 +57,7 @@ export function lanesOf(rows: Row[], perHost: boolean): Lane[] {
       return { key: host, name: host, shortName: host, detail: plural(held.length, 'evaluator'), rows: held };
     });
   }
-  const rank = (row: Row): number => (isUpdateRow(row) ? -1 : Number(row.tasks[0]));
+  const rank = (row: Row): number => (isUpdateRow(row) ? -1 : Number(row.tasks[0] ?? Number.MAX_SAFE_INTEGER));
   const severalHosts = byHost(rows).size > 1;
   return rows
     .toSorted((a, b) => a.driver - b.driver || rank(a) - rank(b))
