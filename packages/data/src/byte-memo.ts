@@ -1,6 +1,6 @@
 const MAX_ENTRIES = 65_536;
 
-/** Remembers a whole number for each short run of bytes, so that a repeated label or category is decoded once. */
+/** Remembers a number for each short run of bytes, so that a repeated label or category is decoded once. */
 export class ByteMemo {
   private readonly entries = new Map<number, { bytes: Uint8Array; value: number }>();
 

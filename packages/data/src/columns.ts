@@ -1,6 +1,9 @@
 import { InputError } from '#api';
+import { nameKey } from '#cells';
 import { UNDECODED, list, quote } from './messages.js';
 import { holdsNumbers, isWord } from './numbers.js';
+
+export { nameKey };
 
 export interface Column {
   readonly index: number;
@@ -9,16 +12,6 @@ export interface Column {
   readonly cells: readonly string[];
   /** Where the format declares one: "numbers", or what else the column holds. */
   readonly type?: string;
-}
-
-/** What two spellings of one name have in common. NumPy puts a # before the first. */
-export function nameKey(name: string): string {
-  return name
-    .normalize('NFKC')
-    .trim()
-    .toLowerCase()
-    .replace(/^#\s+/, '')
-    .replace(/[\s_]+/g, ' ');
 }
 
 /** Finds columns by their exact names, or else by another spelling. */
@@ -34,15 +27,25 @@ export function columnFinder(columns: readonly Column[], path: string): (name: s
   };
 }
 
-export function namedColumns(path: string, columns: readonly Column[], names: readonly string[]): Column[] {
+/** What the user names: a whole number that is no column's name is a position, from 1. */
+export function namedColumns(
+  path: string,
+  columns: readonly Column[],
+  names: readonly string[],
+  byPosition = true,
+): Column[] {
   const find = columnFinder(columns, path);
   return names.map((name) => {
-    const match = find(name);
+    const match = find(name) ?? (byPosition && isPosition(name) ? columns[Number(name) - 1] : undefined);
     if (match) return match;
     const present = columns.map((column) => column.name);
     const fix = present.some((text) => text.includes(UNDECODED)) ? '; save the file as UTF-8' : '';
     throw new InputError(`${path} has no column ${quote(name)}; its columns are ${list(present)}${fix}`);
   });
+}
+
+export function isPosition(name: string): boolean {
+  return /^\s*[1-9]\d*\s*$/.test(name);
 }
 
 export function isNumeric({ type, cells }: Column): boolean {

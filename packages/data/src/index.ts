@@ -1,9 +1,12 @@
-export { encodeRows } from './encode-rows.js';
-export { readTable } from './read-table.js';
-export { loadTable, planTable } from './tables.js';
+export { featureNames } from '#cells';
+export { explainDropped } from './cell.js';
+export { encodeRows, mergeSurveys, schemaOfSurvey, surveyRows, tableOfRows } from './memory-rows.js';
+export type { RowOptions, RowSurvey } from './memory-rows.js';
+export { localContext, readTable } from './read-table.js';
+export { loadTable, planTable, scanTable } from './tables.js';
 export { writePartition } from './write-partition.js';
 export type { PartitionContent, WritePartitionOptions } from './write-partition.js';
-export { featureNames } from './table.js';
+export { rowPositions } from './table.js';
 export type {
   DenseTable,
   SparseTable,

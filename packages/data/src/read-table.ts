@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Files } from '#api';
-import type { Notices, Table, TableOptions } from './table.js';
+import type { Notices, Table, TableOptions, TablePlanContext } from './table.js';
 import { loadTable, planTable } from './tables.js';
 
 const files: Files = {
@@ -11,8 +11,13 @@ const files: Files = {
   },
 };
 
+/** What `planTable`, `loadTable` and `scanTable` need outside a job. */
+export function localContext(logger: Notices = { warn() {} }, partitions?: number): TablePlanContext {
+  return { files, logger, partitions: partitions ?? 1, requested: partitions !== undefined };
+}
+
 /** Reads a table outside a job, one part at a time. `logger` gets the notices. */
 export async function* readTable(options: TableOptions, logger?: Notices): AsyncGenerator<Table> {
-  const context = { files, logger: logger ?? { warn() {} }, partitions: 1, requested: false };
+  const context = localContext(logger);
   for (const part of await planTable(options, context)) yield await loadTable(part, context);
 }

@@ -62,7 +62,7 @@ test('the first rows decide the types, whichever files hold them', async () => {
 });
 
 test.each([
-  ['10\n9\n+9\n9.0\n-0\n0', [0, 9, 10], [2, 1, 1, 1, 0, 0], /^$/],
+  ['10\n9\n+9\n9.0\n-0\n0', [0, 9, 10], [2, 1, 1, 1, 0, 0], /"-0" and "0" are one number.* --text/],
   ['b\nB\n-\nnone', ['-', 'B', 'b', 'none'], [2, 1, 0, 3], /line 3, column "y": "B" is another class than "b"/],
   ['red\nｒｅｄ.', ['red', 'ｒｅｄ.'], [0, 1], /"ｒｅｄ." is another class than "red"/],
   ['10\n9\n9\noops', ['10', '9', 'oops'], [0, 1, 1, 2], /line 5, column "y": "oops" is a class of its own/],

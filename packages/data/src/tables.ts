@@ -1,6 +1,6 @@
 import { InputError } from '#api';
-import type { Context } from '#api';
-import { DenseBuilder } from './dense/builder.js';
+import type { Context, Files } from '#api';
+import { TableBuilder } from './dense/builder.js';
 import { planDense } from './dense/plan.js';
 import type { DensePart } from './dense/plan.js';
 import type { DenseReader } from './dense/reader.js';
@@ -9,7 +9,13 @@ import { decideFormat } from './format.js';
 import { loadLibsvm } from './libsvm/load.js';
 import { planLibsvm } from './libsvm/plan.js';
 import type { SparsePart } from './libsvm/plan.js';
+import { schemaOf } from './shared-schema.js';
+import type { Destination, Reading, TableWriter } from './table-writer.js';
 import type { Allocate, Table, TableOptions, TablePart, TablePlanContext } from './table.js';
+
+/** A batch of this size stays in the processor's cache. */
+const BATCH_VALUES = 65_536;
+const SPARSE_ROW_VALUES = 32;
 
 // Loaded on demand, so that an evaluator sets up only the parser that it needs.
 const READERS: Record<DensePart['format'], () => Promise<{ reader: DenseReader }>> = {
@@ -34,14 +40,32 @@ export async function planTable(options: TableOptions, context: TablePlanContext
 
 /** For a loader's `load`: reads one part. `allocate` lets the caller say where a dense table's values live. */
 export async function loadTable(
-  descriptor: TablePart,
+  part: TablePart,
   { files }: Pick<Context, 'files'>,
   allocate?: Allocate,
 ): Promise<Table> {
+  return (await write(part, files, { allocate })).table();
+}
+
+/** Reads one part without holding it. A batch's arrays are written again once `visit` returns. */
+export async function scanTable(
+  part: TablePart,
+  { files }: Pick<Context, 'files'>,
+  visit: (batch: Table) => void,
+  batchRows = Math.ceil(
+    BATCH_VALUES / Math.max(1, (part as Reading).sparse ? SPARSE_ROW_VALUES : part.schema.featureCount),
+  ),
+): Promise<void> {
+  if (!Number.isInteger(batchRows) || batchRows < 1)
+    throw new InputError(`a batch needs a whole number of rows, not ${batchRows}`);
+  (await write(part, files, { batches: { rows: batchRows, visit } })).flush();
+}
+
+async function write(descriptor: TablePart, files: Files, destination: Destination): Promise<TableWriter> {
   const part = descriptor as DensePart | SparsePart;
-  if (part.format === 'libsvm') return loadLibsvm(part, files);
+  if (part.format === 'libsvm') return loadLibsvm(part, files, destination);
   const { reader } = await READERS[part.format]();
-  const builder = new DenseBuilder(part, part.rows, allocate);
+  const builder = new TableBuilder({ ...part, schema: schemaOf(part) }, destination);
   for (const piece of part.pieces) await reader.load(piece, files, builder);
-  return builder.finish();
+  return builder.writer;
 }

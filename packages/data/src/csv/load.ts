@@ -1,7 +1,7 @@
 import { InputError } from '#api';
 import type { Files } from '#api';
 import { DROP } from '../cell.js';
-import type { DenseBuilder } from '../dense/builder.js';
+import type { RowSink } from '../sink.js';
 import { quote } from '../messages.js';
 import { isNumber } from '../numbers.js';
 import { readSegment } from '../text/segment.js';
@@ -14,18 +14,19 @@ export interface CsvPiece extends Segment {
   readonly layout: Layout;
 }
 
-export function loadCsv(piece: CsvPiece, files: Files, builder: DenseBuilder): Promise<void> {
+export function loadCsv(piece: CsvPiece, files: Files, builder: RowSink): Promise<void> {
   const plain = new PlainRowReader(piece.layout, builder);
+  const distinct = new Set(piece.layout.indexes).size === piece.layout.indexes.length;
   return readSegment(piece, files, ({ bytes, records }) => {
     for (const { start, end, line, blank } of records) {
       if (blank) continue;
-      if (plain.read(bytes, start, end)) builder.keep();
+      if (distinct && plain.read(bytes, start, end)) builder.keep();
       else parseRow(bytes.subarray(start, end), line, piece, builder);
     }
   });
 }
 
-function parseRow(bytes: Buffer, line: number, { path, layout }: CsvPiece, builder: DenseBuilder): void {
+function parseRow(bytes: Buffer, line: number, { path, layout }: CsvPiece, builder: RowSink): void {
   const { separator, width, firstLine } = layout;
   const where = `${path}, line ${line}`;
   const { cells, wellQuoted } = splitRecord(bytes, separator);
@@ -33,7 +34,7 @@ function parseRow(bytes: Buffer, line: number, { path, layout }: CsvPiece, build
 
   // With a cell too few or too many, there is no telling which column each of the others belongs to.
   const short = cells.length < width;
-  if (short && builder.reading.dropMissing) return builder.drop();
+  if (short && builder.dropMissing) return builder.drop();
   if (short || cells.slice(width).some((cell) => cell.trim())) {
     const found = cells.length === 1 ? '1 cell' : `${cells.length} cells`;
     const fix = short ? `complete the row, or ${DROP}` : `put quotes around a cell that holds ${quote(separator)}`;

@@ -4,10 +4,12 @@ import { parseNumber } from '../numbers.js';
 import { PlainRowReader } from './plain-row.js';
 
 const row = new Float64Array(1);
+const cell = (field, bytes, start, end, { format }) =>
+  !Number.isNaN((row[field] = parseNumber(bytes.toString('utf8', start, end), format)));
 const readerFor = (decimal) =>
   new PlainRowReader(
     { separator: ';', format: { decimal, chosen: false }, width: 2, indexes: [1] },
-    { fields: [{}], row },
+    { numeric: [true], row, cell },
   );
 const readers = { '.': readerFor('.'), ',': readerFor(',') };
 

@@ -1,8 +1,5 @@
-import { ByteMemo } from '../byte-memo.js';
-import { MISSING } from '../categories.js';
-import type { DenseBuilder } from '../dense/builder.js';
-import { parseNumber, truthOf } from '../numbers.js';
 import { readNumber } from '../read-number.js';
+import type { RowSink } from '../sink.js';
 import { CellCursor } from './cell-cursor.js';
 import type { Layout } from './layout.js';
 
@@ -17,34 +14,28 @@ export class PlainRowReader {
   private readonly direct: boolean;
   /** For each cell its field. */
   private readonly slots: Int32Array;
-  private readonly memos: readonly (ByteMemo | undefined)[];
-  private readonly row: Float64Array;
 
   constructor(
     private readonly layout: Layout,
-    { fields, row }: Pick<DenseBuilder, 'fields' | 'row'>,
+    private readonly sink: RowSink,
   ) {
-    const { separator, format, width, indexes, truths } = layout;
+    const { separator, format, width, indexes } = layout;
     this.cursor = new CellCursor(separator);
     this.mark = format.decimal.charCodeAt(0);
     this.direct = !/[\d.eE+-]/.test(separator) && separator !== format.decimal;
     this.slots = new Int32Array(width).fill(UNUSED);
     indexes.forEach((index, slot) => (this.slots[index] = slot));
-    this.memos = fields.map(({ categories }, field) => {
-      if (categories) return new ByteMemo((text) => categories.find(text, format));
-      return truths?.includes(field) ? new ByteMemo((text) => truthOf(text) ?? MISSING) : undefined;
-    });
-    this.row = row;
   }
 
   /** Fills the builder's row, or returns false to leave the record to the parser. */
   read(bytes: Buffer, start: number, end: number): boolean {
-    const { cursor, slots, memos, row, mark, direct } = this;
+    const { cursor, slots, mark, direct } = this;
+    const { numeric, row } = this.sink;
     const { separator } = cursor;
     let at = start;
     for (let cell = 0; cell < slots.length; cell++) {
       const slot = slots[cell]!;
-      if (direct && slot !== UNUSED && memos[slot] === undefined) {
+      if (direct && slot !== UNUSED && numeric[slot]) {
         const stop = readNumber(bytes, at, end, mark, row, slot);
         if ((stop >= end || bytes[stop] === separator) && !Number.isNaN(row[slot])) {
           at = stop + 1;
@@ -59,14 +50,7 @@ export class PlainRowReader {
   }
 
   private readCell(bytes: Buffer, slot: number): boolean {
-    const { row, mark } = this;
     const { start, end, escaped } = this.cursor;
-    const memo = this.memos[slot];
-    if (escaped) return false;
-    if (memo) return (row[slot] = memo.get(bytes, start, end)!) !== MISSING;
-    if (readNumber(bytes, start, end, mark, row, slot) < end || Number.isNaN(row[slot])) {
-      row[slot] = parseNumber(bytes.toString('utf8', start, end), this.layout.format);
-    }
-    return !Number.isNaN(row[slot]);
+    return !escaped && this.sink.cell(slot, bytes, start, end, this.layout);
   }
 }

@@ -1,6 +1,6 @@
 import { InputError } from '#api';
 import type { DenseReader, OpenFile, Scanner } from '../dense/reader.js';
-import type { Survey } from '../dense/survey.js';
+import type { RowWatch } from '../sink.js';
 import { quote } from '../messages.js';
 import { holdsTruths } from '../numbers.js';
 import type { TableOptions, TablePlanContext } from '../table.js';
@@ -77,7 +77,7 @@ class CsvScanner implements Scanner<CsvPiece> {
     separator: string,
     shape: Shape,
     indexes: readonly number[],
-    survey: Survey,
+    survey: RowWatch,
   ): Layout {
     const { options, precedent } = this;
     const { header, columns, rows } = shape;
@@ -86,7 +86,7 @@ class CsvScanner implements Scanner<CsvPiece> {
         'the first column has no name and is used as column1; if it numbers the rows, choose with --columns',
       );
     }
-    const numeric = indexes.filter((_, i) => !survey.fields[i]!.categorical);
+    const numeric = indexes.filter((_, i) => survey.numeric[i]);
     const usual = precedent!.separator === separator ? precedent!.decimal : undefined;
     const decimal = options.decimal ?? detectDecimal({ path, separator, rows }, numeric, usual);
     this.precedent = { ...precedent!, decimal: precedent!.decimal ?? decimal };
@@ -97,11 +97,10 @@ class CsvScanner implements Scanner<CsvPiece> {
     return layout;
   }
 
-  private async scan(file: TextFile, layout: Layout, { rows }: Shape, survey: Survey) {
-    const watch = survey.watched.length > 0 ? new CategoryWatch(layout, survey) : undefined;
+  private async scan(file: TextFile, layout: Layout, { rows }: Shape, survey: RowWatch) {
     const audit = new RowAudit(layout);
     const visit = (block: Block) => {
-      watch?.see(block);
+      if (survey.watched.length > 0) new CategoryWatch(layout, survey).see(block);
       audit.see(block);
     };
     await this.index.scan(file, { separator: layout.separator }, visit, rows[0]);

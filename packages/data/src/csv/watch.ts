@@ -1,5 +1,4 @@
-import { ByteMemo } from '../byte-memo.js';
-import type { Survey } from '../dense/survey.js';
+import type { RowWatch } from '../sink.js';
 import type { Block } from '../text/records.js';
 import { CellCursor } from './cell-cursor.js';
 import { splitRecord } from './cells.js';
@@ -12,19 +11,14 @@ const QUOTE = 34;
 export class CategoryWatch {
   private readonly cursor: CellCursor;
   /** By cell, up to the last that is watched. */
-  private readonly memos: readonly (ByteMemo | undefined)[];
+  private readonly memos: readonly (number | undefined)[];
   private readonly firstWatched: number;
 
   constructor(
     private readonly layout: Layout,
-    private readonly survey: Survey,
+    private readonly survey: RowWatch,
   ) {
-    const memos = new Map(
-      survey.watched.map(({ field, values }) => [
-        layout.indexes[field]!,
-        new ByteMemo((text) => (values.has(text) ? 1 : undefined)),
-      ]),
-    );
+    const memos = new Map(survey.watched.map((field) => [layout.indexes[field]!, field]));
     this.cursor = new CellCursor(layout.separator);
     this.memos = Array.from({ length: Math.max(...memos.keys()) + 1 }, (_, cell) => memos.get(cell));
     this.firstWatched = Math.min(...memos.keys());
@@ -49,7 +43,8 @@ export class CategoryWatch {
       at = cursor.step(bytes, at, end) + 1;
       if (at === 0) return false;
       const memo = memos[cell];
-      if (memo && (cursor.escaped || !memo.get(bytes, cursor.start, cursor.end))) return false;
+      if (memo !== undefined && (cursor.escaped || !this.survey.knows(memo, bytes, cursor.start, cursor.end)))
+        return false;
     }
     return true;
   }
@@ -64,7 +59,7 @@ export class CategoryWatch {
       let at = stop;
       while (at > start && bytes[at - 1] !== separator) at--;
       const memo = cell < this.memos.length ? this.memos[cell] : undefined;
-      if (memo && !memo.get(bytes, at, stop)) return false;
+      if (memo !== undefined && !this.survey.knows(memo, bytes, at, stop)) return false;
       stop = at - 1;
     }
     return true;

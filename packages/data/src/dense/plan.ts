@@ -1,20 +1,23 @@
 import { InputError } from '#api';
+import { featureCountOf } from '#cells';
 import { columnFinder, isNumeric, namedColumns } from '../columns.js';
 import type { Column } from '../columns.js';
 import { list, quote } from '../messages.js';
 import { cutRows, partitionCount } from '../partition-count.js';
-import type { TableFormat, TableOptions, TablePart, TablePlanContext, TableSchema } from '../table.js';
-import type { Reading } from './builder.js';
-import { chooseFields } from './fields.js';
+import type { TableFormat, TableOptions, TablePlanContext } from '../table.js';
+import { carriersOf } from '../shared-schema.js';
+import type { SchemaCarrier } from '../shared-schema.js';
+import type { Reading } from '../table-writer.js';
+import { chooseFields } from './choose-fields.js';
 import type { Field } from './fields.js';
 import { SAMPLE_ROWS } from './reader.js';
 import type { DenseReader, OpenFile } from './reader.js';
+import { concludeSurvey, rulesOf } from './schema.js';
 import { Survey } from './survey.js';
 
-export interface DensePart extends TablePart, Reading {
+export interface DensePart extends Reading, SchemaCarrier {
   /** Of the files, which need not be the schema's. */
   readonly format: Exclude<TableFormat, 'libsvm'>;
-  readonly rows: number;
   readonly pieces: readonly unknown[];
 }
 
@@ -42,7 +45,11 @@ export async function planDense(
   if (!first)
     throw new InputError(paths.length > 1 ? `none of the ${paths.length} files has rows: ${emptiness}` : emptiness);
 
-  const survey = new Survey(chooseFields(first.path, pool(sampled), options, logger), options.dropMissing ?? false);
+  const survey = new Survey(
+    chooseFields(first.path, pool(sampled), options, logger),
+    rulesOf(format, options),
+    options,
+  );
   const inFirst = columnFinder(first.columns, first.path);
   const scan = (file: OpenFile) => {
     const indexes = bind(file, survey.fields);
@@ -59,12 +66,15 @@ export async function planDense(
     if (typeof file !== 'string') await scan(file);
   }
 
-  const fields = survey.finish(logger);
-  const schema = options.schema ?? { format, ...describeFields(fields), ...form };
-  const reading = { schema, labelled: fields.at(-1)!.isLabel, dropMissing: survey.dropMissing };
-  const count = partitionCount(scanner.rows(), schema.featureCount, context);
-  const cuts = cutRows(scanner.rows(), count);
-  return scanner.cut(count).map((pieces, i) => ({ ...reading, format, rows: cuts[i]!.end - cuts[i]!.start, pieces }));
+  const reading = concludeSurvey(survey, scanner.rows(), options, logger);
+  const schema = options.schema ? reading.schema : { ...reading.schema, ...form };
+  const values = reading.sparse ? featureCountOf({ ...schema, codes: true }) : schema.featureCount;
+  const count = partitionCount(scanner.rows(), values, context);
+  const [cuts, carrierOf] = [cutRows(scanner.rows(), count), carriersOf(schema)];
+  return scanner.cut(count).map((pieces, i) => {
+    const { start, end } = cuts[i]!;
+    return { ...reading, ...carrierOf(i), format, firstRow: start, rows: end - start, pieces };
+  });
 }
 
 /** The first file's columns with the table's first cells, so that small files are typed as one large file is. */
@@ -79,7 +89,8 @@ function pool(files: readonly OpenFile[]): Column[] {
 function bind({ path, columns }: OpenFile, fields: readonly Field[]): number[] {
   const names = fields.map(({ name }) => name);
   const taken = new Map<number, string>();
-  return namedColumns(path, columns, names).map(({ index, name }, i) => {
+  return namedColumns(path, columns, names, false).map(({ index, name }, i) => {
+    if (fields[i]!.role === 'kept' || fields[i]!.role === 'weight') return index;
     if (taken.has(index)) {
       throw new InputError(
         `${path}: column ${quote(name)} would be both ${quote(taken.get(index)!)} and ${quote(names[i]!)}; add the other`,
@@ -88,16 +99,4 @@ function bind({ path, columns }: OpenFile, fields: readonly Field[]): number[] {
     taken.set(index, names[i]!);
     return index;
   });
-}
-
-function describeFields(fields: readonly Field[]): Pick<TableSchema, 'columns' | 'featureCount' | 'label'> {
-  const columns = fields
-    .filter(({ isLabel }) => !isLabel)
-    .map(({ name, categories }) => ({ name, ...(categories && { categories: categories.map(String) }) }));
-  const label = fields.find(({ isLabel }) => isLabel);
-  return {
-    columns,
-    featureCount: columns.reduce((count, { categories }) => count + (categories?.length ?? 1), 0),
-    ...(label && { label: { name: label.name, ...(label.categories && { classes: label.categories }) } }),
-  };
 }

@@ -1,36 +1,128 @@
+import { InputError } from '#api';
+import { DATE_PARTS, UNSEEN } from '#cells';
+import { ByteMemo } from '../byte-memo.js';
 import { CategorySurvey } from '../categories.js';
-import { categoryOf } from '../cell.js';
-import { numberAt } from './fields.js';
-import type { Binding, Field } from './fields.js';
-import type { Notices } from '../table.js';
+import { UNDECODED, quote } from '../messages.js';
+import type { Binding, RowWatch } from '../sink.js';
+import type { ColumnOptions } from './choose-fields.js';
+import { columnType, isIdName } from './column-type.js';
+import { FieldReader } from './fields.js';
+import type { Field, Rules } from './fields.js';
 
-/** Learns the categories and classes of a table while the driver scans it. */
-export class Survey {
-  /** The categorical fields, by their position among all. */
-  readonly watched: readonly { readonly field: number; readonly values: CategorySurvey }[];
+/** For classes, and for categories that take a feature each in a dense table. */
+export const FEW_CATEGORIES = 10_000;
+export const MAX_CATEGORIES = 2_000_000;
+/** So many different numbers or dates settle a column's type. */
+const DECISIVE_VALUES = 1000;
+
+/** Learns the categories, classes and types of a table's columns while the driver scans it. */
+export class Survey implements RowWatch {
+  readonly numeric: readonly boolean[];
+  watched: readonly number[];
+  needed: readonly number[] = [];
+  /** For each field that is or was watched. */
+  readonly values: readonly (CategorySurvey | undefined)[];
+  /** How many rows had something new, but will be dropped. */
+  skipped = 0;
+  private readonly readers: readonly FieldReader[];
+  /** The fields that can make a row be dropped. */
+  private readonly dropping: readonly number[];
+  private readonly memos: readonly (ByteMemo | undefined)[];
+  private readonly scratch = new Float64Array(DATE_PARTS.length);
 
   constructor(
     readonly fields: readonly Field[],
-    readonly dropMissing: boolean,
+    readonly rules: Rules,
+    private readonly options: ColumnOptions,
   ) {
-    this.watched = fields.flatMap(({ name, isLabel, categorical, categories }, field) =>
-      categorical ? { field, values: new CategorySurvey(name, isLabel, categories) } : [],
+    const where = (test: (field: Field) => unknown) => [...fields.keys()].filter((i) => test(fields[i]!));
+    this.readers = fields.map((field, i) => new FieldReader(field, i, rules));
+    this.numeric = fields.map(({ role, learn, likelyNumbers, categories, date }) =>
+      learn ? likelyNumbers === true : role !== 'kept' && !categories && !date,
     );
+    this.values = fields.map((field) =>
+      field.learn || field.categories
+        ? new CategorySurvey(field, field.role === 'label' ? 'class' : 'category')
+        : undefined,
+    );
+    this.memos = this.values.map(
+      (values) => values && new ByteMemo((text) => (!text.includes(UNDECODED) && values.has(text) ? 1 : undefined)),
+    );
+    this.dropping = where(({ role }) => (options.dropMissing ? role !== 'kept' : rules.gaps && role === 'label'));
+    this.watched = this.watch(where(({ learn, categories }) => learn ?? categories));
   }
 
-  /** Without `dropMissing`, only the watched cells are looked at. */
-  see(cells: readonly unknown[], binding: Binding, where: () => string): void {
-    const { indexes, format } = binding;
-    if (this.watched.every(({ field, values }) => values.has(cells[indexes[field]!]))) return;
+  knows(field: number, bytes: Buffer, start: number, end: number): boolean {
+    return this.memos[field]!.get(bytes, start, end) !== undefined;
+  }
+
+  /** Returns whether the row had anything new. */
+  see(cells: readonly unknown[], binding: Binding, where: () => string): boolean {
+    const { readers, scratch, values } = this;
+    const cellOf = (field: number) => cells[binding.indexes[field]!];
+    if (this.watched.every((field) => values[field]!.has(cellOf(field)))) return false;
     // A class that only dropped rows have could never be fitted.
-    const lacks = ({ categorical }: Field, i: number) =>
-      categorical ? categoryOf(cells[indexes[i]!]) === undefined : Number.isNaN(numberAt(cells, binding, i));
-    if (this.dropMissing && this.fields.some(lacks)) return;
-    for (const { field, values } of this.watched) values.add(cells[indexes[field]!], format, where());
+    if (this.dropping.some((field) => readers[field]!.take(cellOf(field), binding, scratch, 0) !== 'read')) {
+      this.skipped++;
+      return true;
+    }
+    for (const field of this.watched) {
+      const [cell, seen] = [cellOf(field), values[field]!];
+      if (seen.has(cell)) continue;
+      readers[field]!.read(cell, binding, scratch, 0);
+      if (scratch[0] === UNSEEN) this.learn(field, cell, binding, where);
+      else seen.pass(cell);
+    }
+    return true;
   }
 
-  finish(logger: Notices): Field[] {
-    const found = new Map(this.watched.map(({ field, values }) => [field, values.finish(logger)]));
-    return this.fields.map((field, i) => ({ ...field, categories: found.get(i) }));
+  seeColumns(
+    columns: readonly (ArrayLike<unknown> | undefined)[],
+    binding: Binding,
+    where: (row: number) => string,
+  ): void {
+    const own = { ...binding, indexes: [...columns.keys()] };
+    const { length } = columns.find(Boolean) ?? [];
+    for (let row = 0; row < length && this.watched.length > 0; row++) {
+      let known = true;
+      for (const field of this.watched) known &&= this.values[field]!.has(columns[field]![row]);
+      if (known) continue;
+      const cells = columns.map((column, field) =>
+        this.fields[field]!.date && column instanceof Float64Array ? new Date(1000 * column[row]!) : column?.[row],
+      );
+      this.see(cells, own, () => where(row));
+    }
+  }
+
+  private learn(field: number, cell: unknown, binding: Binding, where: () => string): void {
+    const { name, role, learn, text } = this.fields[field]!;
+    const seen = this.values[field]!;
+    const before = seen.size;
+    seen.add(cell, binding, where);
+    if (!learn || seen.size === before) return;
+    const mayBeId = learn === 'type' && role === 'feature';
+    const isSettled =
+      learn === 'type' &&
+      seen.size === DECISIVE_VALUES &&
+      !text &&
+      !(mayBeId && isIdName(name)) &&
+      columnType(seen.texts(), seen.typedText).type !== 'categories';
+    if (isSettled || (mayBeId && seen.size > MAX_CATEGORIES)) {
+      this.watched = this.watch(this.watched.filter((other) => other !== field));
+      return;
+    }
+    const { codes, sparse } = this.options;
+    const limit = role === 'feature' && (codes || sparse || mayBeId) ? MAX_CATEGORIES : FEW_CATEGORIES;
+    if (seen.size <= limit) return;
+    const fix =
+      role === 'label'
+        ? 'choose a --label of classes, or fit a regression'
+        : `leave it out of --one-hot${limit === FEW_CATEGORIES ? ', or set `codes` or `sparse`' : ''}`;
+    throw new InputError(`${where()}: column ${quote(name)} has over ${limit} different values; ${fix}`);
+  }
+
+  private watch(fields: readonly number[]): readonly number[] {
+    this.needed = fields.length > 0 ? [...new Set([...fields, ...this.dropping])] : [];
+    return fields;
   }
 }

@@ -64,7 +64,7 @@ export const reader: DenseReader<JsonPiece> = {
 };
 
 function eachRow(keys: readonly string[], take: TakeRow): (block: Block) => void {
-  const binding = { indexes: keys.map((_, i) => i), format: POINT };
+  const binding = { indexes: keys.map((_, i) => i), format: POINT, typed: true };
   return ({ path, bytes, records }) => {
     for (const { start, end, line, blank } of records) {
       if (blank) continue;

@@ -19,12 +19,15 @@ export class LineParser {
   indices = new Uint32Array(64);
   values = new Float64Array(64);
   count = 0;
+  /** What a row to drop has no value for. */
+  readonly lacking: string[] = [];
   private path = '';
   private line = 0;
 
   constructor(
     private readonly labelled: boolean,
     private readonly dropMissing: boolean,
+    private readonly gaps = false,
   ) {}
 
   /** Returns false for a row to drop. */
@@ -32,14 +35,14 @@ export class LineParser {
     this.path = path;
     this.line = line;
     this.count = 0;
+    if (this.lacking.length > 0) this.lacking.length = 0;
     this.reserve((end - start) >> 1);
     const { indices, values } = this;
-    let complete = true;
     let rising = true;
     let at = skipSpaces(bytes, start, end);
     const labelEnd = tokenEnd(bytes, at, end);
     const hasLabel = !holdsColon(bytes, at, labelEnd);
-    if (this.labelled) complete = this.readValue(bytes, at, hasLabel ? labelEnd : at, this.label, 0, -1);
+    if (this.labelled) this.readValue(bytes, at, hasLabel ? labelEnd : at, this.label, 0, -1);
     if (hasLabel) at = labelEnd;
 
     for (at = skipSpaces(bytes, at, end); at < end && bytes[at] !== HASH; at = skipSpaces(bytes, at, end)) {
@@ -56,13 +59,13 @@ export class LineParser {
       at = readNumber(bytes, valueAt, end, DOT, values, count);
       if ((at < end && bytes[at] !== SPACE) || Number.isNaN(values[count])) {
         at = tokenEnd(bytes, at, end);
-        if (!this.readValue(bytes, valueAt, at, values, count, index)) complete = false;
+        this.readValue(bytes, valueAt, at, values, count, index);
       }
       if (count > 0 && index <= indices[count - 1]!) rising = false;
       indices[this.count++] = index;
     }
     if (!rising) this.sort();
-    return complete;
+    return this.lacking.length === 0;
   }
 
   refuse(problem: string, what = ''): InputError {
@@ -70,13 +73,17 @@ export class LineParser {
   }
 
   /** The label has the index -1. */
-  private readValue(bytes: Buffer, start: number, end: number, into: Float64Array, to: number, index: number): boolean {
-    if (readNumber(bytes, start, end, DOT, into, to) === end && !Number.isNaN(into[to])) return true;
+  private readValue(bytes: Buffer, start: number, end: number, into: Float64Array, to: number, index: number): void {
+    if (readNumber(bytes, start, end, DOT, into, to) === end && !Number.isNaN(into[to])) return;
     const text = bytes.toString('utf8', start, end);
     const hasComma = text.includes(',');
     into[to] = hasComma ? NaN : parseNumber(text, POINT);
-    if (!Number.isNaN(into[to])) return true;
-    if (this.dropMissing && !hasComma && isDroppable(text)) return false;
+    const isGap = this.gaps && isMissing(text);
+    if (!Number.isNaN(into[to]) || (isGap && index >= 0)) return;
+    if (isGap || (this.dropMissing && !hasComma && isDroppable(text))) {
+      this.lacking.push(index < 0 ? 'label' : `#${index}`);
+      return;
+    }
     let problem = `${quote(text)} is not a number; correct it, or ${DROP}`;
     if (isMissing(text)) problem = `the value is missing; fill it in, or ${DROP}`;
     if (hasComma)

@@ -1,32 +1,35 @@
 import type { Files } from '#api';
-import { UNSEEN } from '../categories.js';
-import type { SparseTable } from '../table.js';
+import { UNSEEN } from '#cells';
+import { TableWriter } from '../table-writer.js';
+import type { Destination } from '../table-writer.js';
 import { readLines } from '../text/lines.js';
-import { rowsIn } from '../text/segment.js';
-import { SparseBuilder } from './builder.js';
 import { LineParser } from './line.js';
 import type { SparsePart } from './plan.js';
 
 /** Room that is never written takes no memory, while growing an array briefly takes it twice. */
 const HEADROOM = 1.25;
 
-export async function loadLibsvm(part: SparsePart, files: Files): Promise<SparseTable> {
+export async function loadLibsvm(part: SparsePart, files: Files, destination: Destination): Promise<TableWriter> {
   const { schema, segments, indexBase } = part;
   const size = segments.reduce((bytes, { from, to }) => bytes + to.offset - from.offset, 0);
-  const builder = new SparseBuilder(part, rowsIn(segments), Math.ceil(HEADROOM * size * part.entriesPerByte));
-  const parser = new LineParser(part.labelled, part.dropMissing);
+  const writer = new TableWriter(part, destination, (HEADROOM * size * part.entriesPerByte) / Math.max(1, part.rows));
+  const parser = new LineParser(part.labelled, part.dropMissing, schema.gaps);
   const classes = schema.label?.classes && new Map(schema.label.classes.map((label, i) => [Number(label), i]));
   await readLines(part, files, ({ path, bytes, records }) => {
     for (const record of records) {
       if (record.blank) continue;
       if (!parser.parse(path, bytes, record)) {
-        builder.drop();
+        writer.drop(parser.lacking);
         continue;
       }
       const { count, indices, values, label } = parser;
-      for (let i = 0; i < count; i++) builder.put(indices[i]! - indexBase, values[i]!);
-      builder.endRow(classes ? (classes.get(label[0]!) ?? UNSEEN) : label[0]!);
+      // A feature beyond the schema's has no weight in any model, and is left out.
+      const end = schema.featureCount + indexBase;
+      for (let i = 0; i < count && indices[i]! < end; i++) writer.put(indices[i]! - indexBase, values[i]!);
+      const position = classes && (classes.get(label[0]!) ?? UNSEEN);
+      if (part.labelled && position === UNSEEN) writer.noteOtherLabel(String(label[0]));
+      writer.endRow(position ?? label[0]!);
     }
   });
-  return builder.finish();
+  return writer;
 }

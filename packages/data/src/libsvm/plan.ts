@@ -1,17 +1,19 @@
 import { InputError } from '#api';
-import { CategorySurvey } from '../categories.js';
-import { POINT } from '../cell.js';
-import type { Reading } from '../dense/builder.js';
+import { OBJECTS } from '#cells';
+import { amended, concludeSurvey, rulesOf } from '../dense/schema.js';
+import { Survey } from '../dense/survey.js';
+import type { Field } from '../dense/fields.js';
 import { labelKind } from '../labels.js';
-import { partitionCount } from '../partition-count.js';
-import type { TableOptions, TablePart, TablePlanContext, TableSchema } from '../table.js';
+import { cutRows, partitionCount } from '../partition-count.js';
+import type { Reading } from '../table-writer.js';
+import type { TableOptions, TablePlanContext, TableSchema } from '../table.js';
 import type { Block } from '../text/records.js';
 import { RowIndex } from '../text/row-index.js';
 import type { Segment } from '../text/segment.js';
 import { openText } from '../text/text-file.js';
 import { LineParser } from './line.js';
 
-export interface SparsePart extends TablePart, Reading {
+export interface SparsePart extends Reading {
   readonly format: 'libsvm';
   /** Of the files, which need not be the schema's. */
   readonly indexBase: number;
@@ -25,15 +27,26 @@ export async function planLibsvm(
   context: TablePlanContext,
 ): Promise<SparsePart[]> {
   const { files, logger } = context;
-  const { schema: known, dropMissing = false } = options;
-  if (!known && (options.columns || options.oneHot?.length)) {
-    throw new InputError(`${paths[0]} is LIBSVM, which has no named columns; leave out --columns and --one-hot`);
-  }
+  const { schema: known, dropMissing = false, columns, oneHot, exclude, text, dates, naValues, weight, keep } = options;
+  const named = {
+    ...(!known && { columns, 'one-hot': oneHot, exclude, text, dates }),
+    'na-values': naValues,
+    weight,
+    keep,
+  };
+  const flags = Object.entries(named).flatMap(([flag, value]) => (value?.length ? `--${flag}` : []));
+  if (flags.length > 0)
+    throw new InputError(`${paths[0]} is LIBSVM, which has no named columns; leave out ${flags.join(' and ')}`);
   const kind = labelKind(options);
   const labelled = kind !== undefined;
   const givenBase = options.indexBase ?? known?.indexBase;
-  const classes = kind === 'classes' ? new CategorySurvey('label', true, known?.label?.classes) : undefined;
-  const parser = new LineParser(labelled, dropMissing);
+  const rules = rulesOf('libsvm', options);
+  const learn = known || kind === 'numbers' ? undefined : kind === 'auto' ? 'type' : 'categories';
+  const field: Field = { name: 'label', role: 'label', learn, categories: known?.label?.classes };
+  const labelOptions = { labels: options.labels, schema: known };
+  const survey = new Survey(labelled ? [field] : [], rules, labelOptions);
+  const binding = { ...OBJECTS, indexes: [0] };
+  const parser = new LineParser(labelled, dropMissing, rules.gaps);
   const seen = { bytes: 0, entries: 0, highest: -1, zero: false };
   const visit = ({ path, bytes, records }: Block) => {
     seen.bytes += bytes.length;
@@ -49,7 +62,7 @@ export async function planLibsvm(
       if (!kept) continue;
       seen.entries += count;
       if (count > 0) seen.highest = Math.max(seen.highest, indices[count - 1]!);
-      if (classes && !classes.has(label[0])) classes.add(label[0], POINT, `${path}, line ${record.line}`);
+      if (survey.watched.length > 0) survey.see([label[0]], binding, () => `${path}, line ${record.line}`);
     }
   };
   const index = new RowIndex(files);
@@ -63,15 +76,15 @@ export async function planLibsvm(
     const last = known.featureCount - 1 + indexBase;
     logger.warn(`ignored the indices above ${last}, up to ${seen.highest}, which the model has not seen`);
   }
-  const label = { name: 'label', ...(classes && { classes: classes.finish(logger) }) };
-  const schema: TableSchema = known ?? {
-    format: 'libsvm',
-    columns: [],
-    featureCount,
-    indexBase,
-    ...(labelled && { label }),
-  };
-  const shared = { format: 'libsvm', schema, labelled, dropMissing, indexBase } as const;
+  const { label } = concludeSurvey(survey, index.rows, labelOptions, logger).schema;
+  const schema: TableSchema = known
+    ? amended(known, options)
+    : { ...rules, columns: [], featureCount, indexBase, ...(label && { label }) };
+  const shared = { format: 'libsvm', schema, labelled, dropMissing, sparse: true, keep: [], indexBase } as const;
   const count = partitionCount(index.rows, seen.entries / index.rows + 1, context);
-  return index.cut(count).map((segments) => ({ ...shared, entriesPerByte: seen.entries / seen.bytes, segments }));
+  const cuts = cutRows(index.rows, count);
+  return index.cut(count).map((segments, i) => {
+    const { start, end } = cuts[i]!;
+    return { ...shared, firstRow: start, rows: end - start, entriesPerByte: seen.entries / seen.bytes, segments };
+  });
 }

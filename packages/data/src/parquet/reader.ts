@@ -1,8 +1,8 @@
 import { fileChanged, inspectFile } from '../byte-range.js';
 import { POINT } from '../cell.js';
-import type { Field, TakeRow } from '../dense/fields.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
 import { cutRows } from '../partition-count.js';
+import type { RowSink } from '../sink.js';
 import { ParquetFile } from './file.js';
 
 interface ParquetPiece {
@@ -35,8 +35,8 @@ export const reader: DenseReader<ParquetPiece> = {
           const whole = { path, size, checksum: file.checksum, indexes, start: 0, end };
           scanned.push({ whole, firstRow: rows });
           rows += end;
-          const needed = survey.fields.map(({ categorical }) => (categorical || survey.dropMissing) && { categorical });
-          if (survey.watched.length > 0) await eachRow(file, whole, needed, survey.see.bind(survey));
+          if (survey.watched.length > 0)
+            await eachBatch(file, whole, survey.needed, survey.numeric, survey.seeColumns.bind(survey));
           return {};
         };
         return { path, columns: file.columns, scan };
@@ -61,38 +61,31 @@ export const reader: DenseReader<ParquetPiece> = {
     if ((await files.size(path).catch(() => size)) !== size) throw fileChanged(path);
     const file = await ParquetFile.open(files, path, size);
     if (file.checksum !== checksum) throw fileChanged(path);
-    const needed = builder.fields.map(({ categories }) => ({ categorical: categories !== undefined }));
-    await eachRow(file, piece, needed, builder.add.bind(builder));
+    await eachBatch(file, piece, [...piece.indexes.keys()], builder.numeric, builder.addColumns.bind(builder));
   },
 };
 
-async function eachRow(
+async function eachBatch(
   file: ParquetFile,
   piece: ParquetPiece,
-  needed: readonly (Pick<Field, 'categorical'> | false)[],
-  take: TakeRow,
+  fields: readonly number[],
+  numeric: readonly boolean[],
+  take: RowSink['addColumns'],
 ): Promise<void> {
-  const binding = { indexes: needed.map((_, i) => i), format: POINT };
-  const fields = binding.indexes.filter((i) => needed[i]);
+  const binding = { indexes: [...piece.indexes.keys()], format: POINT, typed: true };
   const batchRows = Math.max(MIN_BATCH_ROWS, Math.floor(BATCH_CELLS / fields.length));
-  const cells: unknown[] = needed.map(() => undefined);
-  let row = piece.start;
-  const where = () => `${file.path}, row ${row + 1}`;
-  while (row < piece.end) {
+  for (let row = piece.start; row < piece.end;) {
     const start = row;
-    const end = Math.min(
+    row = Math.min(
       piece.end,
       start + batchRows,
       file.bounds.find((bound) => bound > start)!,
     );
     const columns: ArrayLike<unknown>[] = [];
     for (const i of fields) {
-      const pack = !(needed[i] as Field).categorical;
-      columns.push(await file.read(piece.indexes[i]!, start, end, pack));
+      const index = piece.indexes[i]!;
+      columns[i] = await file.read(index, start, row, numeric[i]! || file.columns[index]!.type === 'times');
     }
-    for (; row < end; row++) {
-      for (let i = 0; i < fields.length; i++) cells[fields[i]!] = columns[i]![row - start];
-      take(cells, binding, where);
-    }
+    take(columns, binding, (at) => `${file.path}, row ${start + at + 1}`);
   }
 }

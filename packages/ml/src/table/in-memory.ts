@@ -42,7 +42,9 @@ export function fromMemory(data: unknown, path: string, params: TableParams, kin
   const schema: TableSchema = { format: 'jsonl', columns, featureCount, label, indexBase: sparse && 0 };
   const shared = {
     schema,
+    firstRow: 0,
     rows: kept.length,
+    droppedBy: new Map<string, number>(),
     dropped: dropped.length,
     droppedAt: Uint32Array.from(dropped),
     ...encoded,
@@ -71,7 +73,7 @@ export function fromMemory(data: unknown, path: string, params: TableParams, kin
 
 function encodeLabels(
   given: unknown[],
-  kind: 'numbers' | 'classes',
+  kind: TableOptions['labels'],
 ): Pick<TableSchema, 'label'> & Pick<Table, 'labels'> {
   if (kind === 'numbers') return { labels: Float64Array.from(given as number[]) };
   const positions = new Map<Label, number>();

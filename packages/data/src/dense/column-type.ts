@@ -1,0 +1,39 @@
+import { isMissing, isNumber, momentOf, truthOf } from '#cells';
+
+/** A few words among many numbers, such as "unknown" among ages, stand for missing values. */
+const MAX_STRAY_WORDS = 3;
+const MIN_VALUES_FOR_STRAYS = 10;
+
+/** Leading zeros, or more digits than a double holds: reading it as a number would change it. */
+export function isCode(text: string): boolean {
+  return /^[+-]?(0\d|\d{16,}(\.0*)?$)/.test(text);
+}
+
+export function isIdName(name: string): boolean {
+  return /(^|[^a-z])(id|uuid|key)$|^(index|row ?(number|no|id))$/i.test(name) || /[a-z](Id|ID)$/.test(name);
+}
+
+export interface ColumnType {
+  readonly type: 'numbers' | 'dates' | 'categories' | 'empty';
+  /** How many different numbers or dates it has. */
+  readonly count: number;
+  readonly strays: readonly string[];
+}
+
+/** What a column holds, from its different values. With `typedText`, some that look like numbers are text. */
+export function columnType(texts: readonly string[], typedText: boolean): ColumnType {
+  const filled = texts.filter((text) => !isMissing(text));
+  if (filled.length === 0) return { type: 'empty', count: 0, strays: [] };
+  const tests = {
+    numbers: (text: string) => isNumber(text) || truthOf(text) !== undefined,
+    dates: (text: string) => momentOf(text) !== undefined,
+  };
+  for (const type of ['numbers', 'dates'] as const) {
+    const strays: string[] = [];
+    const fits = filled.every((text) => tests[type](text) || strays.push(text) <= MAX_STRAY_WORDS);
+    const count = filled.length - strays.length;
+    if (!fits || (strays.length > 0 && count < MIN_VALUES_FOR_STRAYS)) continue;
+    if (type === 'dates' || !(typedText || filled.some(isCode))) return { type, count, strays };
+  }
+  return { type: 'categories', count: filled.length, strays: [] };
+}
