@@ -17,11 +17,12 @@ const FLOORS = {
   dashboard: ['store'],
   cells: ['api'],
   data: ['cells'],
-  ml: ['data'],
+  predict: ['cells'],
+  ml: ['data', 'predict'],
   cli: ['workflow', 'dashboard', 'ml'],
 };
 
-/** Written as a user would write them, on public entry points alone. */
+/** Written as a user would write them, on public entry points alone. Model files are no part of a job, so ml shares them with predict. */
 const LIBRARIES = ['data', 'ml'];
 
 const below = (name) => FLOORS[name].flatMap((floor) => [floor, ...below(floor)]);
@@ -36,7 +37,7 @@ function violations(file, source) {
     }
     if (!specifier.startsWith('#')) return /^imru(\/|$)/.test(specifier);
     const [target, inner] = specifier.slice(1).split('/');
-    return !below(owner).includes(target) || (LIBRARIES.includes(owner) && inner !== undefined);
+    return !below(owner).includes(target) || (LIBRARIES.includes(owner) && inner !== undefined && target !== 'predict');
   });
 }
 

@@ -22,8 +22,9 @@ export function addPredict(program: Command): void {
 }
 
 async function predict(path: string, file: string[], { out, ...flags }: Fields & { out?: string }): Promise<void> {
-  const [{ kindOf, loadModel }, { writeOutput }, { createEventLogger }, { toCsv }] = await Promise.all([
+  const [{ loadModel }, { KINDS }, { writeOutput }, { createEventLogger }, { toCsv }] = await Promise.all([
     import('#ml/model/file.js'),
+    import('#ml/model/kinds.js'),
     import('#ml/model/output-file.js'),
     import('#engine/logging.js'),
     import('./predictions-csv.js'),
@@ -32,7 +33,7 @@ async function predict(path: string, file: string[], { out, ...flags }: Fields &
   if (out !== undefined) await checkOut(out, [path, file]);
   const logger = createEventLogger(({ level, message }) => say(level === 'warn' ? `warning: ${message}` : message));
   const context = { partitions: 1, requested: false, logger, files: localFiles };
-  const text = toCsv(await kindOf(model.kind)!.predictFiles(model, { ...flags, file }, context));
+  const text = toCsv(await KINDS[model.kind as 'als'].predictFiles(model as never, { ...flags, file }, context));
   if (out !== undefined) return writeOutput(out, text);
   await pipeline(text, process.stdout, { end: false }).catch((error: unknown) => {
     // A reader such as `head` has seen enough.

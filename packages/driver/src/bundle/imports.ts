@@ -6,7 +6,7 @@ import { BUNDLE_REQUIRE, isProvided } from '#engine/bundled-job.js';
 
 const PACKAGES = fileURLToPath(new URL('../../../', import.meta.url));
 /** Parts of imru that are written on its public API, and so are bundled like the job's own code. */
-const LIBRARIES: Record<string, string> = { 'imru/data': 'data', 'imru/ml': 'ml' };
+const LIBRARIES: Record<string, string> = { 'imru/data': 'data', 'imru/ml': 'ml', 'imru/predict': 'predict' };
 const HOSTED = 'from-host';
 /** esbuild tells a module's kind by its ending, and what stands in for a hosted `.mjs` file is CommonJS. */
 const COMMONJS = '.cjs';

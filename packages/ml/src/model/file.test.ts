@@ -49,7 +49,7 @@ const changed = (fields) => JSON.stringify({ ...JSON.parse(text), ...fields });
 test.each([
   ['is cut short', text.slice(0, 100), /not a model file, or is cut short/],
   ['is other JSON', '[1]', /not a model file/],
-  ['is newer', changed({ format: 2 }), /format 2, but this imru reads format 1; upgrade/],
+  ['is newer', changed({ format: 3 }), /format 3, but this imru reads formats 1 and 2; upgrade/],
   ['has an unknown kind', changed({ kind: 'toString' }), /its kind is "toString"/],
   ['lacks a number', changed({ intercept: [null] }), /"intercept" must be a list/],
   ['lacks a coefficient', changed({ coefficients: [[1]] }), /must be 1 by 4/],

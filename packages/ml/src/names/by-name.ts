@@ -1,25 +1,3 @@
-import { InputError } from '#api';
-import type { Rule } from '../schema.js';
-
-/** A number stands for its text, so 7 and "7" are one name. */
-export type Name = string | number;
-
-export function toName(value: unknown, where: () => string): string {
-  if (Number.isFinite(value) || (typeof value === 'string' && /^[^\n\p{Surrogate}]+$/u.test(value))) {
-    return String(value);
-  }
-  throw new InputError(`${where()} must be a name: a finite number, or one line of text`);
-}
-
-/** Unlike `record[name]`, it finds nothing under `constructor` or `__proto__` unless the data had that name. */
-export function lookUp<Value>(record: Readonly<Record<string, Value>>, name: string): Value | undefined {
-  return Object.hasOwn(record, name) ? record[name] : undefined;
-}
-
-export function recordOf({ expected, accepts }: Rule): Rule {
-  return {
-    expected: `a record by name, each value ${expected}`,
-    accepts: (value) =>
-      typeof value === 'object' && value !== null && !Array.isArray(value) && Object.values(value).every(accepts),
-  };
-}
+export { lookUp, toName } from '#predict/names.js';
+export type { Name } from '#predict/names.js';
+export { recordOf } from '#predict/rules.js';
