@@ -60,10 +60,10 @@ export function gather(
 }
 
 /**
- * Adds `ridge` to the diagonal and solves by Cholesky's method, in place: the solution replaces the right-hand side.
+ * Solves by Cholesky's method, in place: the solution replaces the right-hand side.
  * An unknown that the ratings leave open becomes 0, which still minimises the error.
  */
-export function solve(equations: usize, rank: usize, ridge: f64): void {
+export function solve(equations: usize, rank: usize): void {
   const x = rowAt(equations, rank);
   // The diagonal holds reciprocals.
   for (let i: usize = 0; i < rank; i++) {
@@ -72,7 +72,7 @@ export function solve(equations: usize, rank: usize, ridge: f64): void {
       const above = rowAt(equations, j);
       store<f64>(row + j * 8, (load<f64>(row + j * 8) - inline.always(dot(row, above, j))) * load<f64>(above + j * 8));
     }
-    const diagonal = load<f64>(row + i * 8) + ridge;
+    const diagonal = load<f64>(row + i * 8);
     const pivot = diagonal - dot(row, row, i);
     const reciprocal = pivot > LEAST_PIVOT * diagonal ? 1 / sqrt(pivot) : 0;
     store<f64>(row + i * 8, reciprocal);

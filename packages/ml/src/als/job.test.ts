@@ -155,6 +155,42 @@ test('validate gives the held-out RMSE, with the mean for unknown names', async 
   expect(log).toMatch(/1 of \d+ held-out rows have an unknown user or item/);
 });
 
+test('with biases it recovers a planted matrix that has them, and goes on from it', async () => {
+  const shift = (rows) => rows.map(([u, i, rating]) => [u, i, 3 + (u.slice(1) % 5) / 4 - (i.slice(1) % 3) + rating]);
+  const params = { rank: 3, biases: true };
+  const { result, losses } = await train(chunks(shift(seen), 3), params);
+  const { mean, userBiases, itemBiases } = result;
+  const rest = shift(hidden).map(([u, i, rating]) => [u, i, rating - mean - userBiases[u] - itemBiases[i]]);
+  expect(rmse(result, rest)).toBeLessThan(1e-4);
+  expect(rises(losses)).toEqual([]);
+  expect((await train([shift(seen)], { ...params, init: result })).metrics[0].rmse).toBeLessThan(1e-4);
+  await expect(train([seen], { rank: 3, init: result })).rejects.toThrow(/has biases; add --biases/);
+});
+
+test('on very sparse ratings it says that the mean does better, and biases beat the mean', async () => {
+  seed = 3;
+  const rows = Array.from({ length: 5000 }, () => {
+    const [user, item] = [Math.floor(2000 * random()), Math.floor(400 * random())];
+    return [user, item, Math.round(1 + (user % 2) + (item % 2) + 2 * random())];
+  });
+  const folder = mkdtempSync(join(tmpdir(), 'imru-als-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const params = { file: join(folder, 'seen.csv'), validate: join(folder, 'hidden.csv'), rank: 5 };
+  writeFileSync(params.file, rows.slice(1000).join('\n'));
+  writeFileSync(params.validate, rows.slice(0, 1000).join('\n'));
+  expect((await train(undefined, params)).log).toMatch(/no better than always answering the mean.*add --biases/);
+
+  const { result, metrics, log } = await train(undefined, { ...params, biases: true }, { partitions: 3 });
+  const { mean, users, items, userBiases, itemBiases } = result;
+  const error = (predict) => Math.hypot(...rows.slice(0, 1000).map(([u, i, r]) => predict(u, i) - r)) / Math.sqrt(1000);
+  const ours = error(
+    (u, i) => mean + (userBiases[u] ?? 0) + (itemBiases[i] ?? 0) + (users[u] && items[i] ? dot(users[u], items[i]) : 0),
+  );
+  expect(metrics.at(-1).validationRmse).toBeCloseTo(ours, 12);
+  expect(ours).toBeLessThan(0.87 * error(() => mean));
+  expect(log).not.toMatch(/no better/);
+});
+
 test.each([
   [[[]], {}, /no rows/],
   [[[[1, 2]]], {}, /data\[0\]\[0\] must be \[user, item, rating\]/],

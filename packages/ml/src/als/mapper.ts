@@ -4,12 +4,13 @@ import type { Ratings } from '#data';
 import { rowOf } from '../matrix.js';
 import { countNames, occurrences, placeNames } from '../names/tally.js';
 import type { Tally } from '../names/tally.js';
-import { offsetsOf } from './batch.js';
+import { offsetsOf, widthOf } from './batch.js';
 import type { Batch, Side, SideName } from './batch.js';
 import { Solver, groupRatings } from './equations.js';
 import type { Groups } from './equations.js';
 import { ratingsFromRows } from './in-memory.js';
 import type { Settings } from './params.js';
+import type { Ridge } from './penalty.js';
 
 export interface AlsData {
   training: Ratings;
@@ -19,12 +20,12 @@ export interface AlsData {
 /** The first round has none, and takes the census. */
 export interface Request extends Record<SideName, Side> {
   batch: Batch;
-  l2: number;
-  /** The prediction for a user or an item without factors. */
+  ridge: Ridge;
+  /** The mean rating. */
   mean: number;
 }
 
-export type SideTally = Tally<'ratings' | 'partitions'>;
+export type SideTally = Tally<'ratings' | 'sums' | 'partitions'>;
 
 export interface Answer {
   users?: SideTally;
@@ -32,7 +33,7 @@ export interface Answer {
   census?: { rows: number; dropped: number; sum: number; squares: number };
   /** Of the factors in the request, as is `heldOut`. */
   squaredError?: number;
-  heldOut?: { rows: number; dropped: number; unknown: number; squaredError: number } | undefined;
+  heldOut?: { rows: number; dropped: number; unknown: number; squaredError: number; baseline: number } | undefined;
   /** Laid out by `offsetsOf`. */
   output?: Float64Array;
 }
@@ -49,32 +50,33 @@ export class AlsMapper implements MapFunction<Request | null, Answer, unknown, S
     const { training, heldOut } = (this.data ??= dataOf(context));
     if (!request) return takeCensus(training);
 
-    const { rank } = context.params;
-    const { batch, l2 } = request;
+    const width = widthOf(context.params);
+    const { batch, ridge } = request;
     const { side } = batch;
     const other = side === 'users' ? 'items' : 'users';
     const places = (this.places ??= placesOf(training, request));
     const [own, others] = side === 'users' ? [training.userOf, training.itemOf] : [training.itemOf, training.userOf];
     const groups = (this.groups[side] ??= groupRatings(own, others, training.values, places[side].length));
-    const solver = new Solver(rank, groups, request[other].factors, places[other]);
+    const solver = new Solver(width, groups, request[other].factors, places[other]);
+    if (context.params.biases) solver.removeBiases(request.mean);
 
     const { factors, shared } = request[side];
-    const offsets = offsetsOf(batch, request[side], rank);
+    const offsets = offsetsOf(batch, request[side], width);
     const output = new Float64Array(offsets.at(-1)!);
     let squaredError = 0;
     places[side].forEach((place, group) => {
-      solver.solution.set(rowOf(factors, place, rank));
+      solver.solution.set(rowOf(factors, place, width));
       squaredError += solver.squaredError(group);
       if (place < batch.from || place >= batch.to) return;
       solver.gather(group);
       output.set(
-        shared[place] ? solver.equations : solver.solve(l2 * solver.count(group)),
+        shared[place] ? solver.equations : solver.solve(ridge, side, solver.count(group)),
         offsets[place - batch.from],
       );
     });
     if (!heldOut) return { squaredError, output };
     this.heldOutPlaces ??= placesOf(heldOut, request);
-    return { squaredError, output, heldOut: score(heldOut, this.heldOutPlaces, request, rank) };
+    return { squaredError, output, heldOut: score(heldOut, this.heldOutPlaces, request, context.params) };
   }
 }
 
@@ -87,7 +89,8 @@ function dataOf({ data, partition, params }: MapContext<unknown, Settings>): Als
 function takeCensus({ users, items, userOf, itemOf, values, dropped }: Ratings): Answer {
   const tally = (names: Uint8Array, positions: Uint32Array) => {
     const ratings = occurrences(positions, countNames(names));
-    return { names, counts: { ratings, partitions: new Float64Array(ratings.length).fill(1) } };
+    const sums = occurrences(positions, ratings.length, values);
+    return { names, counts: { ratings, sums, partitions: new Float64Array(ratings.length).fill(1) } };
   };
   const sum = values.reduce((total, value) => total + value, 0);
   const squares = values.reduce((total, value) => total + value * value, 0);
@@ -99,18 +102,20 @@ function placesOf(ratings: Ratings, { users, items }: Request): Places {
   return { users: placeNames(ratings.users, users.names), items: placeNames(ratings.items, items.names) };
 }
 
-function score({ userOf, itemOf, values, dropped }: Ratings, places: Places, request: Request, rank: number) {
+function score({ userOf, itemOf, values, dropped }: Ratings, places: Places, request: Request, params: Settings) {
   const [users, items] = [request.users.factors, request.items.factors];
-  let [unknown, squaredError] = [0, 0];
+  const [{ rank, biases }, width] = [params, widthOf(params)];
+  let [unknown, squaredError, baseline] = [0, 0, 0];
   for (let i = 0; i < values.length; i++) {
-    const user = places.users[userOf[i]!]!;
-    const item = places.items[itemOf[i]!]!;
-    let error = values[i]!;
-    if (user < 0 || item < 0) {
-      unknown++;
-      error -= request.mean;
-    } else for (let j = 0; j < rank; j++) error -= users[user * rank + j]! * items[item * rank + j]!;
-    squaredError += error * error;
+    const user = places.users[userOf[i]!]! * width;
+    const item = places.items[itemOf[i]!]! * width;
+    const isKnown = user >= 0 && item >= 0;
+    let prediction = biases || !isKnown ? request.mean : 0;
+    if (biases) prediction += (user < 0 ? 0 : users[user + rank]!) + (item < 0 ? 0 : items[item + rank]!);
+    if (isKnown) for (let j = 0; j < rank; j++) prediction += users[user + j]! * items[item + j]!;
+    else unknown++;
+    squaredError += (values[i]! - prediction) * (values[i]! - prediction);
+    baseline += (values[i]! - request.mean) * (values[i]! - request.mean);
   }
-  return { rows: values.length, dropped, unknown, squaredError };
+  return { rows: values.length, dropped, unknown, squaredError, baseline };
 }

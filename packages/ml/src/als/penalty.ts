@@ -1,3 +1,5 @@
+import type { SideName } from './batch.js';
+import type { SideTally } from './mapper.js';
 import type { Settings } from './params.js';
 
 /** Neither part ever rises, so neither can make the loss rise. */
@@ -11,13 +13,52 @@ export interface Penalty {
   readonly warmUp: number;
 }
 
+/** What a penalty adds to the diagonal of the normal equations. */
+export interface Ridge {
+  /** On a factor, for each rating. */
+  readonly l2: number;
+  /** On a factor, once. */
+  readonly prior: number;
+  /** On a bias, once, if the model has biases. */
+  readonly biases: Record<SideName, number> | undefined;
+}
+
+/**
+ * A penalty that grows with the ratings cannot stop factors from fitting two or three of them exactly. Beside biases it
+ * counts this many ratings more, so that those with few ratings are left to their biases.
+ */
+const PRIOR_RATINGS = 20;
+/** As a share of the ratings' variance. */
+const LEAST_BIAS_VARIANCE = 1e-3;
 /** The default penalty, as a share of the noise. On star ratings it comes near the customary 0.1. */
 const L2_PER_NOISE = 0.12;
 const WARM_UP_DECAY = 0.8;
 const MAX_WARM_UPS = 20;
 
-export function l2Of({ goal, warmUp }: Penalty): number {
-  return Math.max(goal, warmUp);
+/** How much the true means of a side's members vary, by the one-way analysis of variance. */
+export function biasVariance({ counts: { ratings, sums } }: SideTally, mean: number, deviation: number): number {
+  let [rows, between] = [0, 0];
+  ratings.forEach((count, i) => {
+    const excess = sums[i]! - count * mean;
+    between += (excess * excess) / count;
+    rows += count;
+  });
+  const variance = deviation * deviation;
+  const estimate = rows > ratings.length ? (between - ratings.length * variance) / (rows - ratings.length) : 0;
+  return Math.max(estimate, LEAST_BIAS_VARIANCE * variance);
+}
+
+/** A bias is shrunk by the noise's variance over that of the biases, which minimises its expected error. */
+export function ridgeOf({ goal, warmUp }: Penalty, variances: Record<SideName, number> | undefined): Ridge {
+  const l2 = Math.max(goal, warmUp);
+  if (!variances) return { l2, prior: 0, biases: undefined };
+  const noise = goal / L2_PER_NOISE;
+  const shrink = (variance: number) => (variance > 0 ? (noise * noise) / variance : 0);
+  return {
+    l2,
+    prior: PRIOR_RATINGS * goal,
+    biases: { users: shrink(variances.users), items: shrink(variances.items) },
+  };
 }
 
 /** `deviation` is that of the ratings. */

@@ -3,12 +3,12 @@ import type { Logger, Metrics, Step, UpdateContext, UpdateFunction } from '#api'
 import { NameIndex } from '#data';
 import { rowOf } from '../matrix.js';
 import { warnOfTwins } from '../names/twins.js';
-import { batchFrom, offsetsOf } from './batch.js';
+import { batchFrom, offsetsOf, widthOf } from './batch.js';
 import type { Batch, Side, SideName } from './batch.js';
 import { Solver } from './equations.js';
 import type { Answer, Request } from './mapper.js';
 import type { Settings } from './params.js';
-import { coolDown, firstPenalty, followNoise, l2Of } from './penalty.js';
+import { biasVariance, coolDown, firstPenalty, followNoise, ridgeOf } from './penalty.js';
 import type { Penalty } from './penalty.js';
 import { startSide } from './start.js';
 
@@ -23,11 +23,16 @@ export interface AlsResult {
   /** Factors by name. A rating is predicted by the dot product of its user's and its item's. */
   users: Record<string, number[]>;
   items: Record<string, number[]>;
+  /** With `biases`: a prediction is then `mean`, plus the biases of those who are known, plus the dot product. */
+  userBiases?: Record<string, number>;
+  itemBiases?: Record<string, number>;
 }
 
 interface State {
   rows: number;
   meanSquare: number;
+  /** Those of the biases, if the model has them. */
+  variances: Record<SideName, number> | undefined;
   /** How many ratings each has. */
   counts: Record<SideName, Float64Array>;
   /** How many are finished, and the loss before the last if that can show convergence. */
@@ -60,8 +65,11 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
         if (!converged && params.tol > 0) {
           logger.warn(`ALS stopped at --max-rounds ${params.maxRounds} before it converged; raise the limit`);
         }
-        const [users, items] = [byName(input.users, params.rank), byName(input.items, params.rank)];
-        return done({ rows: state.rows, l2: input.l2, mean: input.mean, rmse, users, items }, { metrics });
+        if (answer.heldOut) judgeHeldOut(answer.heldOut, round);
+        const [users, items] = [byName(input.users, params), byName(input.items, params)];
+        const result = { rows: state.rows, l2: input.ridge.l2, mean: input.mean, rmse };
+        const biases = params.biases && { userBiases: users.biases, itemBiases: items.biases };
+        return done({ ...result, users: users.factors, items: items.factors, ...biases }, { metrics });
       }
       // An alternation of the warm-up minimises another loss, so it cannot show convergence.
       state.lastLoss = state.penalty.warmUp > 0 ? Infinity : loss;
@@ -71,7 +79,7 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
     const batch = nextBatch(input, round);
     state.penalty = followNoise(state.penalty, noiseOf(answer.squaredError!, round), params);
     if (startsAlternation(batch)) state.penalty = coolDown(state.penalty, metrics.rmse, state.alternations, params);
-    return next({ ...input, l2: l2Of(state.penalty), batch }, { state, metrics });
+    return next({ ...input, ridge: ridgeOf(state.penalty, state.variances), batch }, { state, metrics });
   }
 }
 
@@ -85,75 +93,107 @@ function begin(answer: Answer, { params, random, logger }: Round): Outcome {
   if (dropped > 0) logger.warn(`dropped ${dropped} of ${rows + dropped} rows that lack a user, an item or a rating`);
   if (!Number.isFinite(squares)) throw tooLarge();
   for (const side of ['users', 'items'] as const) warnOfTwins(answer[side]!.names, side, logger);
-  const { rank, init } = params;
+  const { rank, init, biases } = params;
+  if (init && !init.userBiases === !!biases) {
+    throw new InputError(
+      `the model to start from has ${biases ? 'no biases; leave --biases out' : 'biases; add --biases'}`,
+    );
+  }
   const [mean, meanSquare] = [sum / rows, squares / rows];
-  const scale = Math.sqrt((3 * Math.sqrt(meanSquare)) / rank);
-  const users = startSide(answer.users!, rank, init?.users, () => 0);
-  const items = startSide(answer.items!, rank, init?.items, () => scale * random());
-  const penalty = firstPenalty(Math.sqrt(Math.max(0, meanSquare - mean * mean)), params);
+  const deviation = Math.sqrt(Math.max(0, meanSquare - mean * mean));
+  const scale = Math.sqrt((3 * (biases ? deviation : Math.sqrt(meanSquare))) / rank);
+  // What the biases leave to the factors lies around 0.
+  const draw = biases ? () => scale * (2 * random() - 1) : () => scale * random();
+  const users = startSide(answer.users!, params, init?.users, init?.userBiases, () => 0);
+  const items = startSide(answer.items!, params, init?.items, init?.itemBiases, draw);
+  const penalty = firstPenalty(deviation, params);
+  const varianceOf = (side: SideName) => biasVariance(answer[side]!, mean, deviation);
+  const variances = biases ? { users: varianceOf('users'), items: varianceOf('items') } : undefined;
   const counts = { users: answer.users!.counts.ratings, items: answer.items!.counts.ratings };
   return next(
-    { users, items, l2: l2Of(penalty), mean, batch: batchFrom('users', users, 0, rank) },
-    { state: { rows, meanSquare, counts, alternations: 0, lastLoss: Infinity, penalty } },
+    { users, items, ridge: ridgeOf(penalty, variances), mean, batch: batchFrom('users', users, 0, widthOf(params)) },
+    { state: { rows, meanSquare, variances, counts, alternations: 0, lastLoss: Infinity, penalty } },
   );
 }
 
 function measure({ squaredError, heldOut }: Answer, input: Request, { state, params, round, logger }: Round) {
-  const { rank } = params;
-  let penalty = 0;
+  const [{ rank }, { l2, prior, biases }] = [params, input.ridge];
+  let [perRating, once] = [0, 0];
   for (const side of ['users', 'items'] as const) {
     const [{ factors }, counts] = [input[side], state.counts[side]];
     for (let i = 0, at = 0; i < counts.length; i++) {
       let squares = 0;
       for (const stop = at + rank; at < stop; at++) squares += factors[at]! * factors[at]!;
-      penalty += counts[i]! * squares;
+      perRating += counts[i]! * squares;
+      if (biases) once += prior * squares + biases[side] * factors[at]! * factors[at++]!;
     }
   }
-  const loss = (squaredError! + input.l2 * penalty) / state.rows;
+  const loss = (squaredError! + l2 * perRating + once) / state.rows;
   if (!Number.isFinite(loss)) throw tooLarge();
   const metrics = { loss, rmse: Math.sqrt(squaredError! / state.rows) } satisfies Metrics;
   if (!heldOut) return metrics;
-  if (round === 2) reportHeldOut(heldOut, logger);
+  if (round === 2) reportHeldOut(heldOut, params, logger);
   return { ...metrics, validationRmse: Math.sqrt(heldOut.squaredError / heldOut.rows) };
 }
 
-function reportHeldOut({ rows, dropped, unknown }: NonNullable<Answer['heldOut']>, logger: Logger): void {
+function reportHeldOut(
+  { rows, dropped, unknown }: NonNullable<Answer['heldOut']>,
+  { biases }: Settings,
+  logger: Logger,
+): void {
   if (unknown === rows) throw new InputError('--validate: no held-out row has a user and an item of the training rows');
   if (dropped > 0) logger.warn(`dropped ${dropped} of ${rows + dropped} held-out rows that lack a value`);
   if (unknown > 0) {
-    logger.warn(`${unknown} of ${rows} held-out rows have an unknown user or item, and get the mean rating`);
+    logger.warn(
+      `${unknown} of ${rows} held-out rows have an unknown user or item, and get the mean rating${biases ? " plus the other's bias" : ''}`,
+    );
   }
 }
 
-function solveBatch(output: Float64Array, input: Request, { state, params: { rank } }: Round): void {
-  const { batch, l2 } = input;
+function judgeHeldOut(
+  { rows, squaredError, baseline }: NonNullable<Answer['heldOut']>,
+  { params, logger }: Round,
+): void {
+  if (squaredError < baseline) return;
+  const [ours, theirs] = [squaredError, baseline].map((squares) => Number(Math.sqrt(squares / rows).toPrecision(4)));
+  const fix = params.biases ? 'raise --l2, or gather more ratings of each user and item' : 'add --biases';
+  logger.warn(`the held-out RMSE, ${ours}, is no better than always answering the mean, ${theirs}; ${fix}`);
+}
+
+function solveBatch(output: Float64Array, input: Request, { state, params }: Round): void {
+  const [{ batch, ridge }, width] = [input, widthOf(params)];
   const { factors, shared } = input[batch.side];
-  const offsets = offsetsOf(batch, input[batch.side], rank);
-  const solver = new Solver(rank);
+  const offsets = offsetsOf(batch, input[batch.side], width);
+  const solver = new Solver(width);
   for (let i = batch.from; i < batch.to; i++) {
     const part = output.subarray(offsets[i - batch.from], offsets[i - batch.from + 1]);
     if (shared[i]) solver.equations.set(part);
-    factors.set(shared[i] ? solver.solve(l2 * state.counts[batch.side][i]!) : part, i * rank);
+    factors.set(shared[i] ? solver.solve(ridge, batch.side, state.counts[batch.side][i]!) : part, i * width);
   }
 }
 
 function nextBatch(input: Request, { state, params }: Round): Batch {
-  const { side, to } = input.batch;
-  if (to < input[side].shared.length) return batchFrom(side, input[side], to, params.rank);
-  if (side === 'users') return batchFrom('items', input.items, 0, params.rank);
+  const [{ side, to }, width] = [input.batch, widthOf(params)];
+  if (to < input[side].shared.length) return batchFrom(side, input[side], to, width);
+  if (side === 'users') return batchFrom('items', input.items, 0, width);
   // The last round only measures.
   if (++state.alternations === params.maxRounds) return { side: 'users', from: 0, to: 0 };
-  return batchFrom('users', input.users, 0, params.rank);
+  return batchFrom('users', input.users, 0, width);
 }
 
 /** The errors' deviation, allowing for what the factors can fit of any noise. Infinite if they could fit most of it. */
-function noiseOf(squaredError: number, { state: { rows, counts }, params: { rank } }: Round): number {
-  const spare = rows - rank * Math.max(counts.users.length + counts.items.length - rank, rank);
+function noiseOf(squaredError: number, { state: { rows, counts }, params }: Round): number {
+  const width = widthOf(params);
+  const spare = rows - width * Math.max(counts.users.length + counts.items.length - width, width);
   return spare > rows / 4 ? Math.sqrt(squaredError / spare) : Infinity;
 }
 
-function byName({ names, factors }: Side, rank: number): Record<string, number[]> {
-  return Object.fromEntries(NameIndex.unpack(names).map((name, i) => [name, [...rowOf(factors, i, rank)]]));
+function byName(side: Side, params: Settings): { factors: Record<string, number[]>; biases: Record<string, number> } {
+  const rows = NameIndex.unpack(side.names).map((name, i) => [name, rowOf(side.factors, i, widthOf(params))] as const);
+  return {
+    factors: Object.fromEntries(rows.map(([name, row]) => [name, [...row.subarray(0, params.rank)]])),
+    biases: Object.fromEntries(params.biases ? rows.map(([name, row]) => [name, row[params.rank]!]) : []),
+  };
 }
 
 function tooLarge(): InputError {

@@ -21,10 +21,10 @@ export function mergeTallies<Count extends string>(left: Tally<Count>, right: Ta
   return { names: index.pack(), counts };
 }
 
-/** How often each of the `size` positions occurs. */
-export function occurrences(positions: Uint32Array, size: number): Float64Array {
+/** How often each of the `size` positions occurs, or with `weights` the sum of its weights. */
+export function occurrences(positions: Uint32Array, size: number, weights?: Float64Array): Float64Array {
   const counts = new Float64Array(size);
-  for (let i = 0; i < positions.length; i++) counts[positions[i]!]!++;
+  for (let i = 0; i < positions.length; i++) counts[positions[i]!]! += weights ? weights[i]! : 1;
   return counts;
 }
 

@@ -40,6 +40,24 @@ test("counts repeated edges and self-loops, and spreads a sink's rank", async ()
   });
 });
 
+test('splits a rank by the weights, and takes a vertex whose weights are all 0 for a sink', async () => {
+  const rows = [
+    ['a', 'b', 3],
+    ['a', 'c', 1],
+    ['b', 'c', 0],
+    ['c', 'a', 0.25],
+  ];
+  const { edges, ranks } = await rank([rows.slice(0, 1), rows.slice(1)], { weight: '3', damping: 0.5, maxRounds: 1 });
+  const base = (0.5 + 0.5 / 3) / 3;
+  expect(edges).toBe(4);
+  expect(Object.values(ranks)).toEqual([1, 3 / 4, 1 / 4].map((share) => expect.closeTo(base + share / 6, 14)));
+});
+
+test('an undirected edge leads both ways, and a self-loop counts once', async () => {
+  const undirected = await rank([pairs('a>b b>c c>c')], { undirected: true });
+  expect(undirected).toEqual({ ...(await rank([pairs('a>b b>a b>c c>b c>c')])), rows: 3 });
+});
+
 test('a lone vertex counts, and any name is a name', async () => {
   const { ranks } = await rank([[['__proto__', 'constructor'], ['constructor', '__proto__'], [7]]], {
     format: 'adjacency',
@@ -79,6 +97,17 @@ test.each([
   [[[]], {}, /no rows/],
   [[[[1, 2, 3]]], {}, /data\[0\]\[0\] must be \[source, target\]/],
   [[[[1, null]]], {}, /data\[0\]\[0\]\[1\] must be a name/],
+  [[[[1, 2, -1]]], { weight: '3' }, /data\[0\]\[0\] must be \[source, target, weight\]/],
+  [
+    [
+      [
+        [1, 2, 1e308],
+        [1, 3, 1e308],
+      ],
+    ],
+    { weight: '3' },
+    /add up to more than 1e308/,
+  ],
   [[WEB], { damping: 85 }, /damping.*from 0 to 1/],
   [[WEB], { validate: 'more.txt' }, /validate.*predicts nothing/],
   [[WEB], { init: { ranks: { x: 1 } } }, /none of these vertices/],

@@ -22,7 +22,7 @@ class GraphLoader implements DataLoader<Graph, GraphPart, Settings> {
   }
 }
 
-const reduce: Reducer<Answer> = { rows: sum, census: mergeTallies, received: sum };
+const reduce: Reducer<Answer> = { size: sum, census: mergeTallies, received: sum };
 
 /** PageRank as LDBC Graphalytics defines it. */
 export const pagerank: Job<PageRankParams, PageRankResult> = algorithmJob({

@@ -9,12 +9,13 @@ import type { Settings } from './params.js';
 export interface Request {
   /** Every vertex. It comes each round, since a mapper that a recovery rebuilt must number its vertices again. */
   names: Uint8Array;
-  /** What each vertex sends along each of its edges. */
+  /** What each vertex sends along each of its edges, for a weight of 1. */
   shares: Float64Array;
 }
 
 export interface Answer {
-  rows: number | undefined;
+  size: { rows: number; edges: number } | undefined;
+  /** A degree is the sum of the weights of a vertex's edges. */
   census: Tally<'degrees'> | undefined;
   received: Float64Array | undefined;
 }
@@ -25,11 +26,15 @@ export class PageRankMapper implements MapFunction<Request | null, Answer, unkno
   private buffers?: { sent: Float64Array; sums: Float64Array; received: Float64Array };
 
   map(request: Request | null, { data, partition, params }: MapContext<unknown, Settings>): Answer {
-    this.graph ??= partition.descriptor ? (data as Graph) : graphFromRows(data, partition.index, params.format);
-    const { rows, vertices, sources, targets } = this.graph;
+    this.graph ??= partition.descriptor ? (data as Graph) : graphFromRows(data, partition.index, params);
+    const { rows, vertices, sources, weights } = this.graph;
     if (!request) {
-      const degrees = occurrences(sources, countNames(vertices));
-      return { rows, census: { names: vertices, counts: { degrees } }, received: undefined };
+      const degrees = occurrences(sources, countNames(vertices), weights);
+      return {
+        size: { rows, edges: sources.length },
+        census: { names: vertices, counts: { degrees } },
+        received: undefined,
+      };
     }
 
     const { names, shares } = request;
@@ -40,12 +45,16 @@ export class PageRankMapper implements MapFunction<Request | null, Answer, unkno
       received: new Float64Array(shares.length),
     });
     for (let i = 0; i < places.length; i++) sent[i] = shares[places[i]!]!;
-    spread(sources, targets, sent, sums.fill(0));
+    spread(this.graph, sent, sums.fill(0));
     for (let i = 0; i < places.length; i++) received[places[i]!] = sums[i]!;
-    return { rows: undefined, census: undefined, received };
+    return { size: undefined, census: undefined, received };
   }
 }
 
-function spread(sources: Uint32Array, targets: Uint32Array, sent: Float64Array, sums: Float64Array): void {
-  for (let edge = 0; edge < sources.length; edge++) sums[targets[edge]!]! += sent[sources[edge]!]!;
+function spread({ sources, targets, weights }: Graph, sent: Float64Array, sums: Float64Array): void {
+  if (weights) {
+    for (let edge = 0; edge < sources.length; edge++) sums[targets[edge]!]! += weights[edge]! * sent[sources[edge]!]!;
+  } else {
+    for (let edge = 0; edge < sources.length; edge++) sums[targets[edge]!]! += sent[sources[edge]!]!;
+  }
 }

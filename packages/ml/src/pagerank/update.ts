@@ -9,13 +9,14 @@ import type { Settings } from './params.js';
 export interface PageRankResult {
   /** The edges of an edge list, or the lines of an adjacency list. */
   rows: number;
+  /** An undirected edge counts as two, but for a self-loop. */
   edges: number;
   /** By vertex name. They add up to 1. */
   ranks: Record<string, number>;
 }
 
 interface State {
-  rows: number;
+  size: NonNullable<Answer['size']>;
   degrees: Float64Array;
   ranks: Float64Array;
 }
@@ -39,13 +40,16 @@ export class PageRankUpdate implements UpdateFunction<Request | null, Answer, Pa
       logger.warn(`PageRank stopped at --max-rounds ${params.maxRounds} before it converged; raise the limit`);
     }
     const ranks = Object.fromEntries(NameIndex.unpack(input.names).map((name, i) => [name, state.ranks[i]!]));
-    return done({ rows: state.rows, edges: total(state.degrees), ranks }, { metrics: { loss } });
+    return done({ ...state.size, ranks }, { metrics: { loss } });
   }
 }
 
-function begin({ rows, census }: Answer, { params: { init }, logger }: Round): Outcome {
-  if (!rows) throw new InputError('the data has no rows');
+function begin({ size, census }: Answer, { params: { init }, logger }: Round): Outcome {
+  if (!size?.rows) throw new InputError('the data has no rows');
   const { names, counts } = census!;
+  if (counts.degrees.some((degree) => degree > 0 && !(degree < Infinity && 1 / degree < Infinity))) {
+    throw new InputError("a vertex's weights add up to more than 1e308, or to less than 1e-308; scale them");
+  }
   warnOfTwins(names, 'vertices', logger);
   const ranks = new Float64Array(counts.degrees.length).fill(1 / counts.degrees.length);
   if (init) {
@@ -55,7 +59,7 @@ function begin({ rows, census }: Answer, { params: { init }, logger }: Round): O
     const sum = total(ranks);
     ranks.forEach((rank, i) => (ranks[i] = rank / sum));
   }
-  return ask(names, { rows, degrees: counts.degrees, ranks });
+  return ask(names, { size, degrees: counts.degrees, ranks });
 }
 
 function ask(names: Uint8Array, state: State, metrics?: Metrics): Outcome {
