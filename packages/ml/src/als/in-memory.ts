@@ -1,7 +1,7 @@
 import { InputError } from '#api';
 import { NameIndex } from '#data';
 import type { Ratings } from '#data';
-import { toName } from '../names/by-name.js';
+import { toName } from '#predict/names.js';
 
 /** One partition of the run option `data`. */
 export function ratingsFromRows(data: unknown, partition: number, dropMissing = false): Ratings {

@@ -25,6 +25,10 @@ class RatingsLoader implements DataLoader<AlsData, Part, Settings> {
     return parts.map((part, i) => ({ ...part, heldOut: heldOut[i] }));
   }
 
+  key({ descriptor }: Partition<Part>): unknown {
+    return descriptor;
+  }
+
   async load({ descriptor }: Partition<Part>, context: Context<Settings>): Promise<AlsData> {
     const training = await loadRatings(descriptor, context);
     return { training, heldOut: descriptor.heldOut && (await loadRatings(descriptor.heldOut, context)) };
@@ -45,6 +49,7 @@ export const als: Job<AlsParams, AlsResult> = algorithmJob({
   module: import.meta.url,
   name: 'als',
   params,
+  balance: true,
   data: RatingsLoader,
   map: AlsMapper,
   reduce,

@@ -1,6 +1,6 @@
 import { InputError } from '#api';
 import { NameIndex } from '#data';
-import { lookUp } from '../names/by-name.js';
+import { lookUp } from '#predict/names.js';
 import { widthOf } from './batch.js';
 import type { Side } from './batch.js';
 import type { SideTally } from './mapper.js';

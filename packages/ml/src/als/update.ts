@@ -1,6 +1,7 @@
 import { InputError, done, next } from '#api';
 import type { Logger, Metrics, Step, UpdateContext, UpdateFunction } from '#api';
 import { NameIndex } from '#data';
+import type { AlsResult } from '#predict';
 import { rowOf } from '../matrix.js';
 import { warnOfTwins } from '../names/twins.js';
 import { batchFrom, offsetsOf, widthOf } from './batch.js';
@@ -12,21 +13,7 @@ import { biasVariance, coolDown, firstPenalty, followNoise, ridgeOf } from './pe
 import type { Penalty } from './penalty.js';
 import { startSide } from './start.js';
 
-export interface AlsResult {
-  rows: number;
-  /** The penalty at the end. */
-  l2: number;
-  /** The mean rating, which is the prediction for an unknown user or item. */
-  mean: number;
-  /** The root of the mean squared error on the training rows. */
-  rmse: number;
-  /** Factors by name. A rating is predicted by the dot product of its user's and its item's. */
-  users: Record<string, number[]>;
-  items: Record<string, number[]>;
-  /** With `biases`: a prediction is then `mean`, plus the biases of those who are known, plus the dot product. */
-  userBiases?: Record<string, number>;
-  itemBiases?: Record<string, number>;
-}
+export type { AlsResult };
 
 interface State {
   rows: number;

@@ -1,7 +1,7 @@
 import { InputError } from '#api';
 import { NameIndex } from '#data';
 import type { Graph } from '#data';
-import { toName } from '../names/by-name.js';
+import { toName } from '#predict/names.js';
 import type { PageRankParams } from './params.js';
 
 /** One partition of the run option `data`. */

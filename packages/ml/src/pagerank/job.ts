@@ -17,6 +17,10 @@ class GraphLoader implements DataLoader<Graph, GraphPart, Settings> {
     return planGraph({ ...context.params, files: filesOf(context.params, 'PageRank') }, context);
   }
 
+  key({ descriptor }: Partition<GraphPart>): unknown {
+    return descriptor;
+  }
+
   load({ descriptor }: Partition<GraphPart>, context: Context<Settings>): Promise<Graph> {
     return loadGraph(descriptor, context);
   }
@@ -29,6 +33,7 @@ export const pagerank: Job<PageRankParams, PageRankResult> = algorithmJob({
   module: import.meta.url,
   name: 'pagerank',
   params,
+  balance: true,
   data: GraphLoader,
   map: PageRankMapper,
   reduce,

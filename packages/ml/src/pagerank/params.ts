@@ -1,4 +1,4 @@
-import { recordOf } from '../names/by-name.js';
+import { recordOf } from '#predict/rules.js';
 import { LIST_PARAMS, READING as group } from '../names/list-params.js';
 import { choice, defineParams, names, number, paths, text, toggle, value } from '../params.js';
 import type { Given, Resolved } from '../params.js';

@@ -1,19 +1,13 @@
 import { InputError, done, next } from '#api';
 import type { Metrics, Step, UpdateContext, UpdateFunction } from '#api';
 import { NameIndex } from '#data';
-import { lookUp } from '../names/by-name.js';
+import type { PageRankResult } from '#predict';
+import { lookUp } from '#predict/names.js';
 import { warnOfTwins } from '../names/twins.js';
 import type { Answer, Request } from './mapper.js';
 import type { Settings } from './params.js';
 
-export interface PageRankResult {
-  /** The edges of an edge list, or the lines of an adjacency list. */
-  rows: number;
-  /** An undirected edge counts as two, but for a self-loop. */
-  edges: number;
-  /** By vertex name. They add up to 1. */
-  ranks: Record<string, number>;
-}
+export type { PageRankResult };
 
 interface State {
   size: NonNullable<Answer['size']>;
