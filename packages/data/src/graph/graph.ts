@@ -24,6 +24,8 @@ export interface Graph {
   /** For each edge, a position in `vertices`. */
   readonly sources: Uint32Array;
   readonly targets: Uint32Array;
+  /** For each edge, if `weight` is set. */
+  readonly weights?: Float64Array;
 }
 
 type Part = GraphPart & ListPart<GraphLayout>;

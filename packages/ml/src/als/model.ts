@@ -11,7 +11,7 @@ import type { AlsResult } from './update.js';
 /** `[user, item]`, or a record with `user` and `item` or with the columns of the training file. */
 export type AlsRow = readonly Name[] | Readonly<Record<string, unknown>>;
 
-export const alsModel: ModelKind<AlsResult, AlsRow, number> = {
+export const alsModel: ModelKind<Omit<AlsResult, 'userBiases' | 'itemBiases'>, AlsRow, number> = {
   fields: { rows: wholeNumber(1), l2: NOT_NEGATIVE, mean: NUMBER, rmse: NOT_NEGATIVE, users: FACTORS, items: FACTORS },
 
   conflict({ users, items }) {
