@@ -58,6 +58,8 @@ export class UpdateTask {
   }
 }
 
+/** Under it, imru/ml gives the last round a result of its own: the verdict on the held-out rows. */
+const ROUND_RESULT = Symbol.for('imru.roundResult');
 const STEP_FIELDS = ['kind', 'input', 'state', 'metrics', 'result'];
 const STEP_OPTIONS = { next: '{ state, metrics, result }', done: '{ metrics }' };
 
@@ -70,9 +72,10 @@ function advance(step: Step<unknown, unknown>, method: string, round: number, st
     throw new CodedError('BAD_JOB', `${step.kind}() has no option "${stray}"; it takes ${STEP_OPTIONS[step.kind]}`);
   }
   const metrics = step.metrics === undefined ? undefined : encodeMetrics(step.metrics);
-  if (step.kind === 'done') return { record: { round, metrics }, result: encodeValue(step.result, 'result') };
+  const reported: unknown = step.kind === 'done' ? Reflect.get(step, ROUND_RESULT) : step.result;
+  const result = reported === undefined ? undefined : encodeValue(reported, 'result');
+  if (step.kind === 'done') return { record: { round, metrics, result }, result: encodeValue(step.result, 'result') };
 
-  const result = step.result === undefined ? undefined : encodeValue(step.result, 'result');
   // Copies are what a checkpoint would give back. With the originals, a buffer that the job reuses, or one array in
   // both input and state, would act differently after a recovery.
   const input = copyValue(step.input, 'input');
