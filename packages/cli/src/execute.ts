@@ -29,7 +29,8 @@ export function cancelOnSignals(): AbortSignal {
 export async function execute<Result>(
   start: (hooks: Pick<ResumeOptions, 'signal' | 'onEvent'>) => Promise<Report<Result>>,
   style: ReportStyle<Result>,
-  onSuccess?: (report: Report<Result>) => Promise<void>,
+  /** It may return more of the style. */
+  onSuccess?: (report: Report<Result>) => Promise<ReportStyle<Result>>,
 ): Promise<void> {
   reserveStdout();
   const signal = cancelOnSignals();
@@ -40,6 +41,6 @@ export async function execute<Result>(
       throw error;
     })
     .finally(() => progress.stop());
-  if (report.status === 'succeeded') await onSuccess?.(report);
-  printReport(report, style);
+  const more = report.status === 'succeeded' ? await onSuccess?.(report) : undefined;
+  printReport(report, { ...style, ...more });
 }

@@ -1,7 +1,6 @@
 import { inspect } from 'node:util';
 import { RESUMABLE_CODES, USAGE_CODES } from '#api/report.js';
 import type { Counts, Report } from '#api/report.js';
-import type { Metrics } from '#api/steps.js';
 import { fitsInJson } from '#store/event-log.js';
 import { toJson } from '#store/json.js';
 import { plural } from '#store/plural.js';
@@ -11,7 +10,7 @@ import { formatThrown } from './text.js';
 export interface ReportStyle<Result> {
   json?: boolean;
   /** How to show the result without `--json`. */
-  formatResult?: (result: Result, metrics: Metrics) => string;
+  formatResult?: (result: Result) => string;
 }
 
 const MAX_CAUSES_SHOWN = 12;
@@ -33,7 +32,7 @@ export function printReport<Result>(
   } else say(`succeeded after ${plural(rounds, 'round')}; ${formatCounts(counts)}; hash ${report.resultHash}`);
 
   if (json) print(toJson(withPrintableResult(report)));
-  else if (!error) print(formatResult(report.result, report.metrics));
+  else if (!error) print(formatResult(report.result));
 }
 
 export function exitCodeOf({ status, error }: Pick<Report, 'status' | 'error'>): number {

@@ -53,7 +53,7 @@ export function addResume(program: Command): void {
         throw badOption(`--csv, --max-trials and --max-failed-trials apply to a sweep, and ${runId} is a plain run`);
       }
       const { resume } = await import('#driver');
-      const { formatResult, onSuccess } = await resumeTraining(runId, out);
-      await execute((hooks) => resume(runId, { ...options, ...hooks }), { json, formatResult }, onSuccess);
+      const onSuccess = await resumeTraining(runId, out);
+      await execute((hooks) => resume(runId, { ...options, ...hooks }), { json }, onSuccess);
     });
 }

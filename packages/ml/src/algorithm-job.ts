@@ -1,5 +1,34 @@
-import { defineJob } from '#api';
+import { FatalError, Params, concat, defineJob } from '#api';
+import type { JobDefinition, MapFunction, UpdateFunction } from '#api';
+import { HoldOutMapper, StatefulHoldOutMapper } from './hold-out/mapper.js';
+import type { HoldOutParams } from './hold-out/params.js';
+import type { Splitter } from './hold-out/split.js';
+import { HoldOutUpdate } from './hold-out/update.js';
 
-/** `defineJob` for an algorithm of this package. Its mark makes `run.json` record the job's name as `algorithm`. */
-export const algorithmJob: typeof defineJob = (definition) =>
-  defineJob({ ...definition, [Symbol.for('imru.algorithm')]: definition.module });
+/**
+ * `defineJob` for an algorithm of this package. Its mark makes `run.json` record the job's name as `algorithm`. One
+ * that takes `validateFraction` and `folds` gives a `splitter`, and has a record for its reducer.
+ */
+export function algorithmJob<P extends object, Input, Output, U extends UpdateFunction>(
+  definition: JobDefinition<P, Input, Output, U>,
+  splitter?: Splitter,
+): ReturnType<typeof defineJob<P, Input, Output, U>> {
+  const holdingOut = holdOut(definition as JobDefinition, splitter) as object;
+  return defineJob({ ...definition, ...holdingOut, [Symbol.for('imru.algorithm')]: definition.module });
+}
+
+/** The wrappers are bound in place of the job's classes only in a run that needs them. */
+function holdOut({ name, map, update, reduce }: JobDefinition, splitter?: Splitter): Partial<JobDefinition> {
+  const [Mapper, Update] = [map as new () => MapFunction, update as new () => UpdateFunction];
+  const Wrapper = 'snapshot' in Mapper.prototype ? StatefulHoldOutMapper : HoldOutMapper;
+  return {
+    reduce: splitter ? { ...(reduce as object), partitionRows: concat } : reduce,
+    configure(container) {
+      const { folds, validateFraction } = container.get<HoldOutParams>(Params);
+      if (!folds && !validateFraction) return;
+      if (!splitter) throw new FatalError(`${name} cannot split its rows`);
+      container.bind<object>(Mapper).toDynamicValue(() => new Wrapper(Mapper, splitter));
+      container.bind<object>(Update).toDynamicValue(() => new HoldOutUpdate(Update));
+    },
+  };
+}

@@ -12,6 +12,8 @@ interface Options<Value> {
   readonly group?: string;
   readonly default?: Value;
   readonly required?: boolean;
+  /** The parameters that cannot be given with it. */
+  readonly excludes?: readonly string[];
 }
 
 export interface Param<Value = unknown> extends Rule, Options<Value> {
@@ -101,7 +103,9 @@ export function defineParams<All extends Params>(
     const issues = Object.keys(given)
       .filter((name) => !Object.hasOwn(declared, name))
       .map((name) => ({ path: [name], message: `is not a parameter; they are ${Object.keys(declared).join(', ')}` }));
-    for (const [name, { expected, accepts, required }] of all) {
+    for (const [name, { expected, accepts, required, excludes }] of all) {
+      const rival = name in given && excludes?.find((other) => other in given);
+      if (rival) issues.push({ path: [name], message: `cannot go with "${rival}"; choose one` });
       if (name in given ? !accepts(given[name]) : required)
         issues.push({ path: [name], message: `${name in given ? '' : 'is required, and '}must be ${expected}` });
     }

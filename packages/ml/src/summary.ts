@@ -1,4 +1,4 @@
-import type { Metrics } from '#api';
+export { plural } from './plural.js';
 
 const DIGITS = 6;
 const MAX_LINES = 50;
@@ -32,15 +32,6 @@ export function formatCoefficients(
   ]);
   if (order.length <= MAX_LINES) return table;
   return `${table}\n\nThese are the ${MAX_LINES} largest of ${order.length} features; --json and --out give all.`;
-}
-
-export function formatHeldOut(metrics: Metrics): string {
-  const heldOut = Object.entries(metrics).filter(([name]) => name.startsWith('validation'));
-  return heldOut.map(([name, value]) => `\n${name} ${rounded(value)}`).join('');
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function visible(text: string): string {

@@ -22,6 +22,8 @@ export interface History {
   round: number;
   /** The last value of each. */
   metrics?: StoredMetrics;
+  /** What the last round reported as its result. */
+  result?: unknown;
   counts: Counts;
   /** The time of the last event. */
   time?: number;
@@ -37,6 +39,7 @@ export async function readHistory(path: string): Promise<History> {
     if ('counts' in event) history.counts = event.counts;
     if (event.type !== 'round') continue;
     history.round = event.round;
+    history.result = event.result;
     if (event.metrics) history.metrics = { ...history.metrics, ...event.metrics };
   }
   return history;

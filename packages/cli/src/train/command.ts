@@ -9,7 +9,7 @@ import type { ParamsSchema } from '#ml/params.js';
 import { execute } from '../execute.js';
 import { addRunFlags } from '../flags.js';
 import { checkOut } from '../out-flag.js';
-import { inputsOf, saveRun, summarizer } from './ending.js';
+import { endTraining, inputsOf } from './ending.js';
 import { addParamFlags } from './param-flags.js';
 
 type Flags = Fields & { json?: boolean; out?: string; init?: string };
@@ -37,8 +37,8 @@ function addAlgorithm(train: Command, algorithm: Algorithm): void {
       if (out !== undefined) await checkOut(out, [...inputsOf(algorithm, params), init]);
       await execute(
         (hooks) => run(job, { ...options, params, ...hooks }),
-        { json, formatResult: summarizer(algorithm) },
-        out === undefined ? undefined : (report) => saveRun(out, report),
+        { json },
+        (report) => endTraining(algorithm, out, report),
       );
     });
 }

@@ -5,16 +5,26 @@ import type { Fields } from '#api/values.js';
 import { decodeValue } from '#engine/codec.js';
 import { saveModel } from '#ml';
 import type { Algorithm } from '#ml/algorithms.js';
+import { formatHeldOut } from '#ml/metrics/format.js';
+import type { Verdict } from '#ml/metrics/verdict.js';
 import type { ModelName } from '#ml/model/file.js';
 import type { ParamsSchema } from '#ml/params.js';
-import { formatHeldOut } from '#ml/summary.js';
+import { readHistory } from '#store/event-log.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import type { ReportStyle } from '../report.js';
 import { say } from '../streams.js';
 
-export function summarizer(algorithm: Algorithm): ReportStyle<unknown>['formatResult'] {
-  return (result, metrics) => algorithm.summarize(result) + formatHeldOut(metrics);
+/** Saves the model if `out` asks for it, and gives the summary. */
+export async function endTraining(
+  algorithm: Algorithm,
+  out: string | undefined,
+  report: Report,
+): Promise<ReportStyle<unknown>> {
+  const folder = new RunFolder(homeOf(), report.runId);
+  if (out !== undefined) await saveRun(out, folder, report);
+  const verdict = (await readHistory(folder.file('events.jsonl'))).result as Verdict | undefined;
+  return { formatResult: (result) => algorithm.summarize(result) + formatHeldOut(report.metrics, verdict) };
 }
 
 /** The values of the parameters that name files. */
@@ -23,8 +33,7 @@ export function inputsOf({ job }: Algorithm, params: Fields): unknown[] {
 }
 
 /** Saves a finished run's model, with the schema that its plan decided. */
-export async function saveRun(out: string, { runId, result }: Report): Promise<void> {
-  const folder = new RunFolder(homeOf(), runId);
+async function saveRun(out: string, folder: RunFolder, { runId, result }: Report): Promise<void> {
   const { inMemory, parts } = await folder.readPlan();
   const schema = inMemory ? undefined : (decodeValue(parts[0]!) as { schema?: object }).schema;
   try {

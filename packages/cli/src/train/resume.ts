@@ -8,26 +8,23 @@ import { homeOf } from '#store/run-names.js';
 import { checkOut } from '../out-flag.js';
 import type { ReportStyle } from '../report.js';
 
-interface Ending {
-  formatResult?: ReportStyle<unknown>['formatResult'];
-  onSuccess?: (report: Report) => Promise<void>;
-}
+type Ending = (report: Report) => Promise<ReportStyle<unknown>>;
 
 /** Lets `imru resume` end a training run as `imru train` would have. */
-export async function resumeTraining(runId: string, out: string | undefined): Promise<Ending> {
+export async function resumeTraining(runId: string, out: string | undefined): Promise<Ending | undefined> {
   const folder = new RunFolder(homeOf(), runId);
   const refuse = (error: unknown) => Promise.reject(unreadable(folder.path, error));
   const kind = await Promise.resolve(folder).then(storedAlgorithm).catch(refuse);
   const { job, cwd } = folder.readRecord();
   const algorithm = kind && (await import('#ml/algorithms.js')).findAlgorithm(kind);
   if (!algorithm) {
-    if (out === undefined) return {};
+    if (out === undefined) return undefined;
     throw badOption(`--out needs a run of \`imru train\`, and ${runId} ran ${job}; use --json`);
   }
-  const { inputsOf, saveRun, summarizer } = await import('./ending.js');
-  const formatResult = summarizer(algorithm);
-  if (out === undefined) return { formatResult };
-  const { params } = await folder.readPlan().catch(refuse);
-  await checkOut(out, inputsOf(algorithm, params as Fields), cwd);
-  return { formatResult, onSuccess: (report) => saveRun(out, report) };
+  const { endTraining, inputsOf } = await import('./ending.js');
+  if (out !== undefined) {
+    const { params } = await folder.readPlan().catch(refuse);
+    await checkOut(out, inputsOf(algorithm, params as Fields), cwd);
+  }
+  return (report) => endTraining(algorithm, out, report);
 }

@@ -1,6 +1,6 @@
 import { InputError, sum } from '#api';
 import type { Metrics } from '#api';
-import { probabilitiesOf } from '#predict/probabilities.js';
+import { bestOf, probabilitiesOf } from '#predict/probabilities.js';
 import { listNames } from '../table/features.js';
 import type { Label } from '../table/features.js';
 import { ExactSum, addParts, totalOf } from './exact-sum.js';
@@ -57,8 +57,7 @@ export function measureClasses(scored: ScoredClasses, { brief = false } = {}): C
       unknownWeight += weight;
       continue;
     }
-    let predicted = 0;
-    for (let k = 1; k < width; k++) if (probabilities[at + k]! > probabilities[at + predicted]!) predicted = k;
+    const predicted = bestOf(probabilities, at, width, 1);
     // As in scikit-learn, a row that the model rules out costs 36, and not infinity.
     loss.add(-weight * Math.log(Math.max(probabilities[at + truth]!, Number.EPSILON)));
     known.add(weight);

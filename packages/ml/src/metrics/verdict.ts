@@ -11,11 +11,13 @@ export interface Confusion {
 /** How a model did on some rows. */
 export interface Verdict {
   rows: number;
+  /** Present if the metrics are means over folds. */
+  folds?: number;
   /** The mean log-loss or squared error. It is the same to the bit for any partitioning of the rows. */
   loss: number;
   metrics: Metrics;
   /** The metrics of the best answer that ignores the features: the classes' shares, or the mean, of these rows. */
-  baseline?: { answer: string | number; metrics: Metrics };
+  baseline?: { answer?: string | number; metrics: Metrics };
   confusion?: Confusion;
   /** How many rows have a label that is no class of the model. They count as wrong, and add to no loss or area. */
   unknownRows?: number;

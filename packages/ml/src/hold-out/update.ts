@@ -1,0 +1,120 @@
+import { deserialize, serialize } from 'node:v8';
+import { InputError, next } from '#api';
+import type { Context, Done, Logger, Metrics, Step, UpdateContext, UpdateFunction } from '#api';
+import { doneJudged, verdictIn } from '../metrics/verdict.js';
+import { plural } from '../plural.js';
+import { summarizeFolds } from './folds.js';
+import type { FoldScore } from './folds.js';
+import type { Fit, Request } from './mapper.js';
+import type { HoldOutParams } from './params.js';
+import type { Split } from './split.js';
+
+interface State {
+  /** The algorithm's own, in the fit that is under way. */
+  own?: unknown;
+  /** The fit on all rows. The state is copied in every round, which is quick for bytes. */
+  whole?: { result: Uint8Array; metrics: Metrics | undefined };
+  scores: FoldScore[];
+  /** The warnings so far, less their numbers. */
+  warned: string[];
+}
+
+type Outcome = Step<Request, unknown, State>;
+type Shared = Context<HoldOutParams> & { state: State };
+
+/**
+ * Runs an algorithm's update function through a run's fits. With `validateFraction` it counts the rows, and fits once.
+ * With `folds` it fits on all rows, counts them, and fits each fold. The fit on all rows goes first so that it has the
+ * rounds of a plain run, and hence its `random` and its model.
+ */
+export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, State, HoldOutParams> {
+  private current?: { fold: number; updater: UpdateFunction };
+
+  constructor(private readonly Update: new () => UpdateFunction) {}
+
+  initialize(context: Context<HoldOutParams>): Promise<Outcome> | Outcome {
+    const state = { scores: [], warned: [] };
+    return context.params.folds ? this.begin(0, undefined, { ...context, state }) : next(null, { state });
+  }
+
+  async update(total: unknown, context: UpdateContext<Request, State, HoldOutParams>): Promise<Outcome> {
+    if (!context.input) {
+      const split = firstSplit((total as { partitionRows: number[] }).partitionRows, context);
+      return this.begin(context.params.folds ? 1 : 0, split, context);
+    }
+    const { input, ...fit } = context.input;
+    const own = { ...context, input, round: fit.round, state: context.state.own, logger: loggerOf(fit, context) };
+    return this.follow(await (await this.updaterOf(fit)).update(total, own), fit, context);
+  }
+
+  async dispose(): Promise<void> {
+    await this.current?.updater.dispose?.();
+  }
+
+  private async updaterOf({ fold }: Fit): Promise<UpdateFunction> {
+    if (this.current?.fold === fold) return this.current.updater;
+    await this.dispose();
+    return (this.current = { fold, updater: new this.Update() }).updater;
+  }
+
+  private async begin(fold: number, split: Split | undefined, context: Shared): Promise<Outcome> {
+    const fit = { fold, split, round: 0 };
+    context.state.own = undefined;
+    const step = await (await this.updaterOf(fit)).initialize({ ...context, logger: loggerOf(fit, context) });
+    return this.follow(step, fit, context);
+  }
+
+  private follow(step: Step<unknown, unknown>, fit: Fit, context: Shared): Promise<Outcome> | Outcome {
+    if (step.kind === 'done') return this.finish(step, fit, context);
+    const { state } = context;
+    if (step.state !== undefined) state.own = step.state;
+    // A fold's own metrics would pass for those of the model.
+    const reported = fit.fold > 0 ? { metrics: { fold: fit.fold } } : { metrics: step.metrics, result: step.result };
+    return next({ ...fit, round: fit.round + 1, input: step.input }, { state, ...reported });
+  }
+
+  private finish(step: Done<unknown>, { fold, split }: Fit, context: Shared): Promise<Outcome> | Outcome {
+    const { state, params, logger } = context;
+    const { folds } = params;
+    const { metrics } = step;
+    if (!folds) return step;
+    if (!split) {
+      const whole = { result: serialize(step.result), metrics };
+      return next(null, { state: { ...state, own: undefined, whole }, metrics });
+    }
+    state.scores.push({ metrics, verdict: verdictIn(step) });
+    if (fold < folds) return this.begin(fold + 1, { ...split, ...foldOf(split.starts, fold + 1, folds) }, context);
+    const summary = summarizeFolds(state.scores, logger);
+    const whole = state.whole!;
+    return doneJudged(deserialize(whole.result), { ...whole.metrics, ...summary.metrics }, summary.verdict);
+  }
+}
+
+function firstSplit(partitionRows: readonly number[], { params, random }: Context<HoldOutParams>): Split {
+  const starts = new Float64Array(partitionRows.length + 1);
+  partitionRows.forEach((count, i) => (starts[i + 1] = starts[i]! + count));
+  const rows = starts.at(-1)!;
+  const { folds, validateFraction = 0 } = params;
+  if (rows < (folds ?? 2)) {
+    const flag = folds ? `--folds ${folds}` : '--validate-fraction';
+    throw new InputError(`the data has ${plural(rows, 'usable row')}, and ${flag} needs ${folds ?? 2} or more`);
+  }
+  const share = { from: 0, to: Math.min(Math.max(1, Math.round(validateFraction * rows)), rows - 1) };
+  return { key: Math.floor(random() * 0x7fff_ffff), starts, ...(folds ? foldOf(starts, 1, folds) : share) };
+}
+
+function foldOf(starts: Float64Array, fold: number, folds: number): Pick<Split, 'from' | 'to'> {
+  const edge = (count: number) => Math.floor((count * starts.at(-1)!) / folds);
+  return { from: edge(fold - 1), to: edge(fold) };
+}
+
+/** Each fold would repeat what has been said of the data, with its own counts. */
+function loggerOf({ fold }: Fit, { logger, state }: Shared): Logger {
+  const warn = (message: string): void => {
+    const gist = message.replace(/\d+/g, '');
+    if (fold > 0 && state.warned.includes(gist)) return;
+    state.warned.push(gist);
+    logger.warn(fold > 0 ? `fold ${fold}: ${message}` : message);
+  };
+  return Object.assign(Object.create(logger) as Logger, { warn });
+}
