@@ -87,14 +87,14 @@ export class CellReader {
 
   private codeOf(cell: unknown, { format, typed }: Source, index: CategoryIndex): number {
     if (typeof cell === 'number') return Number.isNaN(cell) ? NaN : index.byValue(cell);
+    if (typeof cell === 'bigint' && Number.isSafeInteger(Number(cell))) return index.byValue(Number(cell));
     const exact = index.byText.get(cell);
     if (exact !== undefined) return exact;
     const text = spell(cell)?.trim().normalize();
     if (!text) return NaN;
     const known = index.byText.get(text);
     if (known !== undefined) return known;
-    if (typeof cell !== 'string') return index.byValue(valueOf(text, POINT));
-    if (this.rule.text === true) return UNSEEN;
+    if (typeof cell !== 'string' || this.rule.text === true) return UNSEEN;
     if (NO_CATEGORY.test(text)) return typed && this.trainedOnTyped ? UNSEEN : NaN;
     // A spreadsheet that has saved a file has also made 1 of 01.
     const isNumber = (index.merged && !this.rule.text) || (index.digits && !typed && /^[1-9]\d*$|^0$/.test(text));

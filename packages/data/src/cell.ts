@@ -1,6 +1,8 @@
-import { isNumber, spell } from '#cells';
-import type { CellReader, NumberFormat, Verdict } from '#cells';
+import { isNumber, momentOf, spell } from '#cells';
+import type { NumberFormat, Verdict } from '#cells';
+import type { FieldReader } from './dense/fields.js';
 import { list, quote } from './messages.js';
+import type { Reading } from './table-writer.js';
 
 export { POINT } from '#cells';
 
@@ -20,13 +22,21 @@ export function isDroppable(cell: unknown): boolean {
   return typeof cell !== 'string' || !(isNumber(cell) || LEDGER_NEGATIVE.test(cell) || WITH_UNIT.test(cell));
 }
 
-/** Why a cell cannot be used, and what to do. */
-export function diagnose(reader: CellReader, cell: unknown, verdict: Verdict, format: NumberFormat): string {
+/** Why a cell cannot be used, and what to do. Under a schema it is too late to choose or type the columns. */
+export function diagnose(
+  reader: FieldReader,
+  cell: unknown,
+  verdict: Verdict,
+  format: NumberFormat,
+  typing: Reading['typing'],
+): string {
   const [problem, text] = [reader.problem(cell, verdict), spell(cell)];
-  if (verdict === 'missing') return `${problem}; fill it in, or ${DROP}`;
-  if (text === undefined) return `${problem}; choose other --columns, or ${DROP}`;
-  const declare = 'name it in --na-values if it means a missing value';
-  if (reader.rule.date) return `${problem}; write it so, or ${declare}`;
+  const isFree = typing !== undefined && reader.role === 'feature';
+  if (verdict === 'missing') return `${problem}; fill it in, or ${DROP}${isFree ? ', or --impute to keep them' : ''}`;
+  const fixes = ['correct it', ...(isFree ? ['--exclude the column'] : [])];
+  if (text === undefined) return `${problem}; ${fixes.join(', ')}, or ${DROP}`;
+  if (typing) fixes.push('name it in --na-values if it means a missing value');
+  if (reader.rule.date) return `${problem}; ${fixes.join(', ')}${isDroppable(cell) ? `, or ${DROP}` : ''}`;
   if (LEDGER_NEGATIVE.test(text)) return `${problem}; write a negative one with a minus in front`;
   if (WITH_UNIT.test(text)) return `${problem}; write it without the currency or percent sign`;
   if (isNumber(text)) {
@@ -35,7 +45,11 @@ export function diagnose(reader: CellReader, cell: unknown, verdict: Verdict, fo
       'write every number one way, and in CSV name the mark with --decimal'
     );
   }
-  return `${problem}; correct it, ${declare}, choose other --columns, encode the column with --one-hot, or ${DROP}`;
+  if (isFree)
+    fixes.push(
+      `encode the column with ${momentOf(cell) ? '--dates' : typing === 'inference' ? '--text' : '--one-hot'}`,
+    );
+  return `${problem}; ${fixes.join(', ')}, or ${DROP}`;
 }
 
 /** Which column cost how many rows, from the `droppedBy` of any number of tables. */

@@ -8,6 +8,8 @@ export interface Reading extends TablePart {
   /** The columns of weights and of `kept`. */
   readonly weight?: string | undefined;
   readonly keep: readonly string[];
+  /** What chose and typed the columns, which bears on the advice for a bad cell. Absent if it was a schema. */
+  readonly typing?: 'options' | 'inference' | undefined;
   /** The positions of fields that the scan found to be of no use, rising. */
   readonly unused?: readonly number[];
 }
@@ -29,6 +31,7 @@ export class TableWriter {
   private entries = 0;
   private firstRow: number;
   private readonly capacity: number;
+  private readonly sparse: boolean;
   private readonly offsets: Uint32Array;
   private readonly labels?: Float64Array;
   private readonly weights?: Float64Array;
@@ -55,6 +58,7 @@ export class TableWriter {
     this.kept = keep.map(() => []);
     this.droppedKept = keep.map(() => []);
     this.firstRow = reading.firstRow;
+    this.sparse = sparse;
   }
 
   /** An entry of a sparse row. Features come in rising order. */
@@ -75,7 +79,7 @@ export class TableWriter {
     if (weights) weights[this.rows] = weight;
     for (let i = 0; i < kept.length; i++) kept[i]!.push(texts![i]!);
     this.rows++;
-    if (this.reading.sparse) this.offsets[this.rows] = this.entries;
+    if (this.sparse) this.offsets[this.rows] = this.entries;
     if (this.rows === this.capacity) this.flush();
   }
 
@@ -96,7 +100,7 @@ export class TableWriter {
     const count = this.rows + this.droppedAt.length;
     if (!batches || count === 0) return;
     batches.visit(this.table());
-    if (!this.reading.sparse) this.values.fill(0);
+    if (!this.sparse) this.values.fill(0);
     this.firstRow += count;
     this.rows = this.entries = 0;
     this.kept = this.kept.map(() => []);

@@ -106,7 +106,7 @@ export interface SparseTable extends Rows {
 export type Table = DenseTable | SparseTable;
 
 /** What planning needs of a loader's context. */
-export interface TablePlanContext extends Pick<PlanContext, 'files' | 'partitions' | 'requested'> {
+export interface TablePlanContext extends Pick<PlanContext, 'files' | 'partitions' | 'requested' | 'reuse'> {
   readonly logger: Notices;
 }
 

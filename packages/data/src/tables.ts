@@ -9,6 +9,7 @@ import { decideFormat } from './format.js';
 import { loadLibsvm } from './libsvm/load.js';
 import { planLibsvm } from './libsvm/plan.js';
 import type { SparsePart } from './libsvm/plan.js';
+import { reusePlan } from './reuse-plan.js';
 import { schemaOf } from './shared-schema.js';
 import type { Destination, Reading, TableWriter } from './table-writer.js';
 import type { Allocate, Table, TableOptions, TablePart, TablePlanContext } from './table.js';
@@ -28,6 +29,14 @@ const READERS: Record<DensePart['format'], () => Promise<{ reader: DenseReader }
 /** For a loader's `plan`: decides how to read the files, and cuts them into parts of nearly equal numbers of rows. */
 export async function planTable(options: TableOptions, context: TablePlanContext): Promise<TablePart[]> {
   const paths = await expandFiles(options.files);
+  return reusePlan(['table', options], paths, context, (own) => planFiles(paths, options, own));
+}
+
+async function planFiles(
+  paths: readonly string[],
+  options: TableOptions,
+  context: TablePlanContext,
+): Promise<TablePart[]> {
   const format = await decideFormat(paths, context.files, options.format);
   const { schema } = options;
   if (schema && (schema.format === 'libsvm') !== (format === 'libsvm')) {

@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { UNSEEN, spell, widthOf, writeDate } from '#cells';
+import { UNSEEN, spell, writeDate } from '#cells';
 import type { Verdict } from '#cells';
 import { ByteMemo } from '../byte-memo.js';
 import { diagnose, isDroppable } from '../cell.js';
@@ -9,25 +9,26 @@ import type { Binding, RowSink } from '../sink.js';
 import { TableWriter } from '../table-writer.js';
 import type { Destination, Reading } from '../table-writer.js';
 import { FieldReader, fieldsOf } from './fields.js';
+import { RowLayout } from './row-layout.js';
+
+/** Columns are turned into rows in blocks of so many values, which stay in the processor's cache. */
+const BLOCK_VALUES = 16_384;
+
+type ReadBytes = (bytes: Buffer, start: number, end: number) => boolean;
 
 /** Turns the cells of named columns into a table's rows, whatever format they come from. */
 export class TableBuilder implements RowSink {
   readonly numeric: readonly boolean[];
-  /** A value for each field, and after those the parts of each date. */
   readonly row: Float64Array;
   readonly dropMissing: boolean;
   readonly writer: TableWriter;
   private readonly readers: readonly FieldReader[];
-  /** Where each field's values lie in `row`. */
-  private readonly slots: readonly number[];
-  /** For each value of the features, its place in `row`, and how many features it is one-hot among, or -1. */
-  private readonly places: Int32Array;
-  private readonly sizes: Int32Array;
-  private readonly labelAt: number;
-  private readonly weightAt: number;
+  private readonly layout: RowLayout;
   private readonly firstKept: number;
+  /** The kept cells of the row in hand. */
   private readonly texts: string[];
-  private memos: { binding?: Binding; byField: (ByteMemo | undefined)[] } = { byField: [] };
+  private binding?: Binding;
+  private byteReaders: readonly ReadBytes[] = [];
 
   constructor(
     private readonly reading: Reading,
@@ -40,141 +41,159 @@ export class TableBuilder implements RowSink {
       ({ field: { role, categories, date }, naNumbers }) =>
         (role === 'feature' || role === 'label') && !categories && !date && naNumbers.length === 0,
     );
-    let length = fields.length;
-    this.slots = fields.map((field, i) => (field.date ? (length += widthOf(field)) - widthOf(field) : i));
-    this.row = new Float64Array(length);
-    const values = fields.flatMap((column, i) =>
-      Array.from({ length: column.role === 'feature' ? widthOf(column) : 0 }, (_, part) => ({
-        place: this.slots[i]! + part,
-        size: column.categories && !schema.codes ? column.categories.length : -1,
-      })),
-    );
-    this.places = Int32Array.from(values, ({ place }) => place);
-    this.sizes = Int32Array.from(values, ({ size }) => size);
+    this.layout = new RowLayout(fields, reading);
+    this.row = new Float64Array(this.layout.width);
     this.firstKept = fields.length - keep.length;
-    this.labelAt = Math.max(
-      0,
-      fields.findIndex(({ role }) => role === 'label'),
-    );
-    this.weightAt = Math.max(
-      0,
-      fields.findIndex(({ role }) => role === 'weight'),
-    );
     this.texts = keep.map(() => '');
     this.dropMissing = reading.dropMissing;
-    this.writer = new TableWriter(reading, destination, values.length);
+    this.writer = new TableWriter(reading, destination, this.layout.width);
   }
 
   cell(field: number, bytes: Buffer, start: number, end: number, binding: Binding): boolean {
-    const { row } = this;
-    const { field: rule, naNumbers } = this.readers[field]!;
-    if (rule.role === 'unused') return true;
-    if (rule.date || field >= this.firstKept) {
-      const text = bytes.toString('utf8', start, end);
-      return !text.includes(UNDECODED) && this.take(field, text, binding) === 'read';
+    if (binding !== this.binding) {
+      this.binding = binding;
+      this.byteReaders = this.readers.map((_, i) => this.byteReader(i, binding));
     }
-    if (!rule.categories && readNumber(bytes, start, end, binding.format.decimal.charCodeAt(0), row, field) === end) {
-      if (row[field]! >= 0 && !naNumbers.includes(row[field]!)) return true;
-    }
-    if (this.memos.binding !== binding) this.memos = { binding, byField: [] };
-    const memo = (this.memos.byField[field] ??= new ByteMemo((text) =>
-      !text.includes(UNDECODED) && this.take(field, text, binding) === 'read' ? row[field] : undefined,
-    ));
-    const value = memo.get(bytes, start, end);
-    if (value === undefined) return false;
-    row[field] = value;
-    return true;
-  }
-
-  add(cells: readonly unknown[], binding: Binding, where: () => string): void {
-    const { indexes, format } = binding;
-    let lacking: string[] | undefined;
-    for (let i = 0; i < indexes.length; i++) {
-      const cell = cells[indexes[i]!];
-      const verdict = this.take(i, cell, binding);
-      if (verdict === 'read') continue;
-      const reader = this.readers[i]!;
-      const { name, role } = reader.field;
-      const refuse = (problem: string) => new InputError(`${where()}, column ${quote(name)}: ${problem}`);
-      if (role === 'weight' && this.row[i]! < 0) throw refuse(`a weight cannot be negative, as ${this.row[i]} is`);
-      const unlabelled = role === 'label' && verdict === 'missing' && this.reading.schema.gaps;
-      const droppable = this.dropMissing && (verdict === 'missing' || isDroppable(cell));
-      // Once a row is to be dropped, its other faults are only counted.
-      if (!lacking && !unlabelled && !droppable) throw refuse(diagnose(reader, cell, verdict, format));
-      (lacking ??= []).push(name);
-    }
-    if (lacking) this.writer.drop(lacking, this.texts);
-    else this.keep();
-  }
-
-  addColumns(given: readonly ArrayLike<unknown>[], binding: Binding, where: (row: number) => string): void {
-    const { row, readers, slots } = this;
-    const own = { ...binding, indexes: [...given.keys()] };
-    const isPacked = (field: number) => this.numeric[field]! && given[field] instanceof Float64Array;
-    const packed = own.indexes.filter(isPacked);
-    const others = own.indexes.filter((field) => !isPacked(field));
-    const numbers = packed.map((field) => given[field] as Float64Array);
-    const isTimes = given.map((column, field) => readers[field]!.rule.date && column instanceof Float64Array);
-    for (let at = 0; at < given[0]!.length; at++) {
-      let whole = true;
-      for (let i = 0; i < packed.length; i++) {
-        const value = (row[packed[i]!] = numbers[i]![at]!);
-        if (!Number.isFinite(value) && !(Number.isNaN(value) && readers[packed[i]!]!.mayBeMissing)) whole = false;
-      }
-      for (let i = 0; i < others.length && whole; i++) {
-        const field = others[i]!;
-        const cell = given[field]![at];
-        if (isTimes[field] && Number.isFinite(cell))
-          writeDate({ seconds: cell as number, offset: 0 }, row, slots[field]!);
-        else whole = this.take(field, cell, own) === 'read';
-      }
-      if (whole) {
-        this.keep();
-      } else {
-        const cells = given.map((column, field) =>
-          isTimes[field] ? new Date(1000 * (column[at] as number)) : column[at],
-        );
-        this.add(cells, own, () => where(at));
-      }
-    }
+    return this.byteReaders[field]!(bytes, start, end);
   }
 
   keep(): void {
-    const { row, places, sizes, writer } = this;
-    const { sparse, schema } = this.reading;
-    const { values } = writer;
-    let to = sparse ? 0 : writer.rows * schema.featureCount;
-    for (let i = 0; i < sizes.length; i++) {
-      const size = sizes[i]!;
-      const value = row[places[i]!]!;
-      if (size < 0) {
-        if (!sparse) values[to] = value;
-        else if (value !== 0) writer.put(to, value);
-        to++;
-      } else {
-        if (value >= 0 && sparse) writer.put(to + value, 1);
-        else if (value >= 0) values[to + value] = 1;
-        to += size;
-      }
-    }
-    writer.endRow(row[this.labelAt]!, row[this.weightAt], this.texts);
+    this.layout.write(this.row, 0, this.texts, this.writer);
   }
 
   drop(): void {
     this.writer.drop([]);
   }
 
-  private take(field: number, cell: unknown, binding: Binding): Verdict {
-    if (field >= this.firstKept) {
-      this.texts[field - this.firstKept] = spell(cell) ?? JSON.stringify(cell, withoutBigInts);
-      return 'read';
+  add(cells: readonly unknown[], binding: Binding, where: () => string): void {
+    const { indexes, format } = binding;
+    let faults: { field: number; verdict: Verdict }[] | undefined;
+    for (let field = 0; field < indexes.length; field++) {
+      const verdict = this.take(field, cells[indexes[field]!], binding, this.row, 0);
+      if (verdict !== 'read') (faults ??= []).push({ field, verdict });
     }
+    if (!faults) return this.keep();
+
+    // The first fault decides. If the row is dropped, the others are only counted.
+    const { field, verdict } = faults[0]!;
+    const [reader, cell] = [this.readers[field]!, cells[indexes[field]!]];
+    const unlabelled =
+      this.reading.schema.gaps &&
+      faults.some((fault) => this.readers[fault.field]!.role === 'label' && fault.verdict === 'missing');
+    const negative = reader.role === 'weight' && this.row[field]! < 0;
+    if (!unlabelled && (negative || !this.dropMissing || (verdict === 'bad' && !isDroppable(cell)))) {
+      const problem = negative
+        ? `a weight cannot be negative, as ${this.row[field]} is`
+        : diagnose(reader, cell, verdict, format, this.reading.typing);
+      throw new InputError(`${where()}, column ${quote(reader.rule.name)}: ${problem}`);
+    }
+    this.writer.drop(
+      faults.map((fault) => this.readers[fault.field]!.rule.name),
+      this.texts,
+    );
+  }
+
+  addColumns(columns: readonly ArrayLike<unknown>[], given: Binding, where: (row: number) => string): void {
+    const { layout, firstKept, texts, writer } = this;
+    const binding = { ...given, indexes: [...columns.keys()] };
+    const faulty = new Uint8Array(Math.ceil(BLOCK_VALUES / layout.width));
+    const block = new Float64Array(faulty.length * layout.width);
+    for (let start = 0; start < columns[0]!.length; start += faulty.length) {
+      const count = Math.min(faulty.length, columns[0]!.length - start);
+      const marks = faulty.fill(0).subarray(0, count);
+      for (let field = 0; field < firstKept; field++) this.fill(field, columns[field]!, start, binding, block, marks);
+      for (let i = 0; i < count; i++) {
+        const row = start + i;
+        if (marks[i]) {
+          this.addSlowly(columns, row, binding, where);
+          continue;
+        }
+        for (let field = firstKept; field < columns.length; field++)
+          this.take(field, columns[field]![row], binding, block, 0);
+        layout.write(block, i * layout.width, texts, writer);
+      }
+    }
+  }
+
+  private addSlowly(
+    columns: readonly ArrayLike<unknown>[],
+    row: number,
+    binding: Binding,
+    where: (row: number) => string,
+  ): void {
+    const cells = this.readers.map((reader, field) => reader.cellIn(columns[field]!, row));
+    this.add(cells, binding, () => where(row));
+  }
+
+  /** Writes one field of a block's rows, and marks those in which it cannot be read. */
+  private fill(
+    field: number,
+    column: ArrayLike<unknown>,
+    start: number,
+    binding: Binding,
+    block: Float64Array,
+    faulty: Uint8Array,
+  ): void {
+    const { width, slots } = this.layout;
+    const { rule, mayBeMissing } = this.readers[field]!;
+    if (column instanceof Float64Array && this.numeric[field]) {
+      return spread(column.subarray(start, start + faulty.length), block, field, width, mayBeMissing, faulty);
+    }
+    const isSeconds = rule.date && column instanceof Float64Array;
+    for (let i = 0; i < faulty.length; i++) {
+      const cell = column[start + i];
+      if (isSeconds && Number.isFinite(cell))
+        writeDate({ seconds: cell as number, offset: 0 }, block, i * width + slots[field]!);
+      else if (this.take(field, cell, binding, block, i * width) !== 'read') faulty[i] = 1;
+    }
+  }
+
+  /** Reads a cell into the row that starts at `rows[at]`. */
+  private take(field: number, cell: unknown, binding: Binding, rows: Float64Array, at: number): Verdict {
     const reader = this.readers[field]!;
-    const { role, categories } = reader.field;
-    if (role === 'unused') return 'read';
-    const verdict = reader.take(cell, binding, this.row, this.slots[field]!);
-    if (role === 'label' && categories && this.row[field] === UNSEEN) this.writer.noteOtherLabel(spell(cell)!.trim());
-    return role === 'weight' && this.row[field]! < 0 ? 'bad' : verdict;
+    const { role } = reader;
+    if (role === 'kept') this.texts[field - this.firstKept] = spell(cell) ?? JSON.stringify(cell, withoutBigInts);
+    if (role === 'kept' || role === 'unused') return 'read';
+    const verdict = reader.take(cell, binding, rows, at + this.layout.slots[field]!);
+    if (role === 'weight' && rows[at + field]! < 0) return 'bad';
+    if (role === 'label' && rows[at + field] === UNSEEN && reader.rule.categories)
+      this.writer.noteOtherLabel(spell(cell)!.trim());
+    return verdict;
+  }
+
+  private byteReader(field: number, binding: Binding): ReadBytes {
+    const { row } = this;
+    const { role, rule, naNumbers } = this.readers[field]!;
+    // Bytes that may not be UTF-8 are left to the format, which refuses them.
+    const read = (text: string) => !text.includes(UNDECODED) && this.take(field, text, binding, row, 0) === 'read';
+    if (role === 'unused') return () => true;
+    if (role === 'kept' || rule.date) return (bytes, start, end) => read(bytes.toString('utf8', start, end));
+    const memo = new ByteMemo((text) => (read(text) ? row[field] : undefined));
+    const mark = binding.format.decimal.charCodeAt(0);
+    const isNumber = !rule.categories;
+    const least = role === 'weight' ? 0 : -Infinity;
+    return (bytes, start, end) => {
+      if (isNumber && readNumber(bytes, start, end, mark, row, field) === end) {
+        if (row[field]! >= least && !naNumbers.includes(row[field]!)) return true;
+      }
+      const value = memo.get(bytes, start, end);
+      if (value !== undefined) row[field] = value;
+      return value !== undefined;
+    };
+  }
+}
+
+function spread(
+  column: Float64Array,
+  block: Float64Array,
+  first: number,
+  step: number,
+  gaps: boolean,
+  faulty: Uint8Array,
+): void {
+  for (let i = 0, to = first; i < column.length; i++, to += step) {
+    const value = (block[to] = column[i]!);
+    if (!Number.isFinite(value) && !(gaps && Number.isNaN(value))) faulty[i] = 1;
   }
 }
 

@@ -30,6 +30,7 @@ export type Rules = Pick<TableSchema, 'format' | 'naValues' | 'gaps'>;
 
 /** Reads the cells of one field, and knows which of them leave a row unusable. */
 export class FieldReader extends CellReader {
+  readonly role: Field['role'];
   readonly mayBeMissing: boolean;
 
   constructor(
@@ -38,12 +39,18 @@ export class FieldReader extends CellReader {
     rules: Rules,
   ) {
     super(field.learn ? { ...field, categories: [] } : field, rules);
+    this.role = field.role;
     this.mayBeMissing = rules.gaps === true && field.role === 'feature';
+  }
+
+  /** A column's cell, as a row would have it. */
+  cellIn(column: ArrayLike<unknown>, row: number): unknown {
+    return this.rule.date && column instanceof Float64Array ? new Date(1000 * column[row]!) : column[row];
   }
 
   /** As `read`, but a gap that is allowed counts as read. */
   take(cell: unknown, binding: Binding, into: Float64Array, at: number): Verdict {
-    const truth = !this.rule.categories && binding.truths?.includes(this.position) ? truthOf(String(cell)) : undefined;
+    const truth = binding.truths?.includes(this.position) && !this.rule.categories ? truthOf(String(cell)) : undefined;
     const verdict = this.read(truth ?? cell, binding, into, at);
     return verdict === 'missing' && this.mayBeMissing ? 'read' : verdict;
   }

@@ -87,9 +87,7 @@ export class Survey implements RowWatch {
       let known = true;
       for (const field of this.watched) known &&= this.values[field]!.has(columns[field]![row]);
       if (known) continue;
-      const cells = columns.map((column, field) =>
-        this.fields[field]!.date && column instanceof Float64Array ? new Date(1000 * column[row]!) : column?.[row],
-      );
+      const cells = columns.map((column, field) => column && this.readers[field]!.cellIn(column, row));
       this.see(cells, own, () => where(row));
     }
   }

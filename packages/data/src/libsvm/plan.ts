@@ -62,7 +62,8 @@ export async function planLibsvm(
       if (!kept) continue;
       seen.entries += count;
       if (count > 0) seen.highest = Math.max(seen.highest, indices[count - 1]!);
-      if (survey.watched.length > 0) survey.see([label[0]], binding, () => `${path}, line ${record.line}`);
+      if (survey.watched.length > 0 && !survey.values[0]!.has(label[0]))
+        survey.see([label[0]], binding, () => `${path}, line ${record.line}`);
     }
   };
   const index = new RowIndex(files);
