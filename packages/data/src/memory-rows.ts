@@ -175,10 +175,13 @@ function numberedTable(rows: readonly object[], schema: TableSchema): Table {
 /** Rows in memory come from a program, which has options where a command has flags. */
 function inOptionWords<Result>(logger: Notices, work: (notices: Notices) => Result): Result {
   const reword = (message: string) =>
-    message.replace(', or set --separator if the cells are split wrongly', '').replace(FLAGS, (whole, flag: string) => {
-      const option = flag.replace(/-(.)/, (_, letter: string) => letter.toUpperCase());
-      return `${whole.startsWith('pass') ? 'set ' : ''}\`${option}\``;
-    });
+    message
+      .replace(', or --impute to keep them', '')
+      .replace(', or set --separator if the cells are split wrongly', '')
+      .replace(FLAGS, (whole, flag: string) => {
+        const option = flag.replace(/-(.)/, (_, letter: string) => letter.toUpperCase());
+        return `${whole.startsWith('pass') ? 'set ' : ''}\`${option}\``;
+      });
   try {
     return work({ warn: (message: string) => logger.warn(reword(message)) });
   } catch (error) {
