@@ -3,6 +3,7 @@ import { csvToModel } from './csv.js';
 import * as imru from './imru/workloads.js';
 import { shapedLinks } from './network.js';
 import { PEER_NAMES, runPeer } from './peer.js';
+import { logisticSweep } from './sweep.js';
 
 function compare(id, title, ours, peers, theirs) {
   const rivals = peers.map((peer) => [PEER_NAMES[peer], () => theirs(peer)]);
@@ -58,5 +59,6 @@ export const COMPARISONS = [
   ),
   csvToModel('kmeans'),
   csvToModel('logistic'),
+  logisticSweep(),
   shapedLinks(),
 ];

@@ -1,0 +1,53 @@
+// A grid of 20 penalties for logistic regression on a CSV file of 95 MB, as one command.
+import { execFile } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { CLI } from './imru/workloads.js';
+import { writeCsv } from './ml/generate.js';
+import { PEER_NAMES, runPeer } from './peer.js';
+
+const [ROWS, FEATURES, TOLERANCE] = [495_000, 20, 1e-6];
+const PENALTIES = Array.from({ length: 20 }, (_, i) => Number((10 ** (i / 4 - 2)).toPrecision(3)));
+/** A fit further than this from imru's is another piece of work, and its time says little. */
+const SAME_OBJECTIVE = 1e-3;
+
+export function logisticSweep() {
+  const path = (name) => join(process.env.IMRU_HOME, name);
+  const definition = {
+    job: 'logistic',
+    params: { file: 'sweep.csv', label: 'y', tol: TOLERANCE },
+    objective: { metric: 'loss' },
+    algorithm: 'grid',
+    space: { l2: { values: PENALTIES } },
+  };
+  let objectives;
+  return {
+    id: 'sweep',
+    title: 'Sweep of 20 logistic fits on a CSV of 95 MB',
+    open() {
+      writeCsv(path('sweep.csv'), ROWS, FEATURES);
+      writeFileSync(path('sweep.json'), JSON.stringify(definition));
+    },
+    close: () => rmSync(path('sweep.csv'), { force: true }),
+    contenders: {
+      async imru() {
+        const before = performance.now();
+        const args = [CLI, 'sweep', path('sweep.json'), '--evaluators', '2', '--json'];
+        const { stdout } = await promisify(execFile)(process.execPath, args);
+        const ms = performance.now() - before;
+        objectives = JSON.parse(stdout).trials.map(({ value }) => value);
+        return ms;
+      },
+      async [PEER_NAMES.sklearn]() {
+        const settings = { file: path('sweep.csv'), l2: PENALTIES.join(), tol: TOLERANCE };
+        const theirs = await runPeer('sweep', 'sklearn', settings);
+        for (const [i, objective] of theirs.objectives.entries()) {
+          if (Math.abs(objective / objectives[i] - 1) <= SAME_OBJECTIVE) continue;
+          console.log(`Note: at l2 ${PENALTIES[i]}, scikit-learn ended at ${objective}, and imru at ${objectives[i]}.`);
+        }
+        return 1000 * theirs.seconds;
+      },
+    },
+  };
+}
