@@ -20,7 +20,7 @@ export type CellRule = Omit<TableColumn, 'categories'> & { readonly categories?:
 export type Verdict = 'read' | 'missing' | 'bad';
 
 // Fewer than for numbers: "none" and "-" are categories in their own right.
-const NO_CATEGORY = /^(NA|N\/A|n\/a|#N\/A|NaN|nan|NULL|null|\\N|\?)$/;
+export const NO_CATEGORY = new Set(['NA', 'N/A', 'n/a', '#N/A', 'NaN', 'nan', 'NULL', 'null', '\\N', '?']);
 
 /** A single value as text, which is empty for a missing one. A list or an object has none. */
 export function spell(cell: unknown): string | undefined {
@@ -95,7 +95,7 @@ export class CellReader {
     const known = index.byText.get(text);
     if (known !== undefined) return known;
     if (typeof cell !== 'string' || this.rule.text === true) return UNSEEN;
-    if (NO_CATEGORY.test(text)) return typed && this.trainedOnTyped ? UNSEEN : NaN;
+    if (NO_CATEGORY.has(text)) return typed && this.trainedOnTyped ? UNSEEN : NaN;
     // A spreadsheet that has saved a file has also made 1 of 01.
     const isNumber = (index.merged && !this.rule.text) || (index.digits && !typed && /^[1-9]\d*$|^0$/.test(text));
     return isNumber ? index.byValue(valueOf(text, format)) : UNSEEN;

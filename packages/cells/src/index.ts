@@ -1,6 +1,6 @@
 export { UNSEEN, valueOf } from './categories.js';
 export type { Categories } from './categories.js';
-export { CellReader, OBJECTS, spell } from './cell-reader.js';
+export { CellReader, NO_CATEGORY, OBJECTS, spell } from './cell-reader.js';
 export type { CellRule, Source, Verdict } from './cell-reader.js';
 export { momentOf, writeDate } from './dates.js';
 export { list, nameKey, quote } from './names.js';

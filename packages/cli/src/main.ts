@@ -6,7 +6,8 @@ import { badOption } from '#engine/plan.js';
 import { addDashboard } from './dashboard.js';
 import { addDoctor } from './doctor.js';
 import { addCheck } from './check.js';
-import { addPredict } from './predict.js';
+import { addExport } from './export.js';
+import { addPredict } from './predict/command.js';
 import { addResume, addRun } from './run-commands.js';
 import { addStoreCommands } from './store-commands.js';
 import { printReport } from './report.js';
@@ -45,6 +46,7 @@ const train = program.command('train').description('train a model on your files'
 // Its subcommands load every algorithm, which other commands need not wait for.
 if (process.argv.includes('train')) (await import('./train/command.js')).addAlgorithms(train);
 addPredict(program);
+addExport(program);
 addSweep(program);
 addPipeline(program);
 addCheck(program);

@@ -1,19 +1,15 @@
 import type { RoundEvent } from '#api/report.js';
 import type { RunEvent } from '#store/events.js';
+import { StatusLine } from './status-line.js';
 import { formatEvent, formatMetrics } from './text.js';
 
-const REDRAW_MS = 100;
-const PIPED_LINE_MS = 1000;
-const CLEAR_LINE = '\r\x1b[2K';
 /** The weight that the rate keeps of its past, at each round. */
 const RATE_MEMORY = 0.95;
 
-/** Shows a run on standard error: one live line on a terminal, and a plain line about once a second elsewhere. */
+/** Shows a run on standard error. */
 export class Progress {
-  private readonly live = process.stderr.isTTY && process.env.TERM !== 'dumb';
-  private readonly timer = setInterval(() => this.show(), this.live ? REDRAW_MS : PIPED_LINE_MS);
+  private readonly status: StatusLine = new StatusLine(() => this.describe());
   private round?: number;
-  private shownRound?: number;
   /** The latest that a round has reported. */
   private metrics: RoundEvent['metrics'];
   private recent = { rounds: 0, ms: 0 };
@@ -25,31 +21,23 @@ export class Progress {
     // The report is about to say the same.
     if (event.type === 'failure' && event.error?.name === 'InputError') return;
     const line = formatEvent(event);
-    if (line !== undefined) process.stderr.write(`${this.live ? CLEAR_LINE : ''}${line}\n`);
+    if (line !== undefined) this.status.say(line);
   }
 
   stop(): void {
-    clearInterval(this.timer);
-    if (this.live) process.stderr.write(CLEAR_LINE);
-    else this.show();
+    this.status.stop(true);
   }
 
   private onRound({ round, metrics, durationMs }: RoundEvent): void {
+    const isFirst = this.round === undefined;
     this.round = round;
     this.metrics = metrics ?? this.metrics;
     this.recent = { rounds: this.recent.rounds * RATE_MEMORY + 1, ms: this.recent.ms * RATE_MEMORY + durationMs };
-    if (this.shownRound === undefined) this.show();
+    if (isFirst) this.status.show();
   }
 
-  private show(): void {
-    if (this.live) {
-      const line = this.round === undefined ? 'starting…' : this.describe();
-      process.stderr.write(CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
-    } else if (this.round !== this.shownRound) process.stderr.write(`${this.describe()}\n`);
-    this.shownRound = this.round;
-  }
-
-  private describe(): string {
+  private describe(): string | undefined {
+    if (this.round === undefined) return this.status.live ? 'starting…' : undefined;
     const { recoveries, recent } = this;
     const rate = (1000 * recent.rounds) / recent.ms;
     const pace = rate >= 1 ? `${Number(rate.toPrecision(3))} rounds/s` : `${Number((1 / rate).toPrecision(3))} s/round`;

@@ -1,14 +1,15 @@
-import Papa from 'papaparse';
-
 /** A spreadsheet would run such text as a formula. A leading apostrophe keeps it text. */
 const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
+/** Some spreadsheets split cells at semicolons or tabs, and some readers trim spaces. */
+const NEEDS_QUOTES = /[",;\t\r\n\ufeff]|^ | $/;
 
-/** Whole lines of CSV, in which text stays text and numbers stay numbers. An undefined cell is left empty. */
-export function csvLines(lines: (string | number | undefined)[][]): string {
-  // A blank line would be skipped by most readers, and shift the rows after it.
-  const lone = lines[0]?.length === 1;
-  const cells = lone ? lines.map(([cell]) => [cell ?? '']) : lines;
-  // Some spreadsheets split cells at semicolons or tabs.
-  const quotes = (cell: unknown) => typeof cell === 'string' && (cell === '' || /[;\t]/.test(cell));
-  return lines.length > 0 ? `${Papa.unparse(cells, { escapeFormulae: FORMULA, newline: '\n', quotes })}\n` : '';
+/** Text stays text, unless `raw` turns that guard off, and numbers stay numbers. An undefined cell is left empty. */
+export function csvCell(cell: string | number | undefined, raw = false): string {
+  if (typeof cell !== 'string') return String(cell ?? '');
+  const text = !raw && FORMULA.test(cell) ? `'${cell}` : cell;
+  return text !== cell || text === '' || NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+export function csvLines(lines: (string | number | undefined)[][], raw = false): string {
+  return lines.map((cells) => `${cells.map((cell) => csvCell(cell, raw)).join()}\n`).join('');
 }

@@ -3,18 +3,20 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { loadModel, saveModel } from '#ml';
-import { KINDS } from '#ml/model/kinds.js';
 import { scratch } from '../../../../test/functional/harness.js';
 
 // These files are never rewritten: every later release must read them.
 const stored = (kind) => fileURLToPath(new URL(`format-1/${kind}.json`, import.meta.url));
 
-test.each(Object.keys(KINDS))('a format-1 %s model loads, and survives being saved', async (kind) => {
-  const { result, schema } = loadModel(stored(kind), kind);
-  const path = join(scratch(), 'model.json');
-  await saveModel(path, { kind, result, schema });
-  expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(JSON.parse(readFileSync(stored(kind), 'utf8')));
-});
+test.each(['kmeans', 'logistic', 'linear', 'pagerank', 'als'])(
+  'a format-1 %s model loads, and survives being saved',
+  async (kind) => {
+    const { result, schema } = loadModel(stored(kind), kind);
+    const path = join(scratch(), 'model.json');
+    await saveModel(path, { kind, result, schema });
+    expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(JSON.parse(readFileSync(stored(kind), 'utf8')));
+  },
+);
 
 const rows = [
   { town: 'Ely', y: 3, x: 4, other: 'ignored' },

@@ -17,16 +17,19 @@ export async function checkOutput(path: string, inputs: readonly string[]): Prom
   for (const input of target ? inputs : []) {
     const source = await stat(input).catch(() => undefined);
     if (source?.dev === target!.dev && source.ino === target!.ino) {
-      throw new InputError(`--out ${path} would overwrite the input ${input}; choose another name`);
+      throw new InputError(`writing ${path} would overwrite the input ${input}; choose another name`);
     }
   }
   await withDraft(path, async (draft) => (await open(draft, 'wx')).close());
 }
 
 /** After a crash or an error the file is either as it was or whole. */
-export function writeOutput(path: string, text: string | AsyncIterable<string>): Promise<void> {
+export function writeOutput(
+  path: string,
+  content: string | Uint8Array | AsyncIterable<string | Uint8Array>,
+): Promise<void> {
   return withDraft(path, async (draft, target, mode) => {
-    await writeFile(draft, text, { flag: 'wx', flush: true, mode });
+    await writeFile(draft, content, { flag: 'wx', flush: true, mode });
     await rename(draft, target);
   });
 }

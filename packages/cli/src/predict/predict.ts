@@ -1,0 +1,35 @@
+import { pipeline } from 'node:stream/promises';
+import { InputError } from '#api/errors.js';
+import type { TableOptions } from '#data';
+import { loadModel } from '#ml/model/file.js';
+import { writeOutput } from '#ml/model/output-file.js';
+import { hasCode } from '#store/files.js';
+import { checkOut } from '../out-flag.js';
+import { say } from '../streams.js';
+import { namePredictions } from './names.js';
+import { tablePredictions } from './tables.js';
+
+/** The rest are the reader's. */
+export interface PredictFlags extends Omit<TableOptions, 'files'> {
+  out?: string;
+  explain?: boolean;
+  rawText?: boolean;
+  threads?: number;
+}
+
+export async function predict(path: string, files: string[], flags: PredictFlags): Promise<void> {
+  const model = loadModel(path);
+  const { out } = flags;
+  if (out !== undefined) await checkOut(out, [path, files]);
+  const looksUp = model.kind === 'als' || model.kind === 'pagerank';
+  if (looksUp && flags.explain)
+    throw new InputError(`${model.kind} looks up names, so --explain has no columns to weigh`);
+  if (!looksUp && flags.columns) throw new InputError('this model finds its columns by name; leave --columns out');
+  const logger = { warn: (message: unknown) => say(`warning: ${String(message)}`) };
+  const csv = looksUp ? namePredictions(model, files, flags, logger) : tablePredictions(model, files, flags, logger);
+  if (out !== undefined) return writeOutput(out, csv);
+  await pipeline(csv, process.stdout, { end: false }).catch((error: unknown) => {
+    // A reader such as `head` has seen enough.
+    if (!hasCode(error, 'EPIPE')) throw error;
+  });
+}
