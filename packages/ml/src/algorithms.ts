@@ -1,6 +1,7 @@
 // No job imports this file or a descriptor, so their bundles hold no summary.
 import type { Job } from '#api';
 import { algorithm as als } from './als/algorithm.js';
+import { algorithm as gbt } from './gbt/algorithm.js';
 import { algorithm as kmeans } from './kmeans/algorithm.js';
 import { algorithm as linear } from './linear/algorithm.js';
 import { algorithm as logistic } from './logistic/algorithm.js';
@@ -18,7 +19,7 @@ export interface Algorithm<Result = unknown> {
 }
 
 /** In the order of the help. */
-export const ALGORITHMS: readonly Algorithm[] = [kmeans, logistic, linear, pagerank, als];
+export const ALGORITHMS: readonly Algorithm[] = [gbt, kmeans, logistic, linear, pagerank, als];
 
 export function findAlgorithm(name: string | undefined): Algorithm | undefined {
   return ALGORITHMS.find(({ job }) => job.name === name);

@@ -15,3 +15,6 @@ export type { AlsResult } from './als/update.js';
 export { pagerank } from './pagerank/job.js';
 export type { PageRankParams } from './pagerank/params.js';
 export type { PageRankResult } from './pagerank/update.js';
+export { gbt } from './gbt/job.js';
+export type { GbtParams } from './gbt/params.js';
+export type { GbtResult } from '#predict';

@@ -1,0 +1,105 @@
+import type { Table, TableSchema } from '#data';
+import { outputCount } from '#predict/probabilities.js';
+import type { Scorer } from '#predict/scorer.js';
+import type { Binning } from './binning.js';
+import { DenseWriter, SparseWriter } from './cell-writers.js';
+import type { CellWriter } from './cell-writers.js';
+import type { Shape, Stored } from './room.js';
+
+/** A partition as the trees see it. Rows of the files to validate on follow the others. No run changes it. */
+export interface Binned {
+  readonly schema: TableSchema;
+  readonly binning: Binning;
+  readonly shape: Shape;
+  readonly stored: Stored;
+  readonly labels: Float64Array;
+  readonly weights?: Float64Array;
+  /** What the model to start from says of each row. */
+  readonly margins?: Float64Array;
+  readonly training: Count;
+  readonly validation?: Count;
+  readonly otherLabels: readonly string[];
+  /** For each of the training rows, 1 if this run holds it out. */
+  readonly heldOut?: Uint8Array;
+}
+
+export interface Count {
+  rows: number;
+  dropped: number;
+}
+
+export function outputsOf(schema: Pick<TableSchema, 'label'>): number {
+  return schema.label?.classes ? outputCount(schema.label.classes.length) : 1;
+}
+
+/** Takes the batches of the training rows, then any to validate on. */
+export class BinnedBuilder {
+  private readonly writer: CellWriter<Table>;
+  private readonly labels: Float64Array;
+  private readonly margins?: Float64Array;
+  private weights?: Float64Array;
+  private readonly training: Count = { rows: 0, dropped: 0 };
+  private validation?: Count;
+  private readonly otherLabels = new Set<string>();
+  private rows = 0;
+
+  constructor(
+    private schema: TableSchema,
+    private readonly binning: Binning,
+    mostRows: number,
+    private readonly init: Scorer | undefined,
+  ) {
+    const [features, bins, outputs] = [binning.sources.length, binning.cuts.length, outputsOf(schema)];
+    const shape = { rows: 4 * Math.ceil(mostRows / 4), features, bins, outputs };
+    this.writer = new (schema.indexBase === undefined ? DenseWriter : SparseWriter)(binning, shape);
+    this.labels = new Float64Array(mostRows);
+    this.margins = init && new Float64Array(mostRows * outputs);
+  }
+
+  startValidation(): void {
+    this.validation = { rows: 0, dropped: 0 };
+  }
+
+  add(batch: Table): void {
+    const { rows, labels, weights } = batch;
+    // A part may leave long lists of categories out of its schema, and a batch never does.
+    if (!this.validation) this.schema = batch.schema;
+    this.writer.add(batch, this.rows);
+    if (rows > 0) this.labels.set(labels!.subarray(0, rows), this.rows);
+    if (weights)
+      (this.weights ??= new Float64Array(this.labels.length).fill(1)).set(weights.subarray(0, rows), this.rows);
+    if (this.init) this.margins!.set(this.init.score(batch), this.rows * this.init.outputs);
+    for (const label of batch.otherLabels ?? []) this.otherLabels.add(label);
+    const count = this.validation ?? this.training;
+    count.rows += rows;
+    count.dropped += batch.dropped;
+    this.rows += rows;
+  }
+
+  finish(): Binned {
+    const room = this.writer.finish();
+    room.release();
+    const { schema, binning, weights, margins, training, validation } = this;
+    const [labels, otherLabels] = [this.labels.subarray(0, this.rows), [...this.otherLabels]];
+    const { shape, stored } = room;
+    return { schema, binning, shape, stored, labels, weights, margins, training, validation, otherLabels };
+  }
+}
+
+/** The rows that this run measures the model on. */
+export function heldOutRows({ labels, training, heldOut }: Binned): Uint32Array {
+  const rows: number[] = [];
+  heldOut?.forEach((held, row) => held && rows.push(row));
+  for (let row = training.rows; row < labels.length; row++) rows.push(row);
+  return Uint32Array.from(rows);
+}
+
+/** A training row's weight in this run. */
+export function weightOf({ weights, heldOut }: Binned, row: number): number {
+  return heldOut?.[row] ? 0 : (weights?.[row] ?? 1);
+}
+
+/** For numbers, what the new trees are to predict. */
+export function targetOf({ labels, margins }: Binned, row: number): number {
+  return labels[row]! - (margins?.[row] ?? 0);
+}

@@ -1,0 +1,31 @@
+import type { Job } from '#api';
+import type { GbtResult } from '#predict';
+import { algorithmJob } from '../algorithm-job.js';
+import type { Splitter } from '../hold-out/split.js';
+import type { Binned } from './binned.js';
+import { GbtLoader } from './loader.js';
+import { GbtMapper } from './mapper.js';
+import { params } from './params.js';
+import type { GbtParams } from './params.js';
+import { reduce } from './protocol.js';
+import { GbtUpdate } from './update.js';
+
+const splitter: Splitter = {
+  rows: ({ data }) => (data as Binned).training.rows,
+  split: ({ data }, heldOut) => ({ ...(data as Binned), heldOut }),
+};
+
+/** Gradient-boosted trees, grown from histograms. */
+export const gbt: Job<GbtParams, GbtResult> = algorithmJob(
+  {
+    module: import.meta.url,
+    name: 'gbt',
+    params,
+    data: GbtLoader,
+    map: GbtMapper,
+    reduce,
+    update: GbtUpdate,
+    balance: true,
+  },
+  splitter,
+);

@@ -1,0 +1,88 @@
+import { availableParallelism } from 'node:os';
+import { InputError } from '#api';
+import type { Context, DataLoader, Partition, PlanContext } from '#api';
+import { planTable, scanTable } from '#data';
+import type { TablePart, TableSchema } from '#data';
+import { BinnedBuilder, outputsOf } from './binned.js';
+import type { Binned } from './binned.js';
+import { findBinning } from './binning.js';
+import type { Binning } from './binning.js';
+import { powerAbove } from './census.js';
+import { WORDS } from './draw.js';
+import type { Settings } from './params.js';
+import { checkClasses, initScorer, readingLike, readingOf } from './reading.js';
+import { Sampler, samplePositions } from './sample.js';
+
+const PARTITION_BYTES = 64 * 1024 * 1024;
+/** A row's score, gradients and place, for one output. */
+const OUTPUT_BYTES = 14;
+
+interface Share {
+  /** `imru train` stores the first partition's with the model. The others have none. */
+  readonly schema: TableSchema | undefined;
+  readonly binning: Binning;
+  readonly training: TablePart[];
+  readonly validation: TablePart[] | undefined;
+}
+
+/** The plan decides the bins, so that a partition is read once, straight into bytes that any run can use. */
+export class GbtLoader implements DataLoader<Binned, Share, Settings> {
+  async plan(context: PlanContext<Settings>): Promise<Share[]> {
+    const { params } = context;
+    const { file, validate, bins } = params;
+    if (file === undefined)
+      throw new InputError('the job needs rows: set the parameter `file`, or the run option `data`');
+    const parts = await planTable({ ...readingOf(params), files: [file].flat() }, context);
+    const { schema } = parts[0]!;
+    checkClasses(schema);
+    const alike = { ...context, requested: true, partitions: parts.length };
+    const heldOut = validate && (await planTable({ ...readingLike(schema, params), files: [validate].flat() }, alike));
+
+    const seed = Math.floor(context.random() * WORDS);
+    const decide = async ({ files, logger }: Pick<Context, 'files' | 'logger'>): Promise<Binning> => {
+      const sampler = new Sampler(samplePositions(rowsIn(parts), schema, seed));
+      for (const part of parts) await scanTable(part, { files }, (batch) => sampler.add(batch));
+      return findBinning(sampler.finish(), schema, bins, logger);
+    };
+    const binning = await (context.reuse?.(['bins', parts, seed, bins], decide) ?? decide(context));
+
+    const count = context.requested ? parts.length : partitionCount(parts, binning);
+    const shareOf = (all: TablePart[], i: number) =>
+      all.slice(Math.floor((i * all.length) / count), Math.floor(((i + 1) * all.length) / count));
+    return Array.from({ length: count }, (_, i) => ({
+      schema: i === 0 ? schema : undefined,
+      binning,
+      training: shareOf(parts, i),
+      validation: heldOut ? shareOf(heldOut, i) : undefined,
+    }));
+  }
+
+  key({ descriptor }: Partition<Share>, { params }: Context<Settings>): unknown {
+    return [descriptor, params.init];
+  }
+
+  async load({ descriptor }: Partition<Share>, context: Context<Settings>): Promise<Binned> {
+    const { binning, training, validation } = descriptor;
+    const rows = rowsIn([...training, ...(validation ?? [])]);
+    const builder = new BinnedBuilder(training[0]!.schema, binning, rows, initScorer(context.params));
+    for (const part of training) await scanTable(part, context, (batch) => builder.add(batch));
+    if (validation) builder.startValidation();
+    for (const part of validation ?? []) await scanTable(part, context, (batch) => builder.add(batch));
+    return builder.finish();
+  }
+}
+
+function rowsIn(parts: readonly TablePart[]): number {
+  return parts.reduce((rows, part) => rows + part.rows, 0);
+}
+
+/**
+ * Every partition sends whole histograms, so there are as few as keep the cores busy. Alone among the algorithms this
+ * one may ask the machine, since its model does not depend on the count.
+ */
+function partitionCount(parts: readonly TablePart[], { sources }: Binning): number {
+  const { schema } = parts[0]!;
+  const rowBytes = (schema.indexBase === undefined ? sources.length : 0) + OUTPUT_BYTES * outputsOf(schema);
+  const wanted = Math.max(availableParallelism(), (rowsIn(parts) * rowBytes) / PARTITION_BYTES, parts.length / 16);
+  return Math.min(parts.length, powerAbove(wanted));
+}

@@ -1,0 +1,164 @@
+import type { BinLayout } from './binning.js';
+import { BIN_SUMS } from './kernel.js';
+import type { Sides } from './sides.js';
+
+/** A split must gain more than this share of its node's own score, which rounding alone could give. */
+const LEAST_GAIN = 1e-10;
+/** A category with fewer rows in the node stays with the rest. */
+const CATEGORY_ROWS = 10;
+/** Categories are ranked as if each had this many more rows, with no gradient. */
+const CATEGORY_SMOOTHING = 10;
+const MAX_LISTED = 32;
+
+/** Whole numbers, as in a bin of a histogram. */
+export interface Sums {
+  readonly gradient: number;
+  readonly hessian: number;
+  readonly rows: number;
+}
+
+/** `l2` and `leastHessian` are in the units of the histograms. */
+export interface Limits {
+  readonly l2: number;
+  readonly leastHessian: number;
+  readonly leastRows: number;
+}
+
+export interface Found {
+  readonly sides: Sides;
+  readonly left: Sums;
+  readonly gain: number;
+}
+
+export function difference(whole: Sums, part: Sums): Sums {
+  return {
+    gradient: whole.gradient - part.gradient,
+    hessian: whole.hessian - part.hessian,
+    rows: whole.rows - part.rows,
+  };
+}
+
+/** Adds up some bins of a histogram, counted from `start`. */
+export function sumBins(histogram: Float64Array, start: number, bins: Iterable<number>): Sums {
+  const sums = { gradient: 0, hessian: 0, rows: 0 };
+  for (const bin of bins) {
+    const at = BIN_SUMS * (start + bin);
+    sums.gradient += histogram[at]!;
+    sums.hessian += histogram[at + 1]!;
+    sums.rows += histogram[at + 2]!;
+  }
+  return sums;
+}
+
+export function* range(start: number, end: number): Generator<number> {
+  for (let i = start; i < end; i++) yield i;
+}
+
+/** The split of a node that lowers the loss most, if any does. Among equals the first feature wins. */
+export function findSplit(
+  histogram: Float64Array,
+  node: Sums,
+  { starts, categorical }: BinLayout,
+  features: Iterable<number>,
+  limits: Limits,
+): Found | undefined {
+  const own = (node.gradient * node.gradient) / (node.hessian + limits.l2);
+  const search = new Search(histogram, node, limits, own * (1 + LEAST_GAIN));
+  for (const feature of features) {
+    const [start, end] = [starts[feature]!, starts[feature + 1]!];
+    if (categorical[feature]) search.categories(feature, start, end);
+    else search.numbers(feature, start, end);
+  }
+  const { sides, score } = search;
+  if (!sides) return undefined;
+  const bins = sides.listed ?? range(sides.gapsLeft ? 0 : 1, sides.last + 1);
+  return { sides, left: sumBins(histogram, starts[sides.feature]!, bins), gain: score - own };
+}
+
+class Search {
+  sides?: Sides;
+
+  constructor(
+    private readonly histogram: Float64Array,
+    private readonly node: Sums,
+    private readonly limits: Limits,
+    /** The score to beat. */
+    public score: number,
+  ) {}
+
+  numbers(feature: number, start: number, end: number): void {
+    const { histogram } = this;
+    const hasGaps = histogram[BIN_SUMS * start + 2]! > 0;
+    for (const withGaps of hasGaps ? [false, true] : [false]) {
+      const last = this.scan(start, end, withGaps);
+      if (last === 0) continue;
+      // Bins that are empty here are shared between the sides. With no gaps to learn from, they follow most rows.
+      let next = last + 1;
+      while (start + next < end && histogram[BIN_SUMS * (start + next) + 2] === 0) next++;
+      const gapsLeft = hasGaps ? withGaps : 2 * sumBins(histogram, start, range(1, next)).rows > this.node.rows;
+      this.sides = { feature, last: start + next === end ? next - 1 : (last + next - 1) >> 1, gapsLeft };
+    }
+  }
+
+  /** Categories are ranked by their mean gradient, and sets are taken from both ends. */
+  categories(feature: number, start: number, end: number): void {
+    const { histogram, node } = this;
+    const smoothing = (CATEGORY_SMOOTHING * node.hessian) / node.rows;
+    const least = Math.min(CATEGORY_ROWS, this.limits.leastRows);
+    const ranked: { bin: number; mean: number }[] = [];
+    for (let bin = 0, at = BIN_SUMS * start; start + bin < end; bin++, at += BIN_SUMS) {
+      if (histogram[at + 2]! < least) continue;
+      const mean = histogram[at]! - (node.gradient * histogram[at + 1]!) / node.hessian;
+      ranked.push({ bin, mean: mean / (histogram[at + 1]! + smoothing) });
+    }
+    const rising = ranked.toSorted((a, b) => a.mean - b.mean).map(({ bin }) => bin);
+    for (const order of [rising, rising.toReversed()]) {
+      let [gradient, hessian, rows, count] = [0, 0, 0, 0];
+      for (let i = 0; i < Math.min(order.length, MAX_LISTED); i++) {
+        const at = BIN_SUMS * (start + order[i]!);
+        gradient += histogram[at]!;
+        hessian += histogram[at + 1]!;
+        rows += histogram[at + 2]!;
+        if (this.improves(gradient, hessian, rows)) count = i + 1;
+      }
+      if (count === 0) continue;
+      // Gaps and categories that have no bin go right, so a set that holds the first bin is named by what it lacks.
+      const chosen = new Set(order.slice(0, count));
+      this.sides = { feature, listed: [...range(1, end - start)].filter((bin) => chosen.has(bin) !== chosen.has(0)) };
+    }
+  }
+
+  /** The last bin on the left of the best split so far, or 0 if none here beats it. */
+  private scan(start: number, end: number, withGaps: boolean): number {
+    const { histogram } = this;
+    let at = BIN_SUMS * start;
+    let gradient = withGaps ? histogram[at]! : 0;
+    let hessian = withGaps ? histogram[at + 1]! : 0;
+    let rows = withGaps ? histogram[at + 2]! : 0;
+    let last = 0;
+    for (let bin = 1; start + bin < end; bin++) {
+      at += BIN_SUMS;
+      gradient += histogram[at]!;
+      hessian += histogram[at + 1]!;
+      rows += histogram[at + 2]!;
+      if (this.improves(gradient, hessian, rows)) last = bin;
+    }
+    return last;
+  }
+
+  /** Whether a left side of these sums beats the score, which it then raises. Most fail before any division. */
+  private improves(gradient: number, hessian: number, rows: number): boolean {
+    const { node, limits } = this;
+    const other = node.gradient - gradient;
+    const left = hessian + limits.l2;
+    const right = node.hessian - hessian + limits.l2;
+    const above = gradient * gradient * right + other * other * left;
+    if (!(above > this.score * left * right)) return false;
+    if (Math.min(rows, node.rows - rows) < limits.leastRows) return false;
+    if (Math.min(hessian, node.hessian - hessian) < limits.leastHessian) return false;
+    const score = above / (left * right);
+    if (score <= this.score) return false;
+    this.score = score;
+    return true;
+  }
+}
