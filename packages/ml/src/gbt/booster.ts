@@ -1,4 +1,4 @@
-import { defined } from '#api/assert.js';
+import assert from 'node:assert';
 import type { Binned } from './binned.js';
 import { HeldOut } from './held-out.js';
 import { Histograms } from './histograms.js';
@@ -63,8 +63,9 @@ export class Booster {
 
   snapshot(): BoosterSnapshot {
     const { scores, places } = this.room;
+    assert(this.opening, 'the first round of boosting opens a tree');
     return {
-      opening: defined(this.opening, 'an open tree'),
+      opening: this.opening,
       scores,
       places,
       heldOut: this.heldOut.scores,

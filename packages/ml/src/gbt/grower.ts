@@ -1,4 +1,4 @@
-import { assert } from '#api/assert.js';
+import assert from 'node:assert';
 import type { BinLayout } from './binning.js';
 import { BIN_SUMS, MAX_MARKS, MAX_NODES, histogramsPerRound } from './kernel.js';
 import type { Move, Step } from './protocol.js';

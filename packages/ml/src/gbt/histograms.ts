@@ -1,4 +1,4 @@
-import { assert } from '#api/assert.js';
+import assert from 'node:assert';
 import type { Binning } from './binning.js';
 import { positionOf } from './cell-writers.js';
 import { BIN_SUMS, FEATURE_BINS } from './kernel.js';

@@ -1,5 +1,5 @@
+import assert from 'node:assert';
 import type { MapContext, MapFunction } from '#api';
-import { defined } from '#api/assert.js';
 import type { Binned } from './binned.js';
 import { Booster } from './booster.js';
 import type { BoosterSnapshot } from './booster.js';
@@ -77,7 +77,8 @@ export class GbtMapper implements MapFunction<Question, Answer, unknown, Setting
       const { setup, firstRows } = question.start;
       this.booster = new Booster(data, setup, firstRows[partition.index]!, params);
     }
-    const booster = defined(this.booster, 'the start of boosting');
+    const { booster } = this;
+    assert(booster, 'boosting has started');
     if (question.best) booster.markBest();
     if (partition.index === 0) this.trees.push(...(question.trees ?? []));
     if (question.kind === 'grow') return booster.grow(question);

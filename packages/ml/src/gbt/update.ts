@@ -1,6 +1,6 @@
+import assert from 'node:assert';
 import { InputError, next } from '#api';
 import type { Context, Step, UpdateContext, UpdateFunction } from '#api';
-import { defined } from '#api/assert.js';
 import type { GbtResult } from '#predict';
 import { doneJudged, validationMetrics, verdictOf } from '../metrics/index.js';
 import { findBinning } from './binning.js';
@@ -53,7 +53,8 @@ export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, St
         return next({ kind: 'totals', units }, { state: { seed, census, firstRows: firstRowsOf(answer.rows!) } });
       }
       case 'totals': {
-        const census = defined(state.census, 'the census');
+        const { census } = state;
+        assert(census, 'the census comes before the totals');
         const scales = chooseScales(census, input.units, answer.totals!, params);
         const best = { count: 0, loss: Infinity };
         const progress = { seed, census, scales, count: 0, saplings: [], gradientScale: 1, peak: 1, best };
