@@ -4,6 +4,7 @@ import * as imru from './imru/workloads.js';
 import { shapedLinks } from './network.js';
 import { PEER_NAMES, runPeer } from './peer.js';
 import { logisticSweep } from './sweep.js';
+import { boostedTrees } from './trees.js';
 
 function compare(id, title, ours, peers, theirs) {
   const rivals = peers.map((peer) => [PEER_NAMES[peer], () => theirs(peer)]);
@@ -59,6 +60,7 @@ export const COMPARISONS = [
   ),
   csvToModel('kmeans'),
   csvToModel('logistic'),
+  boostedTrees(),
   logisticSweep(),
   shapedLinks(),
 ];

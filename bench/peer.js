@@ -11,6 +11,8 @@ export const PEER_NAMES = {
   spark: 'PySpark',
   mllib: 'MLlib',
   sklearn: 'scikit-learn',
+  xgboost: 'XGBoost',
+  lightgbm: 'LightGBM',
 };
 
 /** Runs a peer's script, and returns the JSON line that it prints last. */
