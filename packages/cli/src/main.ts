@@ -34,6 +34,7 @@ Examples:
   imru run job.ts --set rate=0.1 --evaluators 4
   imru train kmeans points.csv --k 5 --columns x,y
   imru train logistic penguins.csv --label species --out model.json
+  imru evaluate model.json held-out.csv
   imru predict model.json new-penguins.csv
   imru sweep sweep.yaml --csv trials.csv
   imru pipeline pipeline.yaml --dry-run
@@ -43,8 +44,10 @@ Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
   );
 addRun(program);
 const train = program.command('train').description('train a model on your files');
-// Its subcommands load every algorithm, which other commands need not wait for.
+const evaluate = program.command('evaluate').description('judge a saved model on rows with right answers');
+// Their flags come from the algorithms' code, which other commands need not wait for.
 if (process.argv.includes('train')) (await import('./train/command.js')).addAlgorithms(train);
+if (process.argv.includes('evaluate')) (await import('./evaluate.js')).defineEvaluate(evaluate);
 addPredict(program);
 addExport(program);
 addSweep(program);

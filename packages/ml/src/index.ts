@@ -18,3 +18,6 @@ export type { PageRankResult } from './pagerank/update.js';
 export { gbt } from './gbt/job.js';
 export type { GbtParams } from './gbt/params.js';
 export type { GbtResult } from '#predict';
+export { evaluate } from './evaluate/job.js';
+export type { EvaluateResult } from './evaluate/job.js';
+export type { EvaluateParams } from './evaluate/params.js';

@@ -10,7 +10,7 @@ import { execute } from '../execute.js';
 import { addRunFlags } from '../flags.js';
 import { checkOut } from '../out-flag.js';
 import { endTraining, inputsOf } from './ending.js';
-import { addParamFlags } from './param-flags.js';
+import { addParamFlags, splitFlags } from './param-flags.js';
 
 type Flags = Fields & { json?: boolean; out?: string; init?: string };
 
@@ -30,9 +30,8 @@ function addAlgorithm(train: Command, algorithm: Algorithm): void {
   addRunFlags(command)
     .addHelpText('after', `\nExamples:\n${examples.map((example) => `  imru train ${name} ${example}`).join('\n')}`)
     .action(async (files: string[], { json, out, init, ...flags }: Flags) => {
-      const params: Fields = { file: files.length === 1 ? files[0] : files };
-      const options: Fields = {};
-      for (const [flag, value] of Object.entries(flags)) (flag in flagged ? params : options)[flag] = value;
+      const { params, options } = splitFlags(flags, flagged);
+      params.file = files.length === 1 ? files[0] : files;
       if (init !== undefined) params.init = loadModel(init, name as ModelName).result;
       if (out !== undefined) await checkOut(out, [...inputsOf(algorithm, params), init]);
       await execute(

@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import type { Command } from 'commander';
+import type { Fields } from '#api/values.js';
 import type { Param, Params } from '#ml/params.js';
 import { toNumber } from '../flags.js';
 
@@ -37,4 +38,11 @@ function helpOf({ form, help = '', default: usual }: Param): string {
   if (usual === undefined || form === 'toggle') return help;
   const isTiny = typeof usual === 'number' && usual > 0 && usual < 0.001;
   return `${help} (default: ${isTiny ? usual.toExponential() : JSON.stringify(usual)})`;
+}
+
+/** Parts the flags that `addParamFlags` added from the options of the run. */
+export function splitFlags(flags: Fields, declared: Params): { params: Fields; options: Fields } {
+  const [params, options]: [Fields, Fields] = [{}, {}];
+  for (const [name, value] of Object.entries(flags)) (name in declared ? params : options)[name] = value;
+  return { params, options };
 }

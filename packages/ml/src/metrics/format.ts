@@ -7,7 +7,7 @@ import type { Confusion, Verdict } from './verdict.js';
 const MAX_CLASSES_SHOWN = 30;
 
 /** For `imru evaluate`. */
-export function formatVerdict(verdict: Verdict): string {
+export function formatVerdict(verdict: Omit<Verdict, 'loss'>): string {
   return formatMetrics(verdict.metrics, verdict.baseline?.metrics) + formatDetails(verdict, 'row');
 }
 
@@ -33,7 +33,7 @@ function formatMetrics(metrics: Metrics, baseline: Metrics = {}): string {
   return lines.map((line, i) => beside(line, baseline[names[i]!])).join('\n');
 }
 
-function formatDetails({ rows, folds, baseline, confusion, unknownRows }: Verdict, noun: string): string {
+function formatDetails({ rows, folds, baseline, confusion, unknownRows }: Omit<Verdict, 'loss'>, noun: string): string {
   const sentences = [
     plural(rows, noun) + (folds ? ` in ${folds} folds; each metric is their mean ± standard deviation.` : '.'),
     baseline && `The baseline always answers ${describeBaseline(baseline)}.`,

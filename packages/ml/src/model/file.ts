@@ -24,13 +24,23 @@ export async function saveModel<Name extends ModelName>(
 
 /** Reads a model file. With `kind`, it refuses a model of any other, and the types follow. */
 export function loadModel<Name extends ModelName = ModelName>(path: string, kind?: Name): Model<Name> {
-  let json: unknown;
+  let text: string;
   try {
-    json = JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
+    text = readFileSync(path, 'utf8');
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT') throw new InputError(`there is no model file ${path}`);
-    if (code) throw new InputError(`cannot read the model file ${path} (${message})`);
+    throw new InputError(`cannot read the model file ${path} (${message})`);
+  }
+  return parseModel(text, path, kind);
+}
+
+export function parseModel<Name extends ModelName = ModelName>(text: string, path: string, kind?: Name): Model<Name> {
+  let json: unknown;
+  try {
+    json = JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch {
+    // Refused below, as any other file that is no model.
   }
   if (isModelFile(json)) return openModel(json, path, kind);
   throw new InputError(`${path} is not a model file, or is cut short; \`imru train … --out MODEL.json\` writes one`);
