@@ -74,6 +74,14 @@ test('NaN, no metric and an exception are failures, which end the sweep at their
   expect(more).toMatchObject({ endedBy: 'grid', best: { params: { kind: 'plain' }, value: 4.5 } });
 });
 
+test('an objective that the first finished trial lacks ends the sweep, and its metrics are listed', async () => {
+  const space = workspace({ 's.json': grid({ kind: { values: ['throw', 'mute', 'plain'] } }) });
+  const { code, report, stderr } = await imru(['sweep', 's.json', '--evaluators', '1', '--json'], space);
+  expect([code, statuses(report)]).toEqual([2, ['failed', 'failed']]);
+  expect(report.error.message).toMatch(/no metric "loss"; it has other; set objective.metric/);
+  expect(stderr).not.toContain('To go on');
+});
+
 test('the goal ends the sweep and its running trials, on no more evaluators than given', async () => {
   const { cwd, home, lines } = workspace();
   const rest = { objective: { ...objective, goal: 0.5 }, params: { holdAt: 9, meet: 2 }, parallelTrials: 5 };

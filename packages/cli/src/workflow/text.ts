@@ -71,10 +71,12 @@ export function formatBest({ number, value, params, runId }: Trial<object>): str
   return `${value} at ${formatParams(params, exact)} (trial ${number}, run ${runId})`;
 }
 
-type Standing = Pick<StoredSweep, 'runId' | 'status' | 'endedBy'>;
+type Standing = Pick<StoredSweep, 'runId' | 'status' | 'endedBy' | 'error'>;
 
 /** The command that takes it further, if one is needed. */
-export function hintFor({ runId, status, endedBy }: Standing): string | undefined {
+export function hintFor({ runId, status, endedBy, error }: Standing): string | undefined {
+  // A resume keeps the definition that is at fault.
+  if (error?.code === 'BAD_PARAMS') return undefined;
   if (status === 'succeeded' || status === 'running' || endedBy === 'grid') return undefined;
   const more =
     endedBy === 'maxTrials' ? ' --max-trials N' : endedBy === 'maxFailedTrials' ? ' --max-failed-trials N' : '';

@@ -141,8 +141,17 @@ export class Trials {
       // Somebody has cancelled this trial alone.
       return { status: 'stopped', ...(last && !Number.isNaN(last.value) && last) };
     }
-    if (!last) return fail(`it reported no metric "${metric}"; it has ${[...others].join(', ') || 'no metrics'}`);
-    if (Number.isNaN(last.value)) return fail(`its last ${metric} is NaN`);
+    const nan = `its last ${metric} is NaN`;
+    if (!last) {
+      const problem = `reported no metric "${metric}"; it has ${[...others].join(', ') || 'no metrics'}`;
+      // If no trial has had the metric, its name is wrong, and the rest would only say so again.
+      if (!this.trials.some((trial) => trial.value !== null || trial.error === nan)) {
+        const fix = 'set objective.metric to a metric that the job reports, and start a new sweep';
+        this.manager.halt(new CodedError('BAD_PARAMS', `the first trial to finish ${problem}; ${fix}`));
+      }
+      return fail(`it ${problem}`);
+    }
+    if (Number.isNaN(last.value)) return fail(nan);
     return { status: stopped ? 'stopped' : 'succeeded', ...last };
   }
 
