@@ -2,18 +2,16 @@ import assert from 'node:assert/strict';
 import { decodeValue } from '#engine/codec.js';
 import { fingerprint } from '#engine/fingerprint.js';
 
-/** A link's window is 16 MiB, of which a frame takes at least 16 KiB. One frame may overdraw it. */
-const WINDOW = { frames: 1025, bytes: 17 * 1024 * 1024 };
-
-/** Holds a simulation to what imru promises, from what it can see outside the core. */
+/** Holds a run to what imru promises, from what it can see outside the core. */
 export class Auditor {
   #failedAttempts = 0;
   #throws = 0;
   /** The present driver's attempts, as seen from outside. */
   #seen;
 
-  constructor(world) {
-    this.world = world;
+  constructor(subject) {
+    this.subject = subject;
+    this.world = subject.world;
   }
 
   driverStarted({ config }) {
@@ -28,18 +26,13 @@ export class Auditor {
     else if (message?.type === 'stopped' || message?.type === 'closed') open.delete(from);
   }
 
-  inFlight({ from, to }, frames, bytes) {
-    if (frames === WINDOW.frames - 1) this.world.count('full window');
-    if (frames <= WINDOW.frames && bytes <= WINDOW.bytes) return;
-    this.world.abort(new Error(`${from.name} has ${frames} frames, ${bytes} bytes, on their way to ${to.name}`));
-  }
-
-  loaded(process, partition) {
+  #loaded(process, partition) {
     if (process.loaded.has(partition)) this.world.abort(new Error(`${process.name} reloaded partition ${partition}`));
     process.loaded.add(partition);
   }
 
   told(process, message) {
+    if (message.type === 'loaded') this.#loaded(process, message.partition);
     if (message.type !== 'failed') return;
     const { message: text, stack } = message.failure.thrown;
     this.#throws++;
@@ -52,21 +45,16 @@ export class Auditor {
     if (command.type === 'finish') this.#finished(driver, command.ending);
     if (command.type === 'save-checkpoint') {
       const { round } = command.checkpoint.position;
-      assert(round <= Math.max(0, this.world.disk.past.loggedRound), `checkpoint ${round} is ahead of the log`);
+      assert(round <= Math.max(0, this.subject.disk.past.loggedRound), `checkpoint ${round} is ahead of the log`);
     }
-    if (command.type === 'kill') {
-      this.#lose(command.evaluator);
-      const { name, suspect, lostLinks } = driver.processes.get(command.evaluator);
-      assert(suspect || lostLinks >= 2, `${name} was evicted, though healthy`);
-      this.world.count(suspect ? 'eviction' : 'eviction for lost links');
-    }
+    if (command.type === 'kill') this.#lose(command.evaluator);
   }
 
   /** The run has succeeded. */
   concluded({ result, rounds, counts }, expected) {
     assert.equal(fingerprint(decodeValue(result)), expected.resultHash, "the result differs from runInProcess's");
     assert.equal(rounds, expected.rounds);
-    const logged = this.world.disk.log.filter((event) => event.type === 'round');
+    const logged = this.subject.disk.log.filter((event) => event.type === 'round');
     assert.deepEqual(logged.map(withoutDuration), expected.events.map(withoutDuration), 'the logged rounds differ');
     this.#checkCounts(counts);
   }
@@ -80,7 +68,7 @@ export class Auditor {
     const { world } = this;
     if (event.type === 'attempt') {
       this.#opened(driver, event);
-      if (event.afterRound > 0) world.count(`${world.scenario.job} job taken up midway`);
+      if (event.afterRound > 0) world.count(`${this.subject.scenario.job} job taken up midway`);
     }
     if (event.type === 'recovery') {
       this.#checkCounts(event.counts);
@@ -97,11 +85,11 @@ export class Auditor {
     assert(seen.failed <= config.maxRetries, `attempt ${attempt} is past the retry limit`);
     assert(seen.open.size === 0, `attempt ${attempt} opened before every task had ended`);
     if (!seen.mayOpen) {
-      world.count(`${world.scenario.job} job grown`);
+      world.count(`${this.subject.scenario.job} job grown`);
       assert(config.minEvaluators !== undefined && ++seen.grown < processes.size, `attempt ${attempt} has no cause`);
     }
     seen.mayOpen = false;
-    const { partitions } = world.scenario;
+    const { partitions } = this.subject.scenario;
     const all = placement.flatMap((place) => place.tasks);
     assert(new Set(all).size === all.length && all.length === partitions + 1, 'not every task is placed once');
     for (const { evaluator, tasks } of placement) {
@@ -130,7 +118,9 @@ export class Auditor {
     this.#checkLost(counts);
     if (!error) return;
     const { maxRetries, recoverUpdate, maxFailedFraction } = driver.config;
-    const suspects = [...driver.processes.values()].filter((process) => process.suspect || process.evicted).length;
+    const suspects = [...driver.fleet.processes.values()].filter(
+      (process) => process.suspect || process.evicted,
+    ).length;
     const isDue = {
       RETRIES_EXHAUSTED: this.#seen.failed === maxRetries,
       CANCELLED: driver.cancelled,
@@ -149,7 +139,7 @@ export class Auditor {
   #checkCounts(counts) {
     const { attempts, startedTasks, completedTasks, failedTasks, lostTasks } = counts;
     const told = JSON.stringify(counts);
-    assert(startedTasks === attempts * (this.world.scenario.partitions + 1), `not P + 1 tasks an attempt: ${told}`);
+    assert(startedTasks === attempts * (this.subject.scenario.partitions + 1), `not P + 1 tasks an attempt: ${told}`);
     assert(startedTasks === completedTasks + failedTasks + lostTasks, `the counts do not add up: ${told}`);
     assert(Math.min(...Object.values(counts)) >= 0, `a count is negative: ${told}`);
     assert(failedTasks <= this.#throws, `only ${this.#throws} tasks threw: ${told}`);

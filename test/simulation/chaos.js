@@ -38,9 +38,9 @@ export class Chaos {
 
   onTurn() {
     if (--this.#turnsToStrike !== 0) return;
-    const { dice, driver } = this.world;
+    const { dice, fleet } = this.world;
     const kind = this.#strikes.shift() ?? dice.pick(STRIKES);
-    if (driver.alive) this.#strike(kind);
+    if (fleet.alive) this.#strike(kind);
     this.#aim();
   }
 
@@ -53,6 +53,8 @@ export class Chaos {
 
   crash(process) {
     this.world.fault('crash', process.name);
+    if (!process.fleet.once)
+      this.world.count(process.driver ? 'crash of a busy evaluator' : 'crash of an idle evaluator');
     process.suspect = true;
     process.die('SIGKILL');
   }
@@ -83,7 +85,9 @@ export class Chaos {
     const queued = this.world.scenario.settings.minEvaluators !== undefined;
     if (fate) this.world.note(fate, process.name);
     process.suspect = fate === 'failed launch';
-    if (fate === 'slow launch') timeline.after(dice.upTo(0.8 * launchTimeoutMs), () => process.start());
+    // On a fleet, a run may have waited for an idle process that turned out to be frozen.
+    const slowestMs = 0.8 * launchTimeoutMs - (process.fleet.once ? 0 : heartbeatTimeoutMs);
+    if (fate === 'slow launch') timeline.after(dice.upTo(slowestMs), () => process.start());
     else if (!fate) timeline.after(dice.upTo(queued ? dice.pick([5, 100, 500]) : 50), () => process.start());
     else if (dice.chance(0.8)) timeline.after(dice.upTo(50), () => process.die('exit code 255'));
   }
@@ -120,13 +124,13 @@ export class Chaos {
     this.healed = true;
     this.#stepFates = [];
     this.#launchFates = [];
-    for (const process of this.world.driver.processes.values()) process.cutOff = false;
+    for (const process of this.world.fleet?.processes.values() ?? []) process.cutOff = false;
   }
 
   #strike(kind) {
     const { world } = this;
-    const { dice, driver } = world;
-    const victim = dice.pick([...driver.processes.values()].filter((process) => process.alive));
+    const { dice, fleet } = world;
+    const victim = dice.pick([...fleet.processes.values()].filter((process) => process.alive));
     const timed = world.scenario.settings.roundTimeoutMs !== undefined;
     switch (kind) {
       case 'crash':
@@ -139,7 +143,7 @@ export class Chaos {
       case 'busy':
         return this.#stepFates.push(timed ? 'hang' : 'busy');
       case 'lost link': {
-        const links = driver.openLinks;
+        const links = fleet.liveLinks;
         return (dice.pick(links.filter((link) => link.channel.inFlight > 0)) ?? dice.pick(links))?.break();
       }
       case 'cut off':
@@ -155,17 +159,15 @@ export class Chaos {
         return (world.sleptMs += dice.upTo(8 * 3_600_000));
       case 'blocked driver':
         world.note(kind);
-        return driver.block(dice.upTo(10 * heartbeatTimeoutMs));
+        return fleet.block(dice.upTo(10 * heartbeatTimeoutMs));
       case 'cancel':
         world.note(kind);
-        driver.cancelled = true;
-        return driver.hear({ type: 'abort', error: { code: 'CANCELLED', message: 'cancelled' } });
+        return fleet.read(() => dice.pick([...fleet.drivers.values()])?.cancel());
       case 'driver death':
         world.note(kind);
-        driver.crashed = true;
-        driver.die();
-        world.disk.damage(dice);
-        return world.driverEnded();
+        return world.crash();
+      default:
+        throw new Error(`the simulator does not know the strike ${kind}`);
     }
   }
 }

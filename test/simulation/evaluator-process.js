@@ -16,19 +16,27 @@ export class EvaluatorProcess {
   lostLinks = 0;
   attempt = -1;
   links = [];
+  /** The driver of the run that it serves. */
+  driver;
+  /** The partitions that this run has on it. */
   loaded = new Set();
+  /** What its loaders have loaded, and not yet disposed of. */
+  held = new Set();
+  /** Whether a run has left something behind in it. */
+  untidy = false;
+  #lastStep;
   #waiting = [];
   /** What it did between an injected freeze and the end of that turn, which nobody sees before the thaw. */
   #unsent = [];
 
-  constructor(driver, id, host) {
-    const { world } = driver;
-    Object.assign(this, { world, driver, id, host, name: `e${id}` });
+  constructor(fleet, id, host) {
+    const { world } = fleet;
+    Object.assign(this, { world, fleet, id, host, name: `p${id}` });
     [this.fromDriver, this.toDriver, this.beats, this.stderr] = Array.from({ length: 4 }, () => new Channel(world));
-    const logger = { child: () => logger, perform: (step, partition) => this.#perform(step, partition) };
+    const logger = { child: () => logger, perform: (step, data) => this.#perform(step, data) };
     this.evaluator = new Evaluator({
-      id,
       logger,
+      holdBytes: world.scenario.fleet?.holdBytes ?? 0,
       now: () => world.clockMs + (world.spanLog?.skewOf(host) ?? 0),
       after: (delayMs, callback) => {
         let cancelled = false;
@@ -38,9 +46,11 @@ export class EvaluatorProcess {
       breathe: () => new Promise((resolve) => world.timeline.after(0, () => this.run(resolve))),
       tell: (message) => this.#tell(message),
       connect: (peers, onLost) => this.#connect(peers, onLost),
-      loadJob: () => this.#perform('import').then(() => world.job),
+      sayHello: () => this.#sayHello(),
+      loadJob: ({ run }) => this.#setUp(fleet.everyDriver[run]),
+      tidy: () => this.#tidy(),
       enter: (task, announce) => {
-        if (announce) this.#output(() => this.stderr.send(() => driver.hear({ type: 'running', evaluator: id, task })));
+        if (announce) this.#output(() => this.stderr.send(() => fleet.hearRunning(id, task)));
       },
       follow: (_task, _announce, work) => work(),
       injectFault: (action) => (action === 'kill' ? world.chaos.crash(this) : world.chaos.freeze(this)),
@@ -49,7 +59,7 @@ export class EvaluatorProcess {
 
   start() {
     this.run(() => {
-      this.#tell({ type: 'hello', address: this.name, host: this.host, pid: this.id, platform: 'simulated' });
+      this.#sayHello();
       this.#beat();
     });
   }
@@ -83,8 +93,26 @@ export class EvaluatorProcess {
     this.alive = false;
     this.toDriver.loseTail();
     for (const link of this.links) link.close();
-    for (const link of this.driver.openLinks) if (link.to === this) link.reportLoss();
-    this.stderr.send(() => this.driver.hear({ type: 'exit', evaluator: this.id, exit: { reason } }));
+    for (const link of this.fleet.liveLinks) if (link.to === this) link.reportLoss();
+    this.stderr.send(() => this.fleet.hear({ type: 'exit', process: this.id, reason }));
+  }
+
+  #sayHello() {
+    this.#tell({ type: 'hello', address: this.name, host: this.host, pid: this.id, platform: 'simulated' });
+  }
+
+  async #setUp(driver) {
+    this.fleet.auditor.setUp(this);
+    Object.assign(this, { driver, attempt: -1, loaded: new Set() });
+    await this.#perform('import');
+    return driver.subject.job;
+  }
+
+  #tidy() {
+    this.driver = undefined;
+    this.untidy = this.world.dice.chance(0.03);
+    this.#output(() => this.stderr.send(() => this.fleet.hear({ type: 'drained', process: this.id })));
+    return Promise.resolve(!this.untidy);
   }
 
   #work() {
@@ -108,23 +136,25 @@ export class EvaluatorProcess {
 
   #tell(message) {
     const bytes = this.#encode(message);
-    this.world.auditor.told(this, message);
+    this.driver?.subject.auditor.told(this, message);
+    if (message.type === 'loaded' && message.fingerprint && this.#lastStep === 'key')
+      this.world.count('held data reused');
     this.#output(() => {
-      this.toDriver.send(() => this.driver.hear({ type: 'message', from: this.id, message: decodeMessage(bytes) }));
+      this.toDriver.send(() => this.fleet.hear({ type: 'message', from: this.id, message: decodeMessage(bytes) }));
     });
   }
 
   #beat() {
     if (!this.alive) return;
     const beat = { type: 'message', from: this.id, message: { type: 'beat' } };
-    if (!this.frozen) this.beats.send(() => this.driver.hear(beat));
+    if (!this.frozen) this.beats.send(() => this.fleet.hear(beat));
     this.world.timeline.after(TIMING.beatMs, () => this.#beat());
   }
 
   #connect(addresses, onLost) {
     const links = new Map();
     const open = (peer) => {
-      const to = this.driver.processes.get(Number(addresses.get(peer).slice(1)));
+      const to = this.fleet.processes.get(Number(addresses.get(peer).slice(1)));
       const link = new PeerLink(this, to, () => onLost(peer));
       links.set(peer, link);
       this.links.push(link);
@@ -143,15 +173,17 @@ export class EvaluatorProcess {
   }
 
   /** A step of the job's code. It either holds the thread or awaits something, and it may throw or never end. */
-  #perform(step, partition) {
+  #perform(step, data) {
     const { world } = this;
+    this.#lastStep = step;
     const { durationMs, blocks, throws } = world.chaos.fateOf(this, step);
     return new Promise((resolve, reject) => {
       this.blocked ||= blocks;
       if (durationMs === Infinity) return;
       const end = () => {
+        if (step === 'unload' && this.held.delete(data) && this.driver) world.count('held data dropped');
         if (throws) return reject(new Error(`a passing fault in ${step}`));
-        if (step === 'load') world.auditor.loaded(this, partition);
+        if (step === 'load') this.fleet.auditor.loaded(this, data);
         resolve();
       };
       world.timeline.after(durationMs, () => {

@@ -2,17 +2,23 @@
 import { concat, defineJob, done, max, next, sum } from '#api';
 
 /** Lets simulated time pass, and faults strike. Under `runInProcess` the logger is an ordinary one. */
-const perform = (context, step, partition) => context?.logger.perform?.(step, partition);
+const perform = (context, step, data) => context?.logger.perform?.(step, data);
 
 class Magnitudes {
+  async key(_, context) {
+    await perform(context, 'key');
+    return context.params.width;
+  }
+
   async load({ index }, context) {
-    await perform((this.context = context), 'load', index);
-    const { params, random } = context;
-    return Float64Array.from({ length: params.width }, () => (random() - 0.5) * (1 << (random() * 30)));
+    const { params, random } = (this.context = context);
+    const data = Float64Array.from({ length: params.width }, () => (random() - 0.5) * (1 << (random() * 30)));
+    await perform(context, 'load', (this.name = `${this.constructor.name} ${index}, ${data.at(-1)}`));
+    return data;
   }
 
   dispose() {
-    return perform(this.context, 'dispose');
+    return perform(this.context, 'unload', this.name);
   }
 }
 
@@ -85,5 +91,5 @@ const common = { module: import.meta.url, params: { width: 1, rounds: 1 }, updat
 export const JOBS = {
   sum: defineJob({ ...common, data: Magnitudes, map: Gradient, reduce: { vector: sum, peak: max } }),
   ordered: defineJob({ ...common, map: Words, reduce: { vector: lopsided, text: concat } }),
-  stateful: defineJob({ ...common, data: Magnitudes, map: Remembering, reduce: sum }),
+  stateful: defineJob({ ...common, data: class Others extends Magnitudes {}, map: Remembering, reduce: sum }),
 };

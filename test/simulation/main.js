@@ -30,8 +30,8 @@ if (options.seed !== undefined) {
   }
   console.table(rows);
 } else {
-  const { tally, failures } = await runSeeds(options.from, options.seeds, console.log);
-  console.table(Object.fromEntries(Object.entries(tally).sort(([a], [b]) => a.localeCompare(b))));
+  const { counted, failures } = await runSeeds(options.from, options.seeds, console.log);
+  console.table(Object.fromEntries(Object.entries(counted).sort(([a], [b]) => a.localeCompare(b))));
   console.log(`${failures.length} of ${options.seeds} seeds failed, in ${Math.round(process.uptime())} s`);
   process.exitCode = failures.length > 0 ? 1 : 0;
 }

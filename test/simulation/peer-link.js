@@ -15,18 +15,19 @@ export class PeerLink {
     const { world, from, to } = this;
     if (!to.alive) return this.reportLoss();
     if (from.cutOff || to.cutOff) return this.lost || this.break();
-    const { kind, payload, attempt, round, lane } = decodeFrame(parts);
+    const { run, kind, payload, attempt, round, lane } = decodeFrame(parts);
     const isData = kind !== FrameKind.credit;
     if (isData) {
       this.#bytesInFlight += payload.length;
-      world.auditor.inFlight(this, ++this.#framesInFlight, this.#bytesInFlight);
+      from.fleet.auditor.inFlight(this, ++this.#framesInFlight, this.#bytesInFlight);
     } else world.count('credit');
     world.traffic.frames++;
     this.channel.send(() =>
       to.run(() => {
         if (isData) this.#framesInFlight--;
         this.#bytesInFlight -= payload.length;
-        if (attempt < to.attempt) world.count('stale frame');
+        if (run !== to.driver?.run) world.count('frame of another run');
+        else if (attempt < to.attempt) world.count('stale frame');
         world.traceFrame?.(
           `${from.name} → ${to.name} ${Object.keys(FrameKind)[kind]} attempt=${attempt} round=${round} lane=${lane}`,
         );

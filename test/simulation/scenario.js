@@ -42,7 +42,23 @@ export function drawScenario(seed, dice) {
   if (scenario.settings.roundTimeoutMs && dice.chance(0.03)) {
     return { ...scenario, updateMs: 0.6 * ROUND_TIMEOUT_MS, faults: [], strikes: [] };
   }
-  return scenario;
+  return seed % 5 === 3 && !flood ? onFleet(scenario, dice) : scenario;
+}
+
+/** Two or three runs, which may overlap, and which mostly want the same data. */
+function onFleet(scenario, dice) {
+  const { job, params, evaluators, faults, strikeGap } = scenario;
+  const runs = Array.from({ length: dice.whole(2, 3) }, (_, i) => ({
+    job: dice.chance(0.8) ? job : dice.pick(['sum', 'stateful']),
+    params: { width: dice.chance(0.8) ? params.width : 3, rounds: i === 0 ? params.rounds : 2 },
+    seed: dice.chance(0.85) ? 0 : 1,
+    share: dice.chance(0.5) ? 'all' : dice.whole(1, evaluators),
+    overlaps: dice.chance(0.5),
+    pauseMs: dice.pick([0, 0, 20, 300]),
+    faults: i === 0 ? faults : [],
+  }));
+  const fleet = { runs, warm: dice.chance(0.5), holdBytes: dice.pick([300, Infinity, Infinity]) };
+  return { ...scenario, fleet, strikeGap: 2 * strikeGap };
 }
 
 /** One partition to an evaluator, and ten evaluators to a host. */

@@ -9,15 +9,18 @@ const MUST_HAPPEN = [
   ['crash', 'throw', 'freeze', 'thaw', 'thaw after eviction', 'hang', 'busy', 'time-out', 'eviction'],
   ['delay', 'stale frame', 'lost link', 'eviction for lost links', 'credit', 'full window'],
   ['slow launch', 'failed launch', 'shrink', 'sleep', 'blocked driver', 'driver death', 'resume', 'heal'],
+  ['runs side by side', 'run beside a long one', 'cancel while waiting', 'frame of another run'],
+  ['held data reused', 'held data dropped', 'untidy evaluator replaced', 'evaluator ended after its run'],
+  ['crash of a busy evaluator', 'crash of an idle evaluator', 'eviction outside a run'],
   ['CANCELLED', 'LAUNCH_FAILED', 'RETRIES_EXHAUSTED', 'TOO_MANY_FAILURES', 'UPDATE_LOST'],
   ['sum', 'ordered', 'stateful'].flatMap((job) => [`${job} job taken up midway`, `${job} job grown`]),
 ].flat();
 
 test('2,000 seeds give the bits of a clean run, through every kind of fault', { timeout: 600_000 }, async () => {
-  const { tally, failures } = await runSeeds(1, SEEDS);
+  const { counted, failures } = await runSeeds(1, SEEDS);
   expect(failures).toEqual([]);
-  expect(MUST_HAPPEN.filter((kind) => !tally[kind])).toEqual([]);
-  expect(tally['fault among 1,000 evaluators']).toBe(new World(LARGE_SEED).scenario.strikes.length);
+  expect(MUST_HAPPEN.filter((kind) => !counted[kind])).toEqual([]);
+  expect(counted['fault among 1,000 evaluators']).toBe(new World(LARGE_SEED).scenario.strikes.length);
 });
 
 test('a seed replays to the same trace', async () => {

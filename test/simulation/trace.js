@@ -4,15 +4,21 @@ export class Trace {
     this.line = (text) => print(`${timeline.now.toFixed(1).padStart(9)}  ${text}`);
   }
 
-  event(event) {
+  event(event, driver) {
     if (event.type === 'tick' || event.type === 'running' || event.message?.type === 'beat') return;
-    this.line(event.message ? `e${event.from} → driver ${describe(event.message)}` : `driver hears ${describe(event)}`);
+    this.line(
+      event.message ? `e${event.from} → ${driver} ${describe(event.message)}` : `${driver} hears ${describe(event)}`,
+    );
   }
 
-  command(command) {
-    if (command.type === 'send') this.line(`driver → e${command.to} ${describe(command.message)}`);
-    else if (command.type === 'emit') this.line(`driver logs ${describe(command.event)}`);
-    else this.line(`driver does ${describe(command)}`);
+  command(command, driver) {
+    if (command.type === 'send') this.line(`${driver} → e${command.to} ${describe(command.message)}`);
+    else if (command.type === 'emit') this.line(`${driver} logs ${describe(command.event)}`);
+    else this.line(`${driver} does ${describe(command)}`);
+  }
+
+  fleetCommand(command) {
+    if (command.type !== 'deliver') this.line(`fleet does ${describe(command)}`);
   }
 }
 

@@ -1,42 +1,40 @@
-import { runInProcess } from '#engine/in-process.js';
-import { makePlan } from '#engine/plan.js';
-import { Auditor } from './auditor.js';
 import { Chaos } from './chaos.js';
 import { Dice } from './dice.js';
-import { Disk } from './disk.js';
-import { DriverProcess } from './driver-process.js';
-import { JOBS } from './jobs.js';
+import { FleetProcess } from './fleet-process.js';
 import { drawScenario } from './scenario.js';
-import { SpanLog } from './span-log.js';
+import { Subject } from './subject.js';
 import { Timeline } from './timeline.js';
 import { Trace } from './trace.js';
 
 /** Far beyond any scenario's time-outs and back-offs put together. */
 const HANG_MS = 300_000;
 
-/** One run, from its start to its success, through as many drivers as that takes. */
+/** A scenario's runs, until all have succeeded: one alone, or several on a fleet. */
 export class World {
   timeline = new Timeline();
-  disk = new Disk();
-  auditor = new Auditor(this);
   /** How often each thing happened. */
-  tally = {};
+  counted = {};
   traffic = { frames: 0, messages: 0, messageBytes: 0 };
   /** The faults so far that may each cost an attempt. */
   faults = 0;
+  /** Whether anything has gone wrong yet. */
+  struck = false;
   sleptMs = 0;
   /** Whether an evaluator has had a turn, and so may have promises to settle. */
   stirred = false;
   #error;
-  #succeeded = false;
+  #ended = false;
 
   constructor(seed, { scenario, print, frames } = {}) {
     this.dice = new Dice(seed);
     this.scenario = scenario ?? drawScenario(seed, this.dice);
-    this.job = JOBS[this.scenario.job];
+    const { runs } = this.scenario.fleet ?? { runs: [{}] };
+    this.subjects = runs.map(
+      (run, i) => new Subject(this, { ...this.scenario, ...run }, runs.length > 1 ? `driver ${'ABC'[i]}` : 'driver'),
+    );
+    this.spanLog = this.subjects[0].spanLog;
     this.trace = print && new Trace(this.timeline, print);
     this.traceFrame = frames ? this.trace.line : undefined;
-    this.spanLog = this.scenario.trace && new SpanLog(this.scenario.trace.skewMs);
     this.chaos = new Chaos(this);
   }
 
@@ -46,11 +44,11 @@ export class World {
 
   /** Rejects with the first broken promise of imru's. */
   async run() {
-    const { params, partitions, evaluators, faults } = this.scenario;
     this.trace?.line(JSON.stringify(this.scenario));
-    this.plan = await makePlan(this.job, { params, partitions });
-    this.#startDriver(evaluators, faults);
-    while (!this.#succeeded) {
+    for (const subject of this.subjects) await subject.prepare();
+    this.#openFleet();
+    this.#startNext();
+    while (!this.#ended) {
       this.timeline.step();
       if (this.stirred) {
         this.stirred = false;
@@ -61,24 +59,47 @@ export class World {
       if (this.#error) throw this.#error;
       if (this.timeline.now > HANG_MS) throw new Error(`the run hangs: no result after ${HANG_MS} simulated ms`);
     }
-    this.auditor.concluded(this.disk.outcome, await cleanRun(this.scenario));
-    this.spanLog?.audit(this.clockMs);
+    for (const subject of this.subjects) await subject.audit();
     return this;
   }
 
-  /** A run that has not succeeded is resumed, on any number of evaluators. */
-  driverEnded() {
-    this.#succeeded = this.disk.outcome?.status === 'succeeded';
-    if (this.#succeeded) return;
-    this.note('resume');
-    this.#startDriver(this.dice.whole(1, this.scenario.evaluators), []);
+  /** `share` is a number of evaluators, or 'all'. */
+  startRun(subject, share, faults) {
+    if (!this.scenario.fleet) this.fleet = new FleetProcess(this, share, true);
+    this.fleet.start(subject, share === 'all' ? undefined : share, faults);
+  }
+
+  onSuccess() {
+    if (this.subjects.some(({ due, succeeded }) => due && !succeeded)) return;
+    const next = this.subjects.find(({ due }) => !due);
+    if (next) this.#startNext(next.scenario.pauseMs);
+    else if (this.fleet.once) this.end();
+    else this.fleet.handle({ type: 'empty' });
+  }
+
+  /** The user's process is killed, and started again to take its runs on. */
+  crash() {
+    const unfinished = this.subjects.filter(({ started, succeeded }) => started && !succeeded);
+    this.fleet.crashed = true;
+    this.fleet.die();
+    this.#openFleet();
+    for (const subject of unfinished) {
+      subject.disk.damage(this.dice);
+      subject.driverEnded();
+    }
+    if (this.subjects.every(({ succeeded }) => succeeded)) this.end();
+  }
+
+  end() {
+    this.#ended = true;
   }
 
   count(kind) {
-    this.tally[kind] = (this.tally[kind] ?? 0) + 1;
+    this.counted[kind] = (this.counted[kind] ?? 0) + 1;
   }
 
   note(kind, detail = '') {
+    this.struck ||= kind !== 'heal';
     this.count(kind);
     this.trace?.line(`*** ${kind} ${detail}`);
   }
@@ -94,20 +115,20 @@ export class World {
     this.#error ??= error;
   }
 
-  #startDriver(evaluators, faults) {
-    this.driver = new DriverProcess(this, evaluators, faults);
-    this.auditor.driverStarted(this.driver);
+  #openFleet() {
+    const { fleet, evaluators } = this.scenario;
+    if (!fleet) return;
+    this.fleet = new FleetProcess(this, evaluators, false);
+    if (fleet.warm) this.fleet.handle({ type: 'warm-up' });
   }
-}
 
-const cleanRuns = new Map();
-
-async function cleanRun({ job, params, partitions }) {
-  const key = JSON.stringify([job, params, partitions]);
-  if (!cleanRuns.has(key)) {
-    const events = [];
-    const report = await runInProcess(JOBS[job], { params, partitions, onEvent: (event) => events.push(event) });
-    cleanRuns.set(key, { ...report, events });
+  /** Starts the next run, and those behind it that overlap with it. */
+  #startNext(pauseMs = 0) {
+    const waiting = this.subjects.filter(({ due }) => !due);
+    for (const [i, subject] of waiting.entries()) {
+      if (i > 0 && !subject.scenario.overlaps) return;
+      subject.due = true;
+      this.timeline.after(i === 0 ? pauseMs : pauseMs + subject.scenario.pauseMs, () => subject.start());
+    }
   }
-  return cleanRuns.get(key);
 }

@@ -1,7 +1,9 @@
 export { JobFailedError } from '#api/errors.js';
 export type { Report } from '#api/report.js';
 export type { RunEvent } from '#store/events.js';
-export type { ResumeOptions, RunOptions } from './options.js';
+export { openFleet } from './fleet.js';
+export type { Fleet } from './fleet.js';
+export type { FleetOptions, ResumeOptions, RunOptions } from './options.js';
 export { resume } from './resume.js';
 export { run } from './run.js';
 export { local } from './runtimes/local.js';

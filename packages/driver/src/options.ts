@@ -58,6 +58,19 @@ export interface RunOptions<Params = Record<string, unknown>> extends ResumeOpti
   runId?: string;
 }
 
+/** What a fleet's processes are started with, so that its runs cannot differ in it. */
+export type ProcessSettings = Pick<ResumeOptions, 'env' | 'memoryMb' | 'heartbeatTimeoutMs'>;
+
+/** Its settings, `home` and `keep` are the defaults of its runs. `evaluators` is how many they share. */
+export interface FleetOptions extends Settings, RuntimeOptions, Pick<ResumeOptions, 'env' | 'home' | 'keep'> {
+  /** The most data that an evaluator keeps for later runs. Default: half of `memoryMb`, or a share of the host's memory. */
+  cacheMb?: number;
+  /** Cancels the opening. */
+  signal?: AbortSignal;
+  /** Hears what the runtime warns of, such as a host that is left out. The runs under way get it as an event too. */
+  onWarning?: (message: string) => void;
+}
+
 export type Rule = [wanted: string, test: (value: unknown) => boolean];
 
 export function whole(least: number, most = Number.MAX_SAFE_INTEGER): Rule {
@@ -133,6 +146,22 @@ export const RUN_RULES: Record<keyof RunOptions, Rule> = {
   seed: CHECKED_LATER,
   data: CHECKED_LATER,
 };
+
+export const FLEET_RULES: Record<keyof FleetOptions, Rule> = {
+  ...SETTING_RULES,
+  ...RUNTIME_RULES,
+  env: RESUME_RULES.env,
+  home: RESUME_RULES.home,
+  keep: FLAG,
+  cacheMb: whole(0),
+  signal: RESUME_RULES.signal,
+  onWarning: RESUME_RULES.onEvent,
+};
+
+/** The options that a run on a fleet cannot choose. */
+export const PROCESS_OPTIONS = [...Object.keys(RUNTIME_RULES), 'env', 'memoryMb', 'heartbeatTimeoutMs'] as (
+  keyof RuntimeOptions | keyof ProcessSettings
+)[];
 
 export function checkOptions(options: object, rules: Record<string, Rule>): void {
   for (const [name, value] of Object.entries(options)) {

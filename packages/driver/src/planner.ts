@@ -1,19 +1,25 @@
-// The process behind planElsewhere.
+// The process behind a PlannerProcess.
 import type { LogEvent } from '#api/report.js';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { decodeValue } from '#engine/codec.js';
 import { refusal } from '#engine/failure.js';
 import { createEventLogger } from '#engine/logging.js';
+import { PlanMemory } from '#engine/plan-memory.js';
 import { makePlan } from '#engine/plan.js';
 import type { PlanOptions } from '#engine/plan.js';
-import type { PlanReply, PlanRequest } from './plan-elsewhere.js';
+import type { PlanReply, PlanRequest } from './planner-process.js';
+
+const memory = new PlanMemory();
 
 async function answer({ code, module, name, options }: PlanRequest): Promise<PlanReply> {
   const logs: LogEvent[] = [];
   try {
     const job = await loadBundledJob(code, module, name);
     const logger = createEventLogger((event) => logs.push(event));
-    return { logs, plan: await makePlan(job, decodeValue(options) as PlanOptions, logger) };
+    return {
+      logs,
+      plan: await makePlan(job, decodeValue(options) as PlanOptions, logger, memory.reuseFor(name, logger)),
+    };
   } catch (error) {
     return { logs, error: refusal('', error).report.error! };
   }

@@ -14,7 +14,8 @@ import type { RunRecord } from '#store/run-record.js';
 import { otherPlatform } from './core/verdicts.js';
 import { RESUME_RULES, checkOptions, settingsOf } from './options.js';
 import type { ResumeOptions, Settings } from './options.js';
-import { driveAndRelease, faultsOf, letGo } from './run.js';
+import { driveAndRelease, faultsOf, lenderForOne, letGo } from './run.js';
+import type { Venue } from './run.js';
 import { selectRuntime } from './runtimes/select.js';
 import type { OpenRun } from './shell/configure.js';
 
@@ -22,7 +23,11 @@ import type { OpenRun } from './shell/configure.js';
  * Takes a stored run on from its last checkpoint, with its stored code and a fresh allowance of retries. For a run that
  * has succeeded, it returns the stored report. Otherwise it behaves as `run` does.
  */
-export async function resume<Result = unknown>(runId: string, options: ResumeOptions = {}): Promise<Report<Result>> {
+export function resume<Result = unknown>(runId: string, options: ResumeOptions = {}): Promise<Report<Result>> {
+  return resumeOn(runId, options) as Promise<Report<Result>>;
+}
+
+export async function resumeOn(runId: string, options: ResumeOptions, venue?: Venue): Promise<Report> {
   const warnings: UntimedEvent[] = [];
   let release: (() => void) | undefined;
   let open: OpenRun;
@@ -31,22 +36,22 @@ export async function resume<Result = unknown>(runId: string, options: ResumeOpt
     const folder = new RunFolder(homeOf(options.home), runId);
     const stored = await readSuccess(folder);
     // A success never changes, so reading one needs no lock, and works on a full or read-only disk.
-    if (stored && options.keep !== false) return stored as Report<Result>;
+    if (stored && options.keep !== false) return stored;
     release = lock(folder);
     // The driver before may have finished meanwhile.
     const report = stored ?? (await readSuccess(folder));
     if (report) {
       letGo(folder, release, options);
-      return report as Report<Result>;
+      return report;
     }
-    open = await reopen(folder, options, (message) => warnings.push({ type: 'warning', message })).catch(
+    open = await reopen(folder, options, venue, (message) => warnings.push({ type: 'warning', message })).catch(
       (error: unknown) => Promise.reject(unreadable(folder.path, error)),
     );
   } catch (error) {
     release?.();
     throw refusal(runId, error);
   }
-  return (await driveAndRelease(open, release, warnings)) as Report<Result>;
+  return driveAndRelease(open, release, warnings);
 }
 
 async function readSuccess(folder: RunFolder): Promise<Report | undefined> {
@@ -83,9 +88,14 @@ export function withStoredSettings<Options extends Settings>(
   return { ...given, ...stored, ...settingsOf(given) };
 }
 
-async function reopen(folder: RunFolder, given: ResumeOptions, warn: (message: string) => void): Promise<OpenRun> {
+async function reopen(
+  folder: RunFolder,
+  given: ResumeOptions,
+  venue: Venue | undefined,
+  warn: (message: string) => void,
+): Promise<OpenRun> {
   const record = folder.readRecord();
-  const runtime = selectRuntime(given);
+  const runtime = venue?.lender.runtime ?? selectRuntime(given);
   const options = withStoredSettings(record, runtime.name, given);
   const platform = currentPlatform();
   if (runtime.name === 'local' && platform !== record.platform && !options.allowMixedPlatforms) {
@@ -98,7 +108,8 @@ async function reopen(folder: RunFolder, given: ResumeOptions, warn: (message: s
   const checkpoint = await loadCheckpoint(folder.file('checkpoints'), warn);
   const past = { counts, loggedRound: round, fingerprints: folder.readFingerprints(), checkpoint };
   const bundle = folder.readBundle();
+  const lender = venue?.lender ?? lenderForOne(runtime, options, record);
   folder.reopen();
   const logged = { logBytes: bytes, metrics: toMetrics(metrics) };
-  return { folder, record, bundle, plan, past, resumed: true, ...logged, faults, options, runtime };
+  return { folder, record, bundle, plan, past, resumed: true, ...logged, faults, options, lender };
 }

@@ -1,10 +1,8 @@
 import { JobFailedError } from '#api/errors.js';
 import { algorithmOf } from '#api/job.js';
 import type { Job } from '#api/job.js';
-import type { ErrorReport, Report } from '#api/report.js';
+import type { Report } from '#api/report.js';
 import { cancelled, noCounts, refusal, unstarted } from '#engine/failure.js';
-import { createEventLogger } from '#engine/logging.js';
-import { makePlan } from '#engine/plan.js';
 import { parseFault } from '#protocol/faults.js';
 import type { Fault } from '#protocol/faults.js';
 import { currentPlatform } from '#protocol/launch.js';
@@ -13,11 +11,17 @@ import { RunFolder } from '#store/run-folder.js';
 import { homeOf, newRunId } from '#store/run-names.js';
 import { prepareJob } from './bundle/prepare-job.js';
 import type { PreparedJob } from './bundle/prepare-job.js';
+import { unlessCancelled } from './cancel.js';
 import { RUN_RULES, checkOptions, settingsOf } from './options.js';
 import type { ResumeOptions, RunOptions } from './options.js';
+import { PlanRefused } from './planner-process.js';
+import { Planning } from './planning.js';
+import type { Runtime } from './runtimes/runtime.js';
 import { selectRuntime } from './runtimes/select.js';
+import { directoryOf } from './shell/configure.js';
 import type { OpenRun } from './shell/configure.js';
 import { Driver } from './shell/driver.js';
+import { Lender } from './shell/lender.js';
 
 /**
  * Runs a job, given as itself or as its module's path. It rejects with a `JobFailedError` when the run is refused,
@@ -37,19 +41,30 @@ export interface Origin {
   parent?: string;
 }
 
-export async function runFrom({ prepare, cwd, parent }: Origin, options: RunOptions<unknown>): Promise<Report> {
+/** What the runs of a shared fleet have in common. */
+export interface Venue {
+  lender: Lender;
+  planning: Planning;
+}
+
+export async function runFrom(
+  { prepare, cwd, parent }: Origin,
+  options: RunOptions<unknown>,
+  venue?: Venue,
+): Promise<Report> {
   const runId = options.runId ?? newRunId();
   const logs: UntimedEvent[] = [];
   let prepared: PreparedJob | undefined;
   let opened: [OpenRun, release: () => void];
   try {
     checkOptions(options, RUN_RULES);
-    const runtime = selectRuntime(options);
+    const lender = venue?.lender ?? lenderForOne(selectRuntime(options), options, { cwd });
+    const planning = venue?.planning ?? new Planning(true);
     const folder = new RunFolder(homeOf(options.home), runId);
     folder.refuseExisting();
     prepared = await unlessCancelled(prepare(), options.signal);
     const { bundle, module } = prepared;
-    const plan = await planIn(cwd, prepared, options, logs);
+    const plan = await planning.plan(cwd, prepared, options, (event) => logs.push(event));
     const partitions = plan.parts.length;
     const faults = faultsOf(options, partitions);
     if (options.signal?.aborted) throw cancelled();
@@ -58,55 +73,27 @@ export async function runFrom({ prepare, cwd, parent }: Origin, options: RunOpti
     const record = {
       ...origin,
       algorithm: algorithmOf(prepared.job, module) ?? null,
-      runtime: runtime.name,
+      runtime: lender.runtime.name,
       platform: currentPlatform(),
       partitions,
       settings: settingsOf(options),
     };
     const past = { counts: noCounts(), loggedRound: -1, fingerprints: {} };
     const release = await folder.create(record, bundle, plan);
-    opened = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, runtime }, release];
+    opened = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, lender }, release];
   } catch (error) {
     for (const event of logs) options.onEvent?.({ ...event, time: Date.now() });
-    const refused = error instanceof PlanRefused ? error.of(runId) : refusal(runId, error);
+    const refused =
+      error instanceof PlanRefused ? new JobFailedError(unstarted(runId, error.error)) : refusal(runId, error);
     refused.report.error = prepared?.stacks.report(refused.report.error!) ?? refused.report.error;
     throw refused;
   }
   return driveAndRelease(...opened, logs);
 }
 
-async function planIn(cwd: string, prepared: PreparedJob, options: RunOptions<unknown>, logs: UntimedEvent[]) {
-  const { job } = prepared;
-  if (cwd === process.cwd() || !(job.data && 'plan' in (job.data.prototype as object))) {
-    const logger = createEventLogger((event) => logs.push(event));
-    return unlessCancelled(makePlan(job, options, logger), options.signal);
-  }
-  const { planElsewhere } = await import('./plan-elsewhere.js');
-  const reply = await planElsewhere(cwd, prepared, options);
-  logs.push(...reply.logs);
-  if ('error' in reply) throw new PlanRefused(reply.error);
-  return reply.plan;
-}
-
-/** An error that another process has reported already. */
-class PlanRefused extends Error {
-  constructor(private readonly error: ErrorReport) {
-    super(error.message);
-  }
-
-  of(runId: string): JobFailedError {
-    return new JobFailedError(unstarted(runId, this.error));
-  }
-}
-
-/** The job's own code cannot be stopped in this process, only left behind. */
-export function unlessCancelled<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const cancel = (): void => reject(cancelled());
-    signal?.addEventListener('abort', cancel);
-    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', cancel));
-    if (signal?.aborted) cancel();
-  });
+/** The fleet of a run that was given none. It opens when the run is stored, and closes with it. */
+export function lenderForOne(runtime: Runtime, options: ResumeOptions, record: { cwd: string }): Lender {
+  return new Lender(runtime, { ...options, once: true, cwd: directoryOf(record) });
 }
 
 export function faultsOf({ fault = [] }: ResumeOptions, partitions: number): Fault[] {

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import nodeTimers from 'node:timers';
 import { fileURLToPath } from 'node:url';
 import { compileFunction, constants } from 'node:vm';
 import 'reflect-metadata';
@@ -25,6 +26,7 @@ function provide(run: () => Promise<never>): Record<string, object> {
     'imru/driver': {
       run,
       resume: run,
+      openFleet: run,
       JobFailedError: api.JobFailedError,
       local: runtime,
       ssh: runtime,
@@ -48,22 +50,35 @@ export function isProvided(specifier: string): boolean {
   return Object.hasOwn(PROVIDED, specifier);
 }
 
-/** Evaluates a bundle afresh, and returns the job called `name`, or else the module's default or only job. */
-export async function loadBundledJob(code: string, module: string, name?: string): Promise<Job> {
+export type Timers = Pick<typeof nodeTimers, 'setTimeout' | 'setInterval'>;
+
+/**
+ * Evaluates a bundle afresh, and returns the job called `name`, or else the module's default or only job. Its code gets
+ * `timers` in place of Node's.
+ */
+export async function loadBundledJob(code: string, module: string, name?: string, timers?: Timers): Promise<Job> {
   const fromHost = createRequire(module);
   let failImport: ((error: unknown) => void) | undefined;
   // A script that caught the refusal could exit, and so hide it. So the import fails instead, and the call never ends.
   const provided = provide(() => new Promise((_, reject) => (failImport ?? reject)(nestedRun())));
-  const require = (specifier: string): unknown => (isProvided(specifier) ? provided[specifier] : fromHost(specifier));
+  const require = (specifier: string): unknown => {
+    if (isProvided(specifier)) return provided[specifier];
+    return /^(node:)?timers$/.test(specifier) ? { ...nodeTimers, ...timers } : fromHost(specifier);
+  };
   let exported: Record<string, unknown> = {};
-  const body = compileFunction(`return (async () => { 'use strict';\n${code}\n})();`, [BUNDLE_REQUIRE, BUNDLE_EXPORT], {
+  const given = {
+    [BUNDLE_REQUIRE]: require,
+    [BUNDLE_EXPORT]: (namespace: typeof exported) => (exported = namespace),
+    ...timers,
+  };
+  const body = compileFunction(`return (async () => { 'use strict';\n${code}\n})();`, Object.keys(given), {
     filename: BUNDLE_FILE,
     lineOffset: -1,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
   });
   await new Promise((resolve, reject) => {
     failImport = reject;
-    (body(require, (namespace: typeof exported) => (exported = namespace)) as Promise<void>).then(resolve, reject);
+    (body(...Object.values(given)) as Promise<void>).then(resolve, reject);
   });
   failImport = undefined;
 

@@ -7,6 +7,9 @@ import type { TypedArray } from '#api/values.js';
 const BUFFER_BYTES = 16 * 1024;
 /** Smaller objects are hashed again when they recur, which keeps the table of shared ones short. */
 const SHARED_ITEMS = 64;
+/** V8's header for an object or an array, roughly. */
+const OBJECT_BYTES = 48;
+const PLAIN = new Set<unknown>([null, Object.prototype, Array.prototype, Map.prototype, Set.prototype]);
 const UPDATE_BYTES = 256 * 1024 * 1024;
 
 /**
@@ -24,9 +27,17 @@ export function fingerprint(value: unknown): string {
  * to. So the sharing is part of the hash, as it is of what a deterministic `load` returns.
  */
 export function fingerprintData(data: unknown): string {
+  return examineData(data).fingerprint;
+}
+
+/**
+ * Beside the fingerprint: about how much memory the data takes, and the first thing in it whose state the fingerprint
+ * may miss, such as a closure or an instance with private fields.
+ */
+export function examineData(data: unknown): { fingerprint: string; bytes: number; opaque?: string } {
   const hasher = new Hasher(new Map());
   hasher.add(data);
-  return hasher.digest();
+  return { fingerprint: hasher.digest(), bytes: hasher.bytes, opaque: hasher.opaque };
 }
 
 /** Marks the end of a container, in the stack of what is left to hash. */
@@ -38,6 +49,8 @@ class Closing {
 }
 
 class Hasher {
+  bytes = 0;
+  opaque?: string;
   private readonly hash = createHash('sha256');
   private readonly buffer = Buffer.allocUnsafe(BUFFER_BYTES);
   private used = 0;
@@ -68,6 +81,8 @@ class Hasher {
         this.addNumber('c', 0);
       } else {
         const [tag, contents] = contentsOf(value);
+        if (!PLAIN.has(Object.getPrototypeOf(value))) this.opaque ??= `an instance of ${value.constructor?.name}`;
+        this.bytes += OBJECT_BYTES;
         this.addNumber(tag, contents.length);
         this.open.add(value);
         stack.push(new Closing(value, items));
@@ -87,6 +102,7 @@ class Hasher {
     else if (typeof value === 'bigint') this.addText('i', value.toString());
     else if (typeof value === 'boolean') this.addNumber('b', Number(value));
     else this.addText('k', value === null ? 'null' : typeof value);
+    if (typeof value === 'function' || typeof value === 'symbol') this.opaque ??= `a ${typeof value}`;
   }
 
   private addNumber(tag: string, value: number): void {
@@ -95,10 +111,12 @@ class Hasher {
     if (Number.isNaN(value)) this.buffer.fill(0xff, this.used + 1, this.used + 9);
     else this.buffer.writeDoubleLE(value, this.used + 1);
     this.used += 9;
+    this.bytes += 8;
   }
 
   private addText(tag: string, text: string): void {
     this.addNumber(tag, text.length);
+    this.bytes += text.length;
     if (this.used + 2 * text.length > BUFFER_BYTES) {
       this.flush();
       this.hash.update(text, 'utf16le');
@@ -109,6 +127,7 @@ class Hasher {
     const name = array[Symbol.toStringTag];
     this.addText('a', name);
     this.addNumber('l', array.length);
+    this.bytes += OBJECT_BYTES + array.byteLength;
     const bytes = bytesOf(name.startsWith('Float') ? withOneNaN(array as Float64Array) : array);
     this.flush();
     for (let at = 0; at < bytes.length; at += UPDATE_BYTES) this.hash.update(bytes.subarray(at, at + UPDATE_BYTES));

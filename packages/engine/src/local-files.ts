@@ -1,11 +1,22 @@
 import { createHash } from 'node:crypto';
 import { open, stat } from 'node:fs/promises';
-import type { Files } from '#api/files.js';
+import { setTimeout } from 'node:timers/promises';
+import { FINE_TICK_MS, settledAt, stampOf } from './file-stamps.js';
+import type { StampedFiles } from './file-stamps.js';
 
 const CHUNK_BYTES = 256 * 1024;
 
-export const localFiles: Files = {
+export const localFiles: StampedFiles = {
   size: async (path) => (await stat(path)).size,
+
+  async stamp(path) {
+    const stats = await stat(path, { bigint: true }).catch(() => undefined);
+    if (!stats) return 'absent';
+    const waitMs = settledAt(stats) - Date.now();
+    if (waitMs > FINE_TICK_MS || !stats.isFile()) return undefined;
+    if (waitMs > 0) await setTimeout(waitMs);
+    return stampOf(stats);
+  },
 
   async *read(path, { start = 0, end = Infinity } = {}) {
     const file = await open(path);

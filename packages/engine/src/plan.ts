@@ -6,6 +6,7 @@ import { describeValue } from '#api/values.js';
 import { copyValue, encodeValue } from './codec.js';
 import { blameMissingFile } from './failure.js';
 import { resolveParams } from './params.js';
+import type { Reuse } from './plan-memory.js';
 import { Instance } from './scope.js';
 
 export const MAX_PARTITIONS = 65_536;
@@ -31,7 +32,7 @@ export interface Plan {
   parts: Uint8Array[];
 }
 
-export async function makePlan(job: Job, options: PlanOptions, logger: Logger): Promise<Plan> {
+export async function makePlan(job: Job, options: PlanOptions, logger: Logger, reuse?: Reuse): Promise<Plan> {
   const { data, seed = 0, partitions = data?.length ?? job.partitions } = options;
   if (!Number.isSafeInteger(seed)) throw badOption(`seed must be a whole number, not ${String(seed)}`);
   if (data !== undefined && (!Array.isArray(data) || data.length === 0)) {
@@ -45,13 +46,13 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger): 
   if (data) return { params, seed, inMemory: true, parts: encodeData(data) };
 
   let descriptors: readonly unknown[] = Array.from({ length: partitions });
-  if (job.data && 'plan' in (job.data.prototype as object)) {
+  if (job.data && hasPlan(job)) {
     const scope = { job, params, partitions, seed, attempt: 0, logger };
     const first = { index: 0, count: partitions, descriptor: undefined };
     const loader = await Instance.build<DataLoader>(job.data, ['plan', 'load'], scope, first);
     // It runs once and alone, so it may change its own copy of the params. Round -1 gives it a stream of its own.
     const own = { params: copyValue(params, 'params'), requested: options.partitions !== undefined, logger };
-    const context = { ...loader.context(-1), ...own };
+    const context = { ...loader.context(-1), ...own, ...(reuse && { reuse }) };
     try {
       descriptors = await loader.value.plan!(context);
     } catch (error) {
@@ -65,6 +66,10 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger): 
     checkCount(descriptors.length, 'the number of descriptors from plan()');
   }
   return { params, seed, inMemory: false, parts: descriptors.map((part, i) => encodeValue(part, `plan()[${i}]`)) };
+}
+
+export function hasPlan(job: Job): boolean {
+  return job.data !== undefined && 'plan' in (job.data.prototype as object);
 }
 
 function encodeData(data: readonly unknown[]): Uint8Array[] {

@@ -1,6 +1,5 @@
 import 'reflect-metadata';
 import { CodedError } from '#api/errors.js';
-import type { Files } from '#api/files.js';
 import { Container, injectFromBase } from '#api/inversify.js';
 import type { Newable } from '#api/inversify.js';
 import type { Job } from '#api/job.js';
@@ -8,6 +7,7 @@ import type { TaskId } from '#api/report.js';
 import type { Context } from '#api/tasks.js';
 import { Attempt, Logger, Params, Partition } from '#api/tokens.js';
 import { isRecord } from '#api/values.js';
+import type { StampedFiles } from './file-stamps.js';
 import { localFiles } from './local-files.js';
 import { createRandom } from './random.js';
 
@@ -20,7 +20,7 @@ export interface Scope {
   readonly attempt: number;
   readonly logger: Logger;
   /** By default, this machine's. */
-  readonly files?: Files;
+  readonly files?: StampedFiles;
 }
 
 /** One instance of a job's class, with the container that built it. */
@@ -65,8 +65,12 @@ export class Instance<T extends { dispose?(): unknown }> {
     try {
       await this.value.dispose?.();
     } finally {
-      await this.container.unbindAllAsync();
+      await this.unbind();
     }
+  }
+
+  unbind(): Promise<void> {
+    return this.container.unbindAllAsync();
   }
 }
 

@@ -1,7 +1,6 @@
 // An agent is imru's process on another host. It installs the evaluator's files, finds addresses that work, and starts
 // evaluators. It speaks JSON with the driver: over SSH's own streams, or on Slurm over a socket that it opens.
-import type { LaunchConfig } from './launch.js';
-import type { EvaluatorId } from './messages.js';
+import type { LaunchConfig, ProcessId } from './launch.js';
 import type { Network, Target } from './network.js';
 
 /** Opens the agent's lines on standard output, where a login shell may print too. */
@@ -34,7 +33,7 @@ export type ToAgent =
   | { type: 'file'; data: string }
   | { type: 'probe'; id: number; target: Target }
   | { type: 'launch'; config: Omit<LaunchConfig, 'driver'>; cwd: string; env: Record<string, string> }
-  | { type: 'kill'; evaluator: EvaluatorId }
+  | { type: 'kill'; evaluator: ProcessId }
   | { type: 'quit' };
 
 export interface AgentReady {
@@ -55,7 +54,7 @@ export type FromAgent =
   | AgentReady
   | { type: 'beat' }
   | { type: 'probed'; id: number; host?: string }
-  | { type: 'line'; evaluator: EvaluatorId; stream: 'stdout' | 'stderr'; line: string }
-  | { type: 'exit'; evaluator: EvaluatorId; reason: string }
+  | { type: 'line'; evaluator: ProcessId; stream: 'stdout' | 'stderr'; line: string }
+  | { type: 'exit'; evaluator: ProcessId; reason: string }
   /** Its last word. */
   | { type: 'ending'; host: string; code: number; reason: string };

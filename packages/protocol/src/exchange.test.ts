@@ -17,7 +17,9 @@ function chain() {
   const wire = (from: number, to: number): Buffer[] => (wires[`${from}→${to}`] ??= []);
   const arrivals: unknown[] = [];
   const nodes = [...plans].map(([id, { routes, peers }]) => {
-    const links = new Links(id, 0, [...peers], (to, parts) => wire(id, to).push(Buffer.concat(parts)));
+    const links = new Links({ run: 0, sender: id }, 0, [...peers], (to, parts) =>
+      wire(id, to).push(Buffer.concat(parts)),
+    );
     const options = { attempt: 0, partitions: 3, chunkBytes: CHUNK_BYTES, routes, reducer: sum, params: {}, links };
     return new Exchange(options, ({ value }) => (arrivals[id] = value));
   });

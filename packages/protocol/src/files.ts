@@ -2,6 +2,7 @@
 // of their own, and never reach the driver's core.
 import { stat } from 'node:fs/promises';
 import { decodeValue } from '#engine/codec.js';
+import { stampOf } from '#engine/file-stamps.js';
 
 export const FILE_TAG = 'file';
 
@@ -10,7 +11,7 @@ export const FILE_PIECE_BYTES = 2 * 1024 * 1024;
 
 export interface FileRequest {
   id: number;
-  operation: 'identify' | 'hash' | 'read';
+  operation: 'identify' | 'stamp' | 'hash' | 'read';
   path: string;
   start: number;
   end: number;
@@ -20,6 +21,7 @@ export interface FileRequest {
 export interface FileReply {
   id: number;
   identity?: FileIdentity;
+  stamp?: string;
   hash?: string;
   error?: { code?: string; message: string };
 }
@@ -31,8 +33,8 @@ export interface FileIdentity {
 }
 
 export async function identify(path: string): Promise<FileIdentity> {
-  const { size, ino, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
-  return { size: Number(size), stamp: `${ino}:${mtimeNs}:${ctimeNs}` };
+  const stats = await stat(path, { bigint: true });
+  return { size: Number(stats.size), stamp: stampOf(stats) };
 }
 
 /** Undefined for any other message. */

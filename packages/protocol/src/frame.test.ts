@@ -17,9 +17,12 @@ const frames = fc.record({
 
 test('a frame arrives as it was sent', () => {
   const property = fc.property(frames, word, fc.maxSafeNat(), ({ payload, ...header }, sender, sequence) => {
-    const arrived = decodeFrame(encodeFrame(sender, { ...header, payload }, sequence) as Buffer[])!;
+    const arrived = decodeFrame(
+      encodeFrame({ run: sequence + 1, sender }, { ...header, payload }, sequence) as Buffer[],
+    )!;
     expect({ ...arrived, payload: payload.equals(arrived.payload) }).toEqual({
       ...header,
+      run: sequence + 1,
       sender,
       sequence,
       payload: true,
@@ -31,7 +34,7 @@ test('a frame arrives as it was sent', () => {
 test('noise, a cut header and extra parts are no frame', () => {
   const noise = fc.array(fc.uint8Array({ maxLength: 100, size: 'max' }).map((bytes) => Buffer.from(bytes)));
   const property = fc.property(noise, frames, fc.nat(39), (parts, frame, cut) => {
-    const real = encodeFrame(1, frame, 0) as Buffer[];
+    const real = encodeFrame({ run: 0, sender: 1 }, frame, 0) as Buffer[];
     expect(decodeFrame(parts)).toBeUndefined();
     expect(decodeFrame([real[0]!.subarray(0, cut)])).toBeUndefined();
     expect(decodeFrame([...real, ...real, ...real])).toBeUndefined();

@@ -1,4 +1,4 @@
-import type { EvaluatorId } from './messages.js';
+import type { EvaluatorId, RunNumber } from './messages.js';
 
 export const FrameKind = { credit: 0, input: 1, partial: 2 } as const;
 
@@ -23,7 +23,7 @@ export interface Frame {
 
 const MAGIC = 0x6d69;
 /** A multiple of 8, so that a payload behind it is aligned for any typed array. */
-const HEADER_BYTES = 40;
+const HEADER_BYTES = 48;
 /** Copying a payload this small behind its header costs less than a second ZeroMQ frame. */
 const COPY_BYTES = 16 * 1024;
 
@@ -31,8 +31,14 @@ const COPY_BYTES = 16 * 1024;
 const header = new Uint8Array(HEADER_BYTES);
 const fields = new DataView(header.buffer);
 
+/** Whose frames these are. Each run counts its evaluators and attempts from 0, so the run is part of it. */
+export interface Origin {
+  run: RunNumber;
+  sender: EvaluatorId;
+}
+
 /** A large payload is not copied: it must stay unchanged until it has arrived. */
-export function encodeFrame(sender: EvaluatorId, frame: Frame, sequence: number): Uint8Array[] {
+export function encodeFrame({ run, sender }: Origin, frame: Frame, sequence: number): Uint8Array[] {
   const { payload } = frame;
   const joined = payload.length <= COPY_BYTES;
   const bytes = Buffer.allocUnsafe(HEADER_BYTES + (joined ? payload.length : 0));
@@ -47,6 +53,7 @@ export function encodeFrame(sender: EvaluatorId, frame: Frame, sequence: number)
   fields.setUint32(24, frame.lane, true);
   fields.setUint32(28, frame.count, true);
   fields.setFloat64(32, sequence, true);
+  fields.setFloat64(40, run, true);
   bytes.set(header);
   if (!joined) return [bytes, payload];
   bytes.set(payload, HEADER_BYTES);
@@ -54,7 +61,7 @@ export function encodeFrame(sender: EvaluatorId, frame: Frame, sequence: number)
 }
 
 /** `sequence` counts the frames from that sender to this evaluator in the attempt, from 0. */
-export type ReceivedFrame = Frame & { sender: EvaluatorId; sequence: number };
+export type ReceivedFrame = Frame & Origin & { sequence: number };
 
 /** Undefined for anything that is no frame. */
 export function decodeFrame(parts: readonly Buffer[]): ReceivedFrame | undefined {
@@ -67,6 +74,7 @@ export function decodeFrame(parts: readonly Buffer[]): ReceivedFrame | undefined
   return {
     kind: bytes[2] as Frame['kind'],
     flags: bytes[3]!,
+    run: read.getFloat64(40, true),
     sender: read.getUint32(4, true),
     attempt: read.getUint32(8, true),
     round: read.getUint32(12, true),

@@ -1,10 +1,12 @@
 import type { TaskId } from '#api/report.js';
-import type { EvaluatorId } from './messages.js';
 import type { Network } from './network.js';
+
+/** One launch of one evaluator, by its fleet's count. It is never used again. */
+export type ProcessId = number;
 
 /** What an evaluator reads from its standard input, as JSON, when it starts. */
 export interface LaunchConfig {
-  id: EvaluatorId;
+  id: ProcessId;
   /** The driver's control socket. */
   driver: string;
   /** Where peers reach the evaluator: a local socket's endpoint or, with `network`, its host's address. */
@@ -25,12 +27,15 @@ export interface LaunchConfig {
 export type Note =
   { imru: 'running'; imruTask?: TaskId } | { imru: 'exit'; reason: string } | { imru: 'out-of-memory' };
 
+/** The last line that an evaluator writes for a run. */
+export const DRAINED_NOTE = '{"imru":"drained"}';
+
 /** The routing id of an evaluator's control socket, or of the socket that its watchdog beats on. */
-export function routingId(id: EvaluatorId, socket: 'control' | 'beat'): string {
+export function routingId(id: ProcessId, socket: 'control' | 'beat'): string {
   return `imru-${socket}-${id}`;
 }
 
-export function evaluatorOf(routing: Buffer): EvaluatorId | undefined {
+export function processOf(routing: Buffer): ProcessId | undefined {
   const digits = /^imru-(?:control|beat)-(\d+)$/.exec(routing.toString())?.[1];
   return digits === undefined ? undefined : Number(digits);
 }

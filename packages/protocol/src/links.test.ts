@@ -7,7 +7,9 @@ const MIB = 1024 * 1024;
 
 function end(self: number, peers: number[], attempt = 0) {
   const sent: (ReceivedFrame & { to: number })[] = [];
-  const links = new Links(self, attempt, peers, (to, parts) => sent.push({ to, ...decodeFrame(parts as Buffer[])! }));
+  const links = new Links({ run: 0, sender: self }, attempt, peers, (to, parts) =>
+    sent.push({ to, ...decodeFrame(parts as Buffer[])! }),
+  );
   const send = (to: number, count: number, bytes: number): void => {
     const address = { kind: FrameKind.input, flags: 0, attempt, round: 1, start: 0, end: 0, lane: 1 };
     const payload = Buffer.alloc(bytes);

@@ -1,5 +1,5 @@
 import { FrameKind, encodeFrame } from './frame.js';
-import type { Frame, ReceivedFrame } from './frame.js';
+import type { Frame, Origin, ReceivedFrame } from './frame.js';
 import type { EvaluatorId } from './messages.js';
 
 /** Delivers messages to a peer in order, and never blocks. */
@@ -30,7 +30,7 @@ export class Links {
   private onDrained?: () => void;
 
   constructor(
-    private readonly self: EvaluatorId,
+    private readonly self: Origin,
     private readonly attempt: number,
     peers: EvaluatorId[],
     private readonly transmit: Transmit,

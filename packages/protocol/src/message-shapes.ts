@@ -35,7 +35,9 @@ const thrown: Check = record({ name: text, message: text, stack: optional(text),
 const failure = record({ thrown, fatal: optional(text) });
 const position = record({ round: whole, input: bytes, state: bytes });
 const route = record({ children: list(whole), sends: list(pair(pair(whole, whole), whole)) });
+const affinity = record({ loader: text, plan: text, params: list(pair(text, text)) });
 const start = {
+  evaluator: whole,
   attempt: whole,
   routes: record({ small: route, large: route }),
   peers: list(pair(whole, text)),
@@ -44,7 +46,13 @@ const start = {
 };
 
 const SHAPES: Shapes = {
+  call: {},
+  release: { hold: flag },
   setup: {
+    run: whole,
+    cwd: text,
+    last: flag,
+    hold: optional(record({ affinity, limitMb: optional(whole) })),
     job: record({ code: text, module: text, name: text }),
     params: bytes,
     seed: integer,
@@ -82,6 +90,7 @@ const SHAPES: Shapes = {
   'link-lost': { attempt: whole, peer: whole },
   stopped: { attempt: whole, heldRound: optional(whole) },
   closed: {},
+  released: { clean: flag, holdings: list(record({ affinity, partitions: list(whole), bytes: whole })) },
 };
 
 const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, fields]) => [type, record(fields)]));

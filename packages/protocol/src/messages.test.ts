@@ -5,7 +5,14 @@ import { decodeMessage, encodeMessage } from './messages.js';
 
 const bytes = Buffer.of(1, 2, 3);
 const route = { children: [1], sends: [[[0, 1], 2]] };
-const start = { attempt: 0, routes: { small: route, large: route }, peers: [[1, 'a']], faults: [], markUntilRound: 3 };
+const start = {
+  evaluator: 1,
+  attempt: 0,
+  routes: { small: route, large: route },
+  peers: [[1, 'a']],
+  faults: [],
+  markUntilRound: 3,
+};
 const position = { round: 100, input: bytes, state: bytes };
 /** Each has its required fields, and no others. */
 const MESSAGES = [
@@ -20,6 +27,11 @@ const MESSAGES = [
   { type: 'snapshots', attempt: 0, round: 1, snapshots: [[0, bytes]], costMs: 1 },
   { type: 'failed', attempt: 0, task: 'update', failure: { thrown: { name: 'Error', message: 'm' } } },
   { type: 'link-lost', attempt: 0, peer: 2 },
+  {
+    type: 'released',
+    clean: true,
+    holdings: [{ affinity: { loader: 'l', plan: 'p', params: [['a', 'b']] }, partitions: [1], bytes: 8 }],
+  },
   { type: 'stopped', attempt: 0 },
   { type: 'spans', attempt: 0, spans: bytes, sentMs: 1.5 },
 ];

@@ -7,8 +7,28 @@ import type { Fault } from './faults.js';
 import { isMessage } from './message-shapes.js';
 import type { Routes } from './routes.js';
 
-/** One launch of one evaluator. It is never used again. */
+/** One of a run's evaluators, by that run's count. It is never used again. */
 export type EvaluatorId = number;
+
+/** One run or resume, by its fleet's count. */
+export type RunNumber = number;
+
+/** What tells a fleet, without running the job's code, whether two runs may want the same data. */
+export interface Affinity {
+  /** A hash of the code, the working directory and the count of partitions. Data is shared only if it is the same. */
+  loader: string;
+  /** A hash of the descriptors. */
+  plan: string;
+  /** A hash of each parameter. Held data lists only those that its key read. */
+  params: [name: string, hash: string][];
+}
+
+/** The partitions that an evaluator keeps from one run. */
+export interface Holding {
+  affinity: Affinity;
+  partitions: number[];
+  bytes: number;
+}
 
 /** A job's code, and which of its module's exports is meant. */
 export interface JobCode {
@@ -28,6 +48,12 @@ export interface TraceSettings {
 
 export interface Setup {
   type: 'setup';
+  run: RunNumber;
+  cwd: string;
+  /** Whether the process ends with this run, so that nothing need be kept apart from another. */
+  last: boolean;
+  /** Present if data is to be shared with other runs. */
+  hold?: { affinity: Affinity; limitMb?: number };
   job: JobCode;
   params: Uint8Array;
   seed: number;
@@ -38,6 +64,8 @@ export interface Setup {
 }
 
 interface Start {
+  /** The run's name for this evaluator. */
+  evaluator: EvaluatorId;
   attempt: number;
   routes: Routes;
   peers: [EvaluatorId, address: string][];
@@ -60,7 +88,15 @@ export interface StartUpdate extends Start {
   from: 'initialize' | 'held' | EncodedPosition;
 }
 
+/** From a fleet, between runs. */
+export type FleetMessage =
+  /** Answered by `hello`. */
+  | { type: 'call' }
+  /** Lets go of the run, if there is one. Without `hold`, held data is disposed of too. Answered by `released`. */
+  | { type: 'release'; hold: boolean };
+
 export type DriverMessage =
+  | FleetMessage
   | Setup
   | StartMappers
   | StartUpdate
@@ -112,7 +148,9 @@ export type EvaluatorMessage =
   | { type: 'link-lost'; attempt: number; peer: EvaluatorId }
   /** `heldRound` is the round of the position that an update evaluator keeps, if it is intact. */
   | { type: 'stopped'; attempt: number; heldRound?: number }
-  | { type: 'closed' };
+  | { type: 'closed' }
+  /** Unless it is `clean`, the run has left something in the process that could reach another. */
+  | { type: 'released'; clean: boolean; holdings: Holding[] };
 
 /** The update evaluator reports finished rounds at least this often, unless the job's code keeps it busy. */
 export const PROGRESS_INTERVAL_MS = 100;

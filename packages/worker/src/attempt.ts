@@ -9,7 +9,7 @@ import type { FaultPoint } from '#protocol/faults.js';
 import { FrameKind } from '#protocol/frame.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import { Links } from '#protocol/links.js';
-import type { StartMappers, StartUpdate } from '#protocol/messages.js';
+import type { Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
 import type { PeerSockets, Ports } from './ports.js';
 import type { SpanRecorder } from './span-recorder.js';
 
@@ -32,7 +32,7 @@ export class Attempt {
   constructor(
     readonly ports: Ports,
     readonly scope: Scope,
-    chunkBytes: number,
+    { run, chunkBytes }: Setup,
     private readonly start: StartMappers | StartUpdate,
     /** The task that answers for a failure in the reduction. */
     private readonly lead: TaskId,
@@ -44,7 +44,7 @@ export class Attempt {
       if (!this.halted) ports.tell({ type: 'link-lost', attempt, peer });
     });
     const peerIds = peers.map(([id]) => id);
-    const links = new Links(ports.id, attempt, peerIds, this.sockets.send);
+    const links = new Links({ run, sender: start.evaluator }, attempt, peerIds, this.sockets.send);
     const { partitions, params, job } = scope;
     const onSent = (): void => void ports.endRound?.();
     const options = { attempt, partitions, chunkBytes, routes, reducer: job.reduce, params, links, onSent };

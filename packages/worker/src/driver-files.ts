@@ -1,4 +1,4 @@
-import type { Files } from '#api/files.js';
+import type { StampedFiles } from '#engine/file-stamps.js';
 import { hashRange, localFiles } from '#engine/local-files.js';
 import { FILE_PIECE_BYTES, identify } from '#protocol/files.js';
 import type { FileReply, FileRequest } from '#protocol/files.js';
@@ -6,7 +6,7 @@ import type { FileReply, FileRequest } from '#protocol/files.js';
 type Answer = FileReply & { bytes: Buffer };
 
 /** The driver's files, as an evaluator on another host reads them. */
-export class DriverFiles implements Files {
+export class DriverFiles implements StampedFiles {
   private readonly waiting = new Map<number, (answer: Answer) => void>();
   private nextId = 0;
 
@@ -19,6 +19,10 @@ export class DriverFiles implements Files {
 
   async size(path: string): Promise<number> {
     return check(await this.ask('identify', path)).identity!.size;
+  }
+
+  async stamp(path: string): Promise<string | undefined> {
+    return (await this.ask('stamp', path)).stamp;
   }
 
   async *read(path: string, { start = 0, end: wanted = Infinity } = {}): AsyncGenerator<Buffer> {

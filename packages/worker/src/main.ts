@@ -1,6 +1,7 @@
 // The evaluator process. The watchdog comes first, so that its thread starts while the rest loads.
 import { config, watching } from './start-watchdog.js';
-import { availableParallelism, hostname } from 'node:os';
+import { existsSync } from 'node:fs';
+import { availableParallelism, hostname, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Dealer, Pull, context } from 'zeromq';
 import { loadBundledJob } from '#engine/bundled-job.js';
@@ -17,9 +18,11 @@ import { die } from './die.js';
 import { DriverFiles } from './driver-files.js';
 import { Evaluator } from './evaluator.js';
 import { Garbage } from './garbage.js';
+import { JobTimers } from './job-timers.js';
 import { Output } from './output.js';
 import { connectPeers } from './peer-sockets.js';
 import type { Ports } from './ports.js';
+import { Residue } from './residue.js';
 
 context.blocky = false;
 const output = new Output();
@@ -34,8 +37,19 @@ const control = new Dealer({
 const inbox = new Pull({ ...RECEIVING, ...listening(network) });
 const files = new DriverFiles((request) => post(control, [FILE_TAG, encodeValue(request, 'request')]));
 
+const timers = new JobTimers();
+const firstDirectory = process.cwd();
+let address: string;
+let residue: Residue | undefined;
+
+/** Half of its limit, or its core's share of a quarter of the host's memory. */
+function defaultHoldBytes(): number {
+  if (config.memoryMb !== undefined) return (config.memoryMb / 2) * 1024 * 1024;
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity) / 4 / availableParallelism();
+}
+
 const ports: Ports = {
-  id: config.id,
+  holdBytes: defaultHoldBytes(),
   logger: output.logger,
   now: hostClock,
   after(delayMs, callback) {
@@ -47,7 +61,27 @@ const ports: Ports = {
   tell: (message) => post(control, [encodeMessage(message)]),
   connect: (peers, onLost) => connectPeers(peers, network, onLost),
   files: network && files,
-  loadJob: ({ code, module, name }) => loadBundledJob(code, module, name),
+  sayHello: () =>
+    ports.tell({
+      type: 'hello',
+      address,
+      host: config.host ?? hostname(),
+      pid: process.pid,
+      platform: currentPlatform(),
+      cores: availableParallelism(),
+    }),
+  loadJob({ job, cwd, last }) {
+    process.chdir(existsSync(cwd) ? cwd : firstDirectory);
+    if (last) return loadBundledJob(job.code, job.module, job.name);
+    residue ??= new Residue();
+    return loadBundledJob(job.code, job.module, job.name, timers.functions);
+  },
+  async tidy() {
+    timers.clear();
+    const clean = (await residue?.isClean()) ?? true;
+    output.endRun();
+    return clean;
+  },
   enter: (task, announce) => output.enter(task, announce),
   follow: (task, announce, work) => output.follow(task, announce, work),
   injectFault: (action) => process.kill(process.pid, action === 'kill' ? 'SIGKILL' : 'SIGSTOP'),
@@ -70,15 +104,8 @@ async function serve(): Promise<void> {
   const evaluator = new Evaluator(ports);
   watchConnection(control, () => die(config.socketFolder));
   control.connect(config.driver);
-  const [address] = await Promise.all([listen(), watching]);
-  ports.tell({
-    type: 'hello',
-    address,
-    host: config.host ?? hostname(),
-    pid: process.pid,
-    platform: currentPlatform(),
-    cores: availableParallelism(),
-  });
+  [address] = await Promise.all([listen(), watching]);
+  ports.sayHello();
   await Promise.all([
     readAll(inbox, (parts) => {
       garbage.onReceived(parts);

@@ -1,5 +1,4 @@
-import { fingerprintData } from '#engine/fingerprint.js';
-import { loadPartition } from '#engine/load.js';
+import { defined } from '#api/assert.js';
 import type { LoadedPartition } from '#engine/load.js';
 import { MapTask, SharedInput } from '#engine/map-task.js';
 import { liftOutput } from '#engine/partial.js';
@@ -7,6 +6,7 @@ import { Phase } from '#engine/spans.js';
 import type { Arrival } from '#protocol/exchange.js';
 import type { Setup, StartMappers } from '#protocol/messages.js';
 import type { Attempt, Role } from './attempt.js';
+import type { HeldData } from './held-data.js';
 import { mapOverlapping } from './overlap.js';
 import type { MapOne } from './overlap.js';
 
@@ -19,8 +19,9 @@ export class Mappers implements Role {
     readonly attempt: Attempt,
     private readonly setup: Setup,
     start: StartMappers,
-    /** The evaluator's partitions, which outlive the attempt. */
-    private readonly held: Map<number, LoadedPartition>,
+    /** The run's partitions on this evaluator, which outlive the attempt. */
+    private readonly acquired: Map<number, LoadedPartition>,
+    private readonly data: HeldData,
   ) {
     this.finished = attempt.drive(async () => {
       await this.prepare(start);
@@ -40,8 +41,10 @@ export class Mappers implements Role {
   private async prepare({ partitions, round }: StartMappers): Promise<void> {
     const { attempt } = this;
     for (const { index, part, snapshot } of partitions) {
-      await attempt.step(index, this.held.has(index) ? Phase.recovery : Phase.load, 0, async () => {
-        const loaded = this.held.get(index) ?? (await this.load(index, part!));
+      await attempt.step(index, this.acquired.has(index) ? Phase.recovery : Phase.load, 0, async () => {
+        const loaded =
+          this.acquired.get(index) ??
+          (await this.load(index, defined(part, 'the part of a partition that is not loaded')));
         attempt.reach(index, 'init');
         const task = await MapTask.create(attempt.scope, loaded);
         this.tasks.set(index, task);
@@ -57,11 +60,9 @@ export class Mappers implements Role {
   private async load(index: number, part: Uint8Array): Promise<LoadedPartition> {
     const { scope, ports } = this.attempt;
     this.attempt.reach(index, 'load');
-    const loaded = await loadPartition(scope, index, part, this.setup.inMemory);
-    const fromLoader = scope.job.data !== undefined && !this.setup.inMemory;
-    const print = fromLoader ? fingerprintData(loaded.data) : undefined;
-    this.held.set(index, loaded);
-    ports.tell({ type: 'loaded', partition: index, fingerprint: print });
+    const loaded = await this.data.acquire(scope, this.setup, index, part);
+    this.acquired.set(index, loaded);
+    ports.tell({ type: 'loaded', partition: index, fingerprint: loaded.fingerprint });
     return loaded;
   }
 

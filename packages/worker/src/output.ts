@@ -2,6 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { inspect } from 'node:util';
 import type { TaskId } from '#api/report.js';
 import { createLogger } from '#engine/logging.js';
+import { DRAINED_NOTE } from '#protocol/launch.js';
 import type { Note } from '#protocol/launch.js';
 import { TaskContext } from './task-context.js';
 import { writeErrorLine } from './write-error-line.js';
@@ -47,6 +48,14 @@ export class Output {
 
   follow<T>(task: TaskId, announce: boolean, work: () => Promise<T>): Promise<T> {
     return this.context.follow(task, announce, work);
+  }
+
+  /** Tells the fleet that no more lines will come for this run. */
+  endRun(): void {
+    this.enter(undefined, false);
+    this.latest = undefined;
+    // Native code may have left a line unfinished.
+    writeErrorLine(`\n${DRAINED_NOTE}\n`);
   }
 
   private capture(stream: 'stdout' | 'stderr'): void {

@@ -1,9 +1,9 @@
-import type { Files } from '#api/files.js';
 import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
+import type { StampedFiles } from '#engine/file-stamps.js';
 import type { Transmit } from '#protocol/links.js';
-import type { EvaluatorId, EvaluatorMessage, JobCode } from '#protocol/messages.js';
+import type { EvaluatorId, EvaluatorMessage, Setup } from '#protocol/messages.js';
 
 export interface PeerSockets {
   send: Transmit;
@@ -12,10 +12,11 @@ export interface PeerSockets {
 
 /** All that an evaluator's logic needs of the world: a process supplies it, and so does the simulator. */
 export interface Ports {
-  readonly id: EvaluatorId;
   readonly logger: Logger;
   /** Set when the driver's files are not this machine's. */
-  readonly files?: Files;
+  readonly files?: StampedFiles;
+  /** How much data to hold for later runs, unless the fleet says. */
+  readonly holdBytes: number;
   now(): number;
   /** Returns a function that cancels the timer. */
   after(delayMs: number, callback: () => void): () => void;
@@ -25,7 +26,11 @@ export interface Ports {
   endRound?(): Promise<void> | undefined;
   tell(message: EvaluatorMessage): void;
   connect(peers: Map<EvaluatorId, string>, onLost: (peer: EvaluatorId) => void): PeerSockets;
-  loadJob(code: JobCode): Promise<Job>;
+  sayHello(): void;
+  /** Moves to the run's directory, and evaluates its module afresh. */
+  loadJob(setup: Setup): Promise<Job>;
+  /** Ends a run's timers and its output, and says whether the process is then as the run found it. */
+  tidy(): Promise<boolean>;
   /** Whose code runs from now on, if anyone's. With `announce`, the driver learns it too. */
   enter(task: TaskId | undefined, announce: boolean): void;
   /** Runs a task's code beside other tasks': each callback that it sets off counts as entering the task again. */

@@ -23,7 +23,7 @@ function recorder() {
     world.now += reduceMs;
     spans.end();
   };
-  spans.openAttempt(0);
+  spans.beginAttempt(0);
   step(0, 1, 0, 0);
   spans.flush();
   world.batches = [];

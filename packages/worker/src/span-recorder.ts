@@ -37,7 +37,7 @@ export class SpanRecorder {
   }
 
   /** From now on batches go even when empty, so that the driver can tell an idle evaluator from a silent one. */
-  openAttempt(attempt: number): void {
+  beginAttempt(attempt: number): void {
     this.flush();
     this.attempt = attempt;
     this.cancelTimer ??= this.schedule();

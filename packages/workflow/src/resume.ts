@@ -1,5 +1,5 @@
 import { lock, withStoredSettings } from '#driver/resume.js';
-import { unlessCancelled } from '#driver/run.js';
+import { unlessCancelled } from '#driver/cancel.js';
 import { badOption } from '#engine/plan.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';

@@ -7,11 +7,20 @@ import { importsPlugin } from './imports.js';
 import type { ImportPolicy } from './imports.js';
 import { sourcesPlugin } from './sources.js';
 
+export interface Bundled {
+  bundle: Bundle;
+  /** The files that went into it. */
+  inputs: string[];
+  /** Whether `leavePackages` left any. */
+  leftPackages: boolean;
+}
+
 /** Bundles a module into the body of an async function, with no import or export left in it. */
-export async function bundleModule(esbuild: typeof Esbuild, file: string, policy: ImportPolicy): Promise<Bundle> {
+export async function bundleModule(esbuild: typeof Esbuild, file: string, policy: ImportPolicy): Promise<Bundled> {
   const folder = dirname(file);
+  let leftPackages = false;
   try {
-    const { outputFiles } = await esbuild.build({
+    const { outputFiles, metafile } = await esbuild.build({
       stdin: { contents: `import * as job from ${JSON.stringify(file)}; ${BUNDLE_EXPORT}(job);`, resolveDir: folder },
       absWorkingDir: folder,
       // At the root, the map's relative paths are the absolute ones less their slash.
@@ -19,6 +28,7 @@ export async function bundleModule(esbuild: typeof Esbuild, file: string, policy
       bundle: true,
       keepNames: true,
       write: false,
+      metafile: true,
       format: 'esm',
       platform: 'node',
       // Drops esbuild's own "module" condition, whose files Node may be unable to load.
@@ -28,10 +38,13 @@ export async function bundleModule(esbuild: typeof Esbuild, file: string, policy
       sourcemap: 'external',
       sourcesContent: false,
       logLevel: 'silent',
-      plugins: [importsPlugin(policy), sourcesPlugin],
+      plugins: [importsPlugin(policy, () => (leftPackages = true)), sourcesPlugin],
     });
     const text = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))!.text;
-    return { code: text('.js'), sourceMap: text('.map') };
+    // The others are made up by plugins, and named `namespace:path`.
+    const inputs = Object.keys(metafile.inputs).filter((name) => !/^([\w-]+:|<)/.test(name));
+    const bundle = { code: text('.js'), sourceMap: text('.map') };
+    return { bundle, inputs: inputs.map((name) => resolve(folder, name)), leftPackages };
   } catch (error) {
     const { errors } = error as Partial<Esbuild.BuildFailure>;
     if (!errors) throw error;

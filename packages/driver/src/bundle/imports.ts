@@ -15,12 +15,12 @@ const IMPORTED = 'imported-from-host';
 export interface ImportPolicy {
   /** Packages that each host resolves for itself. */
   external: readonly string[];
-  /** When given, installed packages are not bundled but loaded from where they are, and it is told of each. */
-  onPackage?: () => void;
+  /** Whether installed packages are not bundled, but loaded from where they are. */
+  leavePackages?: boolean;
 }
 
 /** Decides, for each import, whether it is bundled or taken from the process that evaluates the bundle. */
-export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
+export function importsPlugin({ external, leavePackages }: ImportPolicy, onPackageLeft: () => void): Plugin {
   const hosted = (path: string): OnResolveResult => ({ path: path + COMMONJS, namespace: HOSTED });
   const hostedPackage = (path: string, { kind, importer }: OnResolveArgs): OnResolveResult =>
     kind === 'require-call'
@@ -34,11 +34,11 @@ export function importsPlugin({ external, onPackage }: ImportPolicy): Plugin {
     if (path === 'reflect-metadata/lite') return hosted('reflect-metadata');
     if (Object.hasOwn(LIBRARIES, path)) return { path: [PACKAGES + LIBRARIES[path]!, 'dist', 'index.js'].join(sep) };
     if (external.some((name) => path === name || path.startsWith(`${name}/`))) return hostedPackage(path, args);
-    if (!onPackage || isOurs || args.pluginData === HOSTED) return undefined;
+    if (!leavePackages || isOurs || args.pluginData === HOSTED) return undefined;
 
     const found = await build.resolve(path, { importer, resolveDir, kind, pluginData: HOSTED });
     if (!found.path.split(sep).includes('node_modules') || /\.[cm]?tsx?$/.test(found.path)) return undefined;
-    onPackage();
+    onPackageLeft();
     return hostedPackage(found.path, args);
   };
   return {

@@ -23,33 +23,31 @@ export interface PreparedJob {
 }
 
 /** Bundles a job, given as itself or as the path of its module. `name` picks one of a module's several jobs. */
-export async function prepareJob(source: unknown, name?: string): Promise<PreparedJob> {
+export async function prepareJob(source: unknown, name?: string, bundler = bundleModule): Promise<PreparedJob> {
   const file = moduleFile(isDefinedJob(source) ? source.module : source);
   const module = pathToFileURL(file).href;
   return withEsbuild(async (esbuild) => {
     if (isDefinedJob(source)) {
-      const bundle = await bundleModule(esbuild, file, { external: source.external ?? [] });
+      const { bundle } = await bundler(esbuild, file, { external: source.external ?? [] });
       return { job: source, module, bundle, stacks: new StackMapper(bundle.sourceMap) };
     }
     // Which packages are external is written in the job, so it is first read with all of them left where they are.
-    let importsPackages = false;
-    const onPackage = (): void => void (importsPackages = true);
     const read = async (policy: ImportPolicy) => {
-      const first = await bundleModule(esbuild, file, policy);
-      const stacks = new StackMapper(first.sourceMap);
-      const job = await loadBundledJob(first.code, module, name).catch((error: unknown) =>
+      const first = await bundler(esbuild, file, policy);
+      const stacks = new StackMapper(first.bundle.sourceMap);
+      const job = await loadBundledJob(first.bundle.code, module, name).catch((error: unknown) =>
         explainImport(error, file, stacks),
       );
       return { first, stacks, job };
     };
-    const { first, stacks, job } = await read({ external: [], onPackage }).catch((error: unknown) => {
+    const { first, stacks, job } = await read({ external: [], leavePackages: true }).catch((error: unknown) => {
       // A package with top-level await cannot be required, only bundled.
       const { code } = Object((error as Error).cause) as NodeJS.ErrnoException;
       if (code !== 'ERR_REQUIRE_ASYNC_MODULE') throw error;
       return read({ external: [] });
     });
     const external = job.external ?? [];
-    const bundle = importsPackages || external.length > 0 ? await bundleModule(esbuild, file, { external }) : first;
+    const { bundle } = first.leftPackages || external.length > 0 ? await bundler(esbuild, file, { external }) : first;
     return { job, module, bundle, stacks };
   });
 }

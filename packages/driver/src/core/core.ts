@@ -12,7 +12,7 @@ import { State } from './state.js';
 import type { Command, CoreConfig, CoreEvent, Ending, Exit } from './types.js';
 import { brokenJob, launchFailed, otherPlatform, tooManyFailures, updateLost } from './verdicts.js';
 
-/** Every decision of the driver: events and the time go in, commands come out. It does no I/O and reads no clock. */
+/** Every decision of a run's driver: events and the time go in, commands come out. It does no I/O and reads no clock. */
 export class Core {
   private readonly state: State;
   private readonly finale: Finale;
@@ -66,6 +66,7 @@ export class Core {
       case 'hello':
       case 'beat':
       case 'spans':
+      case 'released':
         return;
       case 'online':
         pool.cameOnline(member);

@@ -56,7 +56,7 @@ export class Finale {
       out.issue({ type: 'save-outcome', ending: this.ending });
     } else if (this.phase === 'closing' && (this.awaited.size === 0 || clock.now > this.deadline)) {
       this.phase = 'finished';
-      out.issue({ type: 'finish', ending: this.ending });
+      out.issue({ type: 'finish', ending: this.ending, stuck: [...this.awaited] });
     }
   }
 

@@ -36,7 +36,7 @@ export function tasksOf(slot: Slot): TaskId[] {
   return slot.index === 0 ? ['update'] : slot.partitions;
 }
 
-/** Which evaluators there are, and who holds which partitions. */
+/** Which evaluators a run has borrowed, and who holds which partitions. */
 export class Pool {
   readonly members = new Map<EvaluatorId, Member>();
   readonly update: Slot = { index: 0, partitions: [], failedLaunches: 0 };
@@ -102,7 +102,7 @@ export class Pool {
   /** Gives a slot an evaluator: a spare if there is one, even one that is still starting, or else a new process. */
   fill(slot: Slot, now: number): void {
     const spares = [...this.spares];
-    const member = spares.find((spare) => spare.online) ?? spares[0] ?? this.launch(now, slot.index);
+    const member = spares.find((spare) => spare.online) ?? spares[0] ?? this.launch(now, slot);
     this.spares.delete(member);
     this.seat(member, slot);
   }
@@ -161,10 +161,10 @@ export class Pool {
     if (member.online) this.unfilled.delete(slot);
   }
 
-  private launch(now: number, slot?: number): Member {
+  private launch(now: number, slot?: Slot): Member {
     const member: Member = { id: this.nextId++, heardAt: now, online: false, served: false, loaded: new Set() };
     this.members.set(member.id, member);
-    this.issue({ type: 'launch', evaluator: member.id, slot });
+    this.issue({ type: 'launch', evaluator: member.id, slot: slot?.index, partitions: slot?.partitions ?? [] });
     return member;
   }
 }

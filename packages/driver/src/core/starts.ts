@@ -32,6 +32,7 @@ export function startMessages(
     const { id, loaded } = slot.member!;
     const { routes, peers } = plans.get(id)!;
     const common = {
+      evaluator: id,
       attempt,
       routes,
       peers: [...peers].map((peer): [EvaluatorId, string] => [peer, helloOf(peer).address]),

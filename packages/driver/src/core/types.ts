@@ -3,6 +3,7 @@ import type { Fault } from '#protocol/faults.js';
 import type { DriverMessage, EvaluatorId, EvaluatorMessage, Setup } from '#protocol/messages.js';
 import type { Checkpoint } from '#store/checkpoints.js';
 import type { UntimedEvent } from '#store/events.js';
+import type { Need } from './fleet/types.js';
 
 export interface CoreConfig {
   setup: Setup;
@@ -67,8 +68,8 @@ export interface Ending {
 }
 
 export type Command =
-  /** `slot` is 0 for the update evaluator, then rises with the partitions. A spare has none. */
-  | { type: 'launch'; evaluator: EvaluatorId; slot?: number }
+  /** The fleet lends a process that it has, or starts one. */
+  | ({ type: 'launch' } & Need)
   | { type: 'kill'; evaluator: EvaluatorId }
   | { type: 'send'; to: EvaluatorId; message: DriverMessage }
   | { type: 'emit'; event: UntimedEvent }
@@ -77,7 +78,7 @@ export type Command =
   | { type: 'save-checkpoint'; checkpoint: Checkpoint }
   /** Answered by `outcome-saved`, whether or not it worked. */
   | { type: 'save-outcome'; ending: Ending }
-  /** The last command. The shell ends every evaluator that is left. */
-  | { type: 'finish'; ending: Ending };
+  /** The last command. The shell gives back every evaluator that is left; `stuck` ones did not close in time. */
+  | { type: 'finish'; ending: Ending; stuck: EvaluatorId[] };
 
 export type Issue = (command: Command) => void;

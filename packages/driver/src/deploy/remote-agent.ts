@@ -1,5 +1,5 @@
 import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import type { Network, Target } from '#protocol/network.js';
 import type { RuntimeContext } from '../runtimes/runtime.js';
 
@@ -7,7 +7,7 @@ import type { RuntimeContext } from '../runtimes/runtime.js';
 export class RemoteAgent {
   /** The address at which other hosts reach this one. */
   address: string;
-  readonly evaluators = new Set<EvaluatorId>();
+  readonly evaluators = new Set<ProcessId>();
   lost = false;
   private readonly probes = new Map<number, (host?: string) => void>();
   private nextProbe = 0;
@@ -52,14 +52,14 @@ export class RemoteAgent {
     );
   }
 
-  launch(id: EvaluatorId): void {
+  launch(id: ProcessId): void {
     const { cwd, env, beatIntervalMs, memoryMb } = this.context;
     const config = { id, listen: this.address, host: this.name, network: this.network, beatIntervalMs, memoryMb };
     this.evaluators.add(id);
     this.send({ type: 'launch', config, cwd, env });
   }
 
-  kill(evaluator: EvaluatorId): void {
+  kill(evaluator: ProcessId): void {
     this.send({ type: 'kill', evaluator });
   }
 
@@ -76,7 +76,7 @@ export class RemoteAgent {
     for (const evaluator of this.evaluators) this.exit(evaluator, reason, true);
   }
 
-  private exit(evaluator: EvaluatorId, reason: string, withHost = false): void {
+  private exit(evaluator: ProcessId, reason: string, withHost = false): void {
     if (this.evaluators.delete(evaluator)) this.context.onExit(evaluator, reason, withHost);
   }
 }

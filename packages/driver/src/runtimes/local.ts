@@ -5,7 +5,7 @@ import { CodedError } from '#api/errors.js';
 import { spawnEvaluator } from '#protocol/evaluator-process.js';
 import type { EvaluatorProcess } from '#protocol/evaluator-process.js';
 import { currentPlatform } from '#protocol/launch.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import type { Check, Cluster, Runtime, RuntimeContext } from './runtime.js';
 import { localWorkerFiles } from './worker-files.js';
 
@@ -54,7 +54,7 @@ class LocalCluster implements Cluster {
   readonly platform = currentPlatform();
   readonly chunkBytes = (availableParallelism() <= FEW_CORES ? 8 : 1) * 1024 * 1024;
   private readonly files = localWorkerFiles();
-  private readonly processes = new Map<EvaluatorId, EvaluatorProcess>();
+  private readonly processes = new Map<ProcessId, EvaluatorProcess>();
 
   constructor(
     private readonly context: RuntimeContext,
@@ -67,7 +67,7 @@ class LocalCluster implements Cluster {
     return 10_000 + (1000 * evaluators) / availableParallelism();
   }
 
-  launch(id: EvaluatorId): void {
+  launch(id: ProcessId): void {
     const { context, socketFolder, files } = this;
     const { cwd, env, beatIntervalMs, memoryMb } = context;
     const config = {
@@ -92,7 +92,7 @@ class LocalCluster implements Cluster {
     });
   }
 
-  kill(id: EvaluatorId): void {
+  kill(id: ProcessId): void {
     this.processes.get(id)?.kill();
   }
 

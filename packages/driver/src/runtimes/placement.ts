@@ -1,5 +1,5 @@
 import { badOption } from '#engine/plan.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import type { Occupancy } from './occupancy.js';
 
 export interface HostLoad {
@@ -31,7 +31,7 @@ export const spread: Placement = {
 };
 
 /** Pairs the launches of one moment with their hosts' names. */
-export function placeLaunches<Launch extends { id: EvaluatorId; slot?: number }>(
+export function placeLaunches<Launch extends { id: ProcessId; slot?: number }>(
   placement: Placement,
   launches: Launch[],
   hosts: HostLoad[],

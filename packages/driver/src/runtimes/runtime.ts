@@ -1,4 +1,4 @@
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import type { Network } from '#protocol/network.js';
 import type { Occupancy } from './occupancy.js';
 
@@ -11,7 +11,7 @@ export interface Runtime {
   check(context: RuntimeContext): Promise<Check[]>;
 }
 
-/** What a runtime is told of a run, and how it reports back. */
+/** What a runtime is told of a fleet, and how it reports back. */
 export interface RuntimeContext {
   cwd: string;
   /** Added to each evaluator's environment. */
@@ -27,14 +27,14 @@ export interface RuntimeContext {
   listenLocally: (address: string) => Promise<void>;
   listenTcp: (network: Network) => Promise<number>;
   warn: (message: string) => void;
-  onLine: (evaluator: EvaluatorId, stream: 'stdout' | 'stderr', line: string) => void;
+  onLine: (evaluator: ProcessId, stream: 'stdout' | 'stderr', line: string) => void;
   /** Called once for each launch, after its last line. No task is to blame for one that went `withHost`. */
-  onExit: (evaluator: EvaluatorId, reason: string, withHost?: boolean) => void;
+  onExit: (evaluator: ProcessId, reason: string, withHost?: boolean) => void;
   /** No launch can succeed. */
   onFatal: (error: unknown) => void;
 }
 
-/** A runtime, opened for one run. It only starts and stops evaluators, and reports their output and exits. */
+/** A runtime, opened for one fleet. It only starts and stops evaluators, and reports their output and exits. */
 export interface Cluster {
   /** The defaults of these three settings. */
   readonly evaluators: number;
@@ -44,8 +44,9 @@ export interface Cluster {
   readonly platform: string;
   launchTimeoutMs(evaluators: number): number;
   /** `slot` is 0 for the update evaluator, then rises with the partitions. A spare has none. */
-  launch(evaluator: EvaluatorId, slot?: number): void;
-  kill(evaluator: EvaluatorId): void;
+  launch(evaluator: ProcessId, slot?: number): void;
+  /** One that has `failed` speaks against its host. */
+  kill(evaluator: ProcessId, failed: boolean): void;
   /** Ends every evaluator that is left, and resolves when all are gone. */
   close(): Promise<void>;
 }

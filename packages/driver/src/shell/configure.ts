@@ -1,13 +1,16 @@
+import { existsSync } from 'node:fs';
 import { encodeValue } from '#engine/codec.js';
 import type { Metrics } from '#api/steps.js';
+import { fingerprint } from '#engine/fingerprint.js';
 import type { Plan } from '#engine/plan.js';
 import type { Fault } from '#protocol/faults.js';
-import type { TraceSettings } from '#protocol/messages.js';
+import type { Affinity, RunNumber, TraceSettings } from '#protocol/messages.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { Bundle, RunRecord } from '#store/run-record.js';
 import type { CoreConfig, Past } from '../core/types.js';
 import type { ResumeOptions, Settings } from '../options.js';
-import type { Cluster, Runtime } from '../runtimes/runtime.js';
+import type { Cluster } from '../runtimes/runtime.js';
+import type { Lender } from './lender.js';
 
 /** A stored run whose lock is held, ready to be driven. */
 export interface OpenRun {
@@ -23,7 +26,7 @@ export interface OpenRun {
   metrics?: Metrics;
   faults: Fault[];
   options: ResumeOptions;
-  runtime: Runtime;
+  lender: Lender;
 }
 
 export const heartbeatTimeoutOf = (settings: Settings): number => settings.heartbeatTimeoutMs ?? 10_000;
@@ -46,14 +49,44 @@ export function traceSettingsOf(evaluators: number): TraceSettings {
   };
 }
 
+/** A run may be resumed on a machine that lacks the directory in which it began. */
+export function directoryOf({ cwd }: Pick<RunRecord, 'cwd'>): string {
+  return existsSync(cwd) ? cwd : process.cwd();
+}
+
+/** Undefined if the run shares no data with others. */
+export function affinityOf({ record, bundle, plan, lender }: OpenRun): Affinity | undefined {
+  const { params, parts, inMemory } = plan;
+  if (inMemory || lender.options.once || lender.options.cacheMb === 0) return undefined;
+  return {
+    loader: fingerprint([bundle.code, record.job, directoryOf(record), parts.length]),
+    plan: fingerprint(parts),
+    params: Object.entries(Object(params) as object).map(([name, value]) => [name, fingerprint(value)]),
+  };
+}
+
+/** What the fleet has decided for a run. */
+export interface Admission {
+  run: RunNumber;
+  evaluators: number;
+  affinity?: Affinity;
+}
+
 /** Fills in every default. */
-export function configureCore({ record, bundle, plan, past, faults, options }: OpenRun, cluster: Cluster): CoreConfig {
+export function configureCore(
+  { record, bundle, plan, past, faults, options, lender }: OpenRun,
+  cluster: Cluster,
+  { run, evaluators, affinity }: Admission,
+): CoreConfig {
   const { parts, seed, inMemory } = plan;
-  const evaluators = Math.min(options.evaluators ?? cluster.evaluators, parts.length);
   const maxRetries = options.maxRetries ?? 10;
   return {
     setup: {
       type: 'setup',
+      run,
+      cwd: directoryOf(record),
+      last: lender.options.once,
+      hold: affinity && { affinity, limitMb: lender.options.cacheMb },
       job: { code: bundle.code, module: record.module, name: record.job },
       params: encodeValue(plan.params, 'params'),
       seed,
@@ -72,11 +105,11 @@ export function configureCore({ record, bundle, plan, past, faults, options }: O
     retryWindowMs: options.retryWindowMs ?? 3_600_000,
     recoverUpdate: options.recoverUpdate ?? true,
     maxFailedFraction: options.maxFailedFraction,
-    heartbeatTimeoutMs: heartbeatTimeoutOf(options),
+    heartbeatTimeoutMs: heartbeatTimeoutOf(lender.options),
     launchTimeoutMs: cluster.launchTimeoutMs(evaluators),
     roundTimeoutMs: options.roundTimeoutMs,
     checkpointIntervalMs: options.checkpointIntervalMs ?? 1000,
-    tickMs: tickIntervalOf(options),
+    tickMs: tickIntervalOf(lender.options),
     platform: options.allowMixedPlatforms ? undefined : record.platform,
     past,
   };

@@ -2,9 +2,10 @@ import { Router } from 'zeromq';
 import { encodeValue } from '#engine/codec.js';
 import { FILE_TAG, readFileMessage } from '#protocol/files.js';
 import type { FileRequest } from '#protocol/files.js';
-import { evaluatorOf, routingId } from '#protocol/launch.js';
+import { processOf, routingId } from '#protocol/launch.js';
+import type { ProcessId } from '#protocol/launch.js';
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
-import type { DriverMessage, EvaluatorId, EvaluatorMessage } from '#protocol/messages.js';
+import type { DriverMessage, EvaluatorMessage } from '#protocol/messages.js';
 import type { Network } from '#protocol/network.js';
 import { RECEIVING, SENDING, post, readAll } from '#protocol/sockets.js';
 import { openSecuredRouter } from '../deploy/secured-router.js';
@@ -12,11 +13,11 @@ import type { FileServer } from './file-server.js';
 
 const BEAT: EvaluatorMessage = { type: 'beat' };
 
-/** The driver's end of every evaluator's control link. What is not a message from an evaluator is dropped. */
+/** A fleet's end of every evaluator's control link. What is not a message from an evaluator is dropped. */
 export class ControlSocket {
   private bound?: { socket: Router; close(): Promise<void> | void };
-  /** Every evaluator gets the same setup, bundle included, so its bytes are shared. */
-  private setup?: Uint8Array;
+  /** Every evaluator of a run gets the same setup, bundle included, so its bytes are shared. */
+  private readonly setups = new WeakMap<DriverMessage, Uint8Array>();
 
   listenLocally(address: string): Promise<void> {
     const socket = new Router({ ...SENDING, ...RECEIVING, backlog: 4096 });
@@ -30,17 +31,20 @@ export class ControlSocket {
   }
 
   /** Resolves when the socket is closed. */
-  serve(files: FileServer, onMessage: (from: EvaluatorId, message: EvaluatorMessage) => void): Promise<void> {
+  serve(
+    answer: (from: ProcessId, request: FileRequest) => ReturnType<FileServer['answer']>,
+    onMessage: (from: ProcessId, message: EvaluatorMessage) => void,
+  ): Promise<void> {
     const { socket } = this.bound!;
     return readAll(socket, ([routing, ...parts]) => {
-      const from = evaluatorOf(routing!);
+      const from = processOf(routing!);
       const [bytes] = parts;
       if (from === undefined || !bytes) return;
       const request = readFileMessage<FileRequest>(parts);
       if (request) {
-        void files
-          .answer(request)
-          .then(([reply, read = '']) => post(socket, [routing!, FILE_TAG, encodeValue(reply, 'reply'), read]));
+        void answer(from, request).then(([reply, read = '']) =>
+          post(socket, [routing!, FILE_TAG, encodeValue(reply, 'reply'), read]),
+        );
         return;
       }
       const message = bytes.length === 0 ? BEAT : decodeMessage<EvaluatorMessage>(bytes);
@@ -48,8 +52,9 @@ export class ControlSocket {
     });
   }
 
-  send(to: EvaluatorId, message: DriverMessage): void {
-    const bytes = message.type === 'setup' ? (this.setup ??= encodeMessage(message)) : encodeMessage(message);
+  send(to: ProcessId, message: DriverMessage): void {
+    const bytes = this.setups.get(message) ?? encodeMessage(message);
+    if (message.type === 'setup') this.setups.set(message, bytes);
     post(this.bound!.socket, [routingId(to, 'control'), bytes]);
   }
 

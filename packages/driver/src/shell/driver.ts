@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
 import type { ErrorReport, Report } from '#api/report.js';
 import { isRecord } from '#api/values.js';
@@ -8,32 +7,27 @@ import type { EvaluatorId, EvaluatorMessage } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
 import { TraceWriter } from '#store/trace/writer.js';
 import { StackMapper } from '../bundle/stacks.js';
+import { unlessCancelled } from '../cancel.js';
 import { Core } from '../core/core.js';
 import type { Command, CoreEvent, Ending } from '../core/types.js';
-import type { Cluster, RuntimeContext } from '../runtimes/runtime.js';
-import { beatIntervalOf, configureCore, heartbeatTimeoutOf, tickIntervalOf } from './configure.js';
+import type { Need } from '../core/fleet/types.js';
+import { affinityOf, configureCore, directoryOf, tickIntervalOf } from './configure.js';
 import type { OpenRun } from './configure.js';
-import { ControlSocket } from './control-socket.js';
 import { FileServer } from './file-server.js';
+import type { Lease } from './lender.js';
 import { OutputReader } from './output-reader.js';
+import { Pump } from './pump.js';
 import { Recorder } from './recorder.js';
 import { Tracer } from './tracer.js';
 
-/** The shell around the core: it turns sockets, processes, timers and files into events, and carries out commands. */
+/** The shell around a run's core: it turns its fleet's news, timers and files into events, and carries out commands. */
 export class Driver {
   private readonly stacks: StackMapper;
   private readonly recorder: Recorder;
-  private readonly control = new ControlSocket();
-  private readonly output = new OutputReader(
-    (event) => this.emit(event),
-    (event) => this.dispatch(event),
-  );
-  private cluster!: Cluster;
+  private readonly pump = new Pump<CoreEvent>((error) => this.crash(error));
   private core?: Core;
   private tracer?: Tracer;
-  /** Events wait here while commands are carried out, so that the core is never re-entered. */
-  private readonly queue: CoreEvent[] = [];
-  private dispatching = false;
+  private stuck: EvaluatorId[] = [];
   private finish!: (ending: Ending) => void;
   private crash!: (error: unknown) => void;
 
@@ -59,72 +53,81 @@ export class Driver {
   }
 
   private async runToEnd(earlier: UntimedEvent[]): Promise<Ending> {
-    const { options, record, folder, plan, resumed } = this.run;
-    const opening = new AbortController();
+    const { options, record, folder, resumed, lender } = this.run;
+    const waiting = new AbortController();
     const cancel = (): void => {
-      opening.abort();
+      waiting.abort();
       this.dispatch({ type: 'abort', error: reportOwn(cancelled()) });
     };
+    const { lease, admitted } = this.enrol();
     const ticker = setInterval(() => {
       if (folder.cancelRequested) cancel();
       if (this.core) this.dispatch({ type: 'tick' });
-    }, tickIntervalOf(options));
+    }, tickIntervalOf(lender.options));
     options.signal?.addEventListener('abort', cancel);
     try {
       if (options.signal?.aborted) throw cancelled();
-      const cwd = existsSync(record.cwd) ? record.cwd : process.cwd();
-      this.cluster = await this.run.runtime.open(this.runtimeContext(cwd, opening.signal));
-      if (opening.signal.aborted) throw cancelled();
+      const cluster = await lender.open(waiting.signal);
       // The bits are those of the evaluators, whose platform may not be the driver's.
-      if (this.run.past.counts.attempts === 0 && record.platform !== this.cluster.platform) {
-        record.platform = this.cluster.platform;
+      if (this.run.past.counts.attempts === 0 && record.platform !== cluster.platform) {
+        record.platform = cluster.platform;
         folder.amend({ platform: record.platform });
       }
-      const config = configureCore(this.run, this.cluster);
       const { partitions, job } = record;
-      this.emit({ type: 'started', runId: folder.runId, job, partitions, evaluators: config.evaluators, resumed });
+      const affinity = affinityOf(this.run);
+      lease.ask({ evaluators: options.evaluators, partitions, affinity });
+      const evaluators = await unlessCancelled(admitted, waiting.signal);
+      const config = configureCore(this.run, cluster, { run: lease.run, evaluators, affinity });
+      this.emit({ type: 'started', runId: folder.runId, job, partitions, evaluators, resumed });
       for (const event of earlier) this.emit(event);
-      if (config.setup.trace) this.tracer = this.openTracer();
+      if (config.setup.trace) this.tracer = this.openTracer(lease);
 
       return await new Promise<Ending>((resolve, reject) => {
         [this.finish, this.crash] = [resolve, reject];
-        this.core = new Core(config);
-        this.control.serve(new FileServer(plan, cwd), (from, message) => this.hear(from, message)).catch(reject);
+        const core = (this.core = new Core(config));
         this.dispatch({ type: 'tick' });
+        this.pump.start((event) => this.handle(core, event, lease));
       });
     } finally {
-      this.dispatching = true;
+      this.pump.stop();
       clearInterval(ticker);
       this.tracer?.close();
+      this.tracer = undefined;
       options.signal?.removeEventListener('abort', cancel);
-      // Evaluators take a closed socket for a dead driver, so they go first.
-      await Promise.resolve((this.cluster as Cluster | undefined)?.close()).finally(() => this.control.close());
+      await lease.end(this.stuck);
     }
   }
 
-  private runtimeContext(cwd: string, signal: AbortSignal): RuntimeContext {
-    const { options } = this.run;
-    return {
-      cwd,
-      env: options.env ?? {},
-      beatIntervalMs: beatIntervalOf(options),
-      heartbeatTimeoutMs: heartbeatTimeoutOf(options),
-      memoryMb: options.memoryMb,
-      signal,
-      listenLocally: (address) => this.control.listenLocally(address),
-      listenTcp: (network) => this.control.listenTcp(network),
-      warn: (message) => this.emit({ type: 'warning', message }),
-      onLine: (evaluator, stream, line) => this.output.onLine(evaluator, stream, line),
-      onExit: (evaluator, reason, withHost) => this.output.onExit(evaluator, reason, withHost),
-      onFatal: (error) => this.dispatch({ type: 'abort', error: reportOwn(error) }),
-    };
+  /** `admitted` gives the run's number of mapper evaluators, once it has asked and they are free. */
+  private enrol(): { lease: Lease; admitted: Promise<number> } {
+    const { lender, plan, record } = this.run;
+    let lease!: Lease;
+    const admitted = new Promise<number>((onAdmit, refuse) => {
+      lease = lender.enrol({
+        files: new FileServer(plan, directoryOf(record)),
+        output: new OutputReader(
+          (event) => this.emit(event),
+          (event) => this.dispatch(event),
+        ),
+        onAdmit,
+        onMessage: (from, message) => this.hear(from, message),
+        onWarning: (message) => this.emit({ type: 'warning', message }),
+        onFatal: (error) => {
+          refuse(error);
+          this.dispatch({ type: 'abort', error: reportOwn(error) });
+        },
+      });
+    });
+    // A run that fails before it asks never awaits this.
+    admitted.catch(() => {});
+    return { lease, admitted };
   }
 
-  private openTracer(): Tracer {
+  private openTracer(lease: Lease): Tracer {
     const writer = new TraceWriter(this.run.folder.file('trace.bin'), (problem) =>
       this.emit({ type: 'warning', message: `the trace stops here, and the run goes on: ${problem}` }),
     );
-    return new Tracer(writer, hostClock, (to, message) => this.control.send(to, message));
+    return new Tracer(writer, hostClock, (to, message) => lease.send(to, message));
   }
 
   private hear(from: EvaluatorId, message: EvaluatorMessage): void {
@@ -133,28 +136,25 @@ export class Driver {
   }
 
   private dispatch(event: CoreEvent): void {
-    this.queue.push(event);
-    if (this.dispatching || !this.core) return;
-    this.dispatching = true;
-    try {
-      while (this.queue.length > 0) {
-        for (const command of this.core.handle(this.queue.shift()!, performance.now())) this.carryOut(command);
-        this.recorder.flush();
-      }
-      this.dispatching = false;
-    } catch (error) {
-      this.crash(error);
-    }
+    this.pump.push(event);
   }
 
-  private carryOut(command: Command): void {
+  private handle(core: Core, event: CoreEvent, lease: Lease): void {
+    const needs: Need[] = [];
+    for (const command of core.handle(event, performance.now())) {
+      if (command.type === 'launch') needs.push(command);
+      else this.carryOut(command, lease);
+    }
+    if (needs.length > 0) lease.borrow(needs);
+    this.recorder.flush();
+  }
+
+  private carryOut(command: Exclude<Command, { type: 'launch' }>, lease: Lease): void {
     switch (command.type) {
-      case 'launch':
-        return this.cluster.launch(command.evaluator, command.slot);
       case 'kill':
-        return this.cluster.kill(command.evaluator);
+        return lease.evict(command.evaluator);
       case 'send':
-        return this.control.send(command.to, command.message);
+        return lease.send(command.to, command.message);
       case 'emit':
         return this.emit(command.event);
       case 'save-fingerprints':
@@ -168,6 +168,7 @@ export class Driver {
           .saveOutcome(this.mapped(command.ending))
           .then(() => this.dispatch({ type: 'outcome-saved' }));
       case 'finish':
+        this.stuck = command.stuck;
         return this.finish(command.ending);
     }
   }

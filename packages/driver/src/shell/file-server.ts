@@ -23,6 +23,7 @@ export class FileServer {
         return [{ id, error: { code: 'EACCES', message } }];
       }
       if (operation === 'identify') return [{ id, identity: await identify(path) }];
+      if (operation === 'stamp') return [{ id, stamp: await localFiles.stamp(path) }];
       if (operation === 'hash') return [{ id, hash: await hashRange(path, start, end) }];
       const chunks: Buffer[] = [];
       for await (const chunk of localFiles.read(path, { start, end: Math.min(end, start + FILE_PIECE_BYTES) }))

@@ -5,7 +5,7 @@ import type { AgentBoot, ToAgent } from '#protocol/agent.js';
 import { spawnEvaluator } from '#protocol/evaluator-process.js';
 import type { EvaluatorProcess } from '#protocol/evaluator-process.js';
 import { currentPlatform } from '#protocol/launch.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import { install } from './cache.js';
 import { stdioChannel } from './channel.js';
 import type { Channel, Listener } from './channel.js';
@@ -22,7 +22,7 @@ export class Agent implements Listener {
   private files!: [worker: string, addon: string];
   private driver!: string;
   private onFile?: (data: string) => void;
-  private readonly evaluators = new Map<EvaluatorId, EvaluatorProcess>();
+  private readonly evaluators = new Map<ProcessId, EvaluatorProcess>();
   private silentMs = 0;
   private ending = false;
 

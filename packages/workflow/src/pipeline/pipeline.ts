@@ -1,5 +1,5 @@
 import type { Runtime } from '#driver';
-import { unlessCancelled } from '#driver/run.js';
+import { unlessCancelled } from '#driver/cancel.js';
 import { badOption } from '#engine/plan.js';
 import { homeOf } from '#store/run-names.js';
 import type { RunFolder } from '#store/run-folder.js';

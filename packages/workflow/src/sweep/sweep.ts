@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Runtime } from '#driver';
-import { unlessCancelled } from '#driver/run.js';
+import { unlessCancelled } from '#driver/cancel.js';
 import { badOption } from '#engine/plan.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf, newRunId } from '#store/run-names.js';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import { problemOfExit } from '../../deploy/problems.js';
 import { listJobs, runCommand, startJanitor } from './commands.js';
 import { refusal } from './launcher.js';
@@ -16,8 +16,8 @@ export class Batch implements Launcher {
   readonly evaluators = 4;
   private readonly name = `imru-${randomBytes(4).toString('hex')}`;
   private readonly janitor = startJanitor(this.name);
-  private readonly jobs = new Map<EvaluatorId, string>();
-  private readonly awaited = new Set<EvaluatorId>();
+  private readonly jobs = new Map<ProcessId, string>();
+  private readonly awaited = new Set<ProcessId>();
   private work = Promise.resolve();
   private poll?: NodeJS.Timeout;
   private pollMs = FIRST_POLL_MS;
@@ -29,7 +29,7 @@ export class Batch implements Launcher {
     private readonly reports: Reports,
   ) {}
 
-  start(id: EvaluatorId, script: string): void {
+  start(id: ProcessId, script: string): void {
     this.awaited.add(id);
     this.enqueue(async () => {
       if (!this.awaited.has(id)) return;
@@ -47,11 +47,11 @@ export class Batch implements Launcher {
     });
   }
 
-  arrived(id: EvaluatorId): void {
+  arrived(id: ProcessId): void {
     this.awaited.delete(id);
   }
 
-  cancel(id: EvaluatorId): void {
+  cancel(id: ProcessId): void {
     this.awaited.delete(id);
     this.enqueue(async () => {
       const job = this.jobs.get(id);

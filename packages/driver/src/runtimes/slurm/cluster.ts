@@ -1,6 +1,6 @@
 import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
 import { currentPlatform } from '#protocol/launch.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import { probe } from '#protocol/network.js';
 import { post, readAll } from '#protocol/sockets.js';
 import type { BaseBoot } from '../../deploy/network-options.js';
@@ -29,7 +29,7 @@ export class SlurmCluster implements Cluster {
   private readonly payload = new Payload();
   private readonly launcher: Launcher;
   /** Launches that have not ended. An agent is there once it has called. */
-  private readonly live = new Map<EvaluatorId, RemoteAgent | undefined>();
+  private readonly live = new Map<ProcessId, RemoteAgent | undefined>();
   /** Each node's address, tried once. */
   private readonly addresses = new Map<string, Promise<string | undefined>>();
   private readonly context: RuntimeContext;
@@ -61,7 +61,7 @@ export class SlurmCluster implements Cluster {
     return Infinity;
   }
 
-  launch(id: EvaluatorId, slot?: number): void {
+  launch(id: ProcessId, slot?: number): void {
     const { payload } = this;
     const [worker, addon] = [payload.worker, payload.ownAddon];
     const files = { [worker]: payload.file(worker)!, [addon]: payload.file(addon)! };
@@ -71,7 +71,7 @@ export class SlurmCluster implements Cluster {
     this.launcher.start(id, jobScript(agent, this.options.remoteNode), slot);
   }
 
-  kill(id: EvaluatorId): void {
+  kill(id: ProcessId): void {
     this.context.onExit(id, 'killed by the driver');
   }
 
@@ -86,13 +86,13 @@ export class SlurmCluster implements Cluster {
   }
 
   /** Once an agent has come, the settings are sound: a problem is then one node's, or one moment's. */
-  private onEnd(id: EvaluatorId, cause: string | HostProblem): void {
+  private onEnd(id: ProcessId, cause: string | HostProblem): void {
     if (typeof cause === 'string') this.context.onExit(id, cause);
     else if (this.addresses.size > 0) this.context.onExit(id, cause.message);
     else if (this.live.has(id)) this.context.onFatal(cause);
   }
 
-  private release(id: EvaluatorId): void {
+  private release(id: ProcessId): void {
     const agent = this.live.get(id);
     this.live.delete(id);
     agent?.quit();
@@ -113,7 +113,7 @@ export class SlurmCluster implements Cluster {
     }
   }
 
-  private async welcome(id: EvaluatorId, ready: AgentReady, send: (message: ToAgent) => void): Promise<void> {
+  private async welcome(id: ProcessId, ready: AgentReady, send: (message: ToAgent) => void): Promise<void> {
     const agent = new RemoteAgent(ready.host, ready, this.context, this.boot.network, send, (reason) =>
       this.context.onExit(id, reason, true),
     );

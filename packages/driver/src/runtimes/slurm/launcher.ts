@@ -1,4 +1,4 @@
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import { HostProblem } from '../../deploy/problems.js';
 import type { Occupancy } from '../occupancy.js';
 
@@ -6,10 +6,10 @@ import type { Occupancy } from '../occupancy.js';
 export interface Launcher {
   /** How many mapper evaluators to use, unless the user says. */
   readonly evaluators: number;
-  start(id: EvaluatorId, script: string, slot?: number): void;
+  start(id: ProcessId, script: string, slot?: number): void;
   /** Its agent has called in, so Slurm need not be asked about it any more. */
-  arrived(id: EvaluatorId): void;
-  cancel(id: EvaluatorId): void;
+  arrived(id: ProcessId): void;
+  cancel(id: ProcessId): void;
   close(): Promise<void>;
 }
 
@@ -17,7 +17,7 @@ export interface Reports {
   occupancy?: Occupancy;
   warn(message: string): void;
   /** Its job or step is over, or was refused. A problem is one that the user must mend. */
-  onEnd(id: EvaluatorId, cause: string | HostProblem): void;
+  onEnd(id: ProcessId, cause: string | HostProblem): void;
 }
 
 export function refusal(command: string, args: string[], stderr: string): HostProblem {

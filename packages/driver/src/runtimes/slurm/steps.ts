@@ -1,4 +1,4 @@
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import { problemOfExit } from '../../deploy/problems.js';
 import { placeLaunches, spread } from '../placement.js';
 import { allocatedSlots } from './allocation.js';
@@ -15,10 +15,10 @@ import type { SlurmOptions } from './slurm.js';
 export class Steps implements Launcher {
   private readonly slots = allocatedSlots(process.env);
   readonly evaluators = this.slots.reduce((a, b) => a + b);
-  private readonly steps = new Map<EvaluatorId, Command & { node: string; arrived?: boolean }>();
+  private readonly steps = new Map<ProcessId, Command & { node: string; arrived?: boolean }>();
   /** The nodes, by their index, on which a step has failed to start. */
   private readonly failed = new Set<string>();
-  private waiting: { id: EvaluatorId; script: string; slot?: number }[] = [];
+  private waiting: { id: ProcessId; script: string; slot?: number }[] = [];
 
   constructor(
     private readonly options: SlurmOptions,
@@ -28,16 +28,16 @@ export class Steps implements Launcher {
     if (idle.length > 0) reports.warn(`evaluators run inside this Slurm job, and take its ${idle.join(' and ')}`);
   }
 
-  start(id: EvaluatorId, script: string, slot?: number): void {
+  start(id: ProcessId, script: string, slot?: number): void {
     if (this.waiting.push({ id, script, slot }) === 1) queueMicrotask(() => this.placeWaiting());
   }
 
-  arrived(id: EvaluatorId): void {
+  arrived(id: ProcessId): void {
     const step = this.steps.get(id);
     if (step) step.arrived = true;
   }
 
-  cancel(id: EvaluatorId): void {
+  cancel(id: ProcessId): void {
     this.waiting = this.waiting.filter((launch) => launch.id !== id);
     this.steps.get(id)?.child.kill('SIGTERM');
   }
@@ -59,7 +59,7 @@ export class Steps implements Launcher {
       this.run(id, script, node);
   }
 
-  private run(id: EvaluatorId, script: string, node: string): void {
+  private run(id: ProcessId, script: string, node: string): void {
     const { memory = 0, extraArgs = [] } = this.options;
     // --mem=0 shares the job's memory. A binding, even an inherited one, would put all steps on the same CPUs.
     const share = ['--overlap', '--cpu-bind=none', `--mem=${memory}`, ...extraArgs];

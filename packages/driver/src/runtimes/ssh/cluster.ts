@@ -1,6 +1,6 @@
 import { CodedError } from '#api/errors.js';
 import { cancelled } from '#engine/failure.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { ProcessId } from '#protocol/launch.js';
 import type { HostProblem } from '../../deploy/problems.js';
 import { placeLaunches } from '../placement.js';
 import type { Placement } from '../placement.js';
@@ -19,7 +19,7 @@ export class SshCluster implements Cluster {
   evaluators = 0;
   platform = '';
   /** Launches of one moment are placed together. */
-  private waiting: { id: EvaluatorId; slot?: number }[] = [];
+  private waiting: { id: ProcessId; slot?: number }[] = [];
   private readonly reconnecting = new Map<Host, Promise<HostProblem | undefined>>();
   private closed = false;
 
@@ -62,19 +62,20 @@ export class SshCluster implements Cluster {
     return LAUNCH_TIMEOUT_MS;
   }
 
-  launch(id: EvaluatorId, slot?: number): void {
+  launch(id: ProcessId, slot?: number): void {
     if (this.waiting.push({ id, slot }) > 1) return;
     Promise.resolve()
       .then(() => this.placeWaiting())
       .catch((error: unknown) => this.context.onFatal(error));
   }
 
-  /** The driver kills only an evaluator that has failed it, which speaks against the host. */
-  kill(id: EvaluatorId): void {
+  kill(id: ProcessId, failed: boolean): void {
     const host = this.hosts.find(({ agent }) => agent?.evaluators.has(id));
-    host?.rest();
+    if (failed) host?.rest();
     host?.agent!.kill(id);
+    if (host) return;
     this.waiting = this.waiting.filter((launch) => launch.id !== id);
+    this.context.onExit(id, 'killed by the driver');
   }
 
   async close(): Promise<void> {

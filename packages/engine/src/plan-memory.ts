@@ -1,0 +1,62 @@
+import type { PlanContext } from '#api/tasks.js';
+import type { Logger } from '#api/tokens.js';
+import type { Fields } from '#api/values.js';
+import { copyValue, decodeValue, encodeValue } from './codec.js';
+import { FileWatch } from './file-stamps.js';
+import { fingerprint } from './fingerprint.js';
+import { localFiles } from './local-files.js';
+import { createLogger } from './logging.js';
+import { Recent } from './recent.js';
+
+const MAX_ENTRIES = 32;
+
+export type Reuse = NonNullable<PlanContext['reuse']>;
+
+interface Entry {
+  value: Promise<Uint8Array>;
+  watch: FileWatch;
+  /** What was logged meanwhile. Every run that takes the value gets the same notices. */
+  lines: string[];
+}
+
+/** What the plans of a fleet's runs have worked out from files. */
+export class PlanMemory {
+  private readonly entries = new Recent<Entry>(MAX_ENTRIES);
+
+  /** `context.reuse` for one plan. `code` names all that its keys leave out. */
+  reuseFor(code: string, logger: Logger): Reuse {
+    return async <T>(key: unknown, make: Parameters<Reuse>[1]): Promise<T> => {
+      const name = fingerprint([code, copyValue(key, 'the key of reuse()')]);
+      const known = this.entries.get(name);
+      const entry = known && (await isSound(known)) ? known : begin(make);
+      this.entries.set(name, entry);
+      try {
+        return decodeValue(await entry.value) as T;
+      } finally {
+        for (const line of entry.lines) replay(line, logger);
+      }
+    };
+  }
+}
+
+function begin(make: Parameters<Reuse>[1]): Entry {
+  const watch = new FileWatch(localFiles);
+  const lines: string[] = [];
+  const context = { files: watch.files, logger: createLogger((line) => lines.push(line)) };
+  const value = Promise.resolve(context)
+    .then(make)
+    .then((made) => encodeValue(made, 'what reuse() made'));
+  return { value, watch, lines };
+}
+
+function isSound({ value, watch }: Entry): Promise<boolean> {
+  return value.then(
+    () => watch.unchanged(localFiles),
+    () => false,
+  );
+}
+
+function replay(line: string, logger: Logger): void {
+  const { imru: level, msg, ...fields } = JSON.parse(line) as Fields;
+  logger[level as 'info'](fields, msg as string | undefined);
+}

@@ -1,0 +1,142 @@
+import { assert } from '#api/assert.js';
+import { FileWatch } from '#engine/file-stamps.js';
+import { examineData, fingerprint, fingerprintData } from '#engine/fingerprint.js';
+import { Loader, loadPartition } from '#engine/load.js';
+import type { LoadedPartition } from '#engine/load.js';
+import { localFiles } from '#engine/local-files.js';
+import type { Scope } from '#engine/scope.js';
+import type { Affinity, Holding, Setup } from '#protocol/messages.js';
+
+const MIB = 1024 * 1024;
+/** Data keeps the module that loaded it alive, however small the data is. */
+const MAX_MODULES = 32;
+
+/** A partition that a run has the use of, until it disposes of it. */
+export interface Acquired extends LoadedPartition {
+  /** Undefined for data that came with the run, and so cannot differ. */
+  readonly fingerprint?: string;
+}
+
+interface Entry {
+  readonly name: string;
+  readonly loaded: LoadedPartition;
+  readonly fingerprint: string;
+  readonly bytes: number;
+  readonly watch: FileWatch;
+  /** Set if the loader drew from `random`. */
+  readonly seed?: number;
+  readonly loadedIn: number;
+  /** The run that used it last, counted from this evaluator's first. */
+  usedIn: number;
+  affinity: Affinity;
+}
+
+/** Loads partitions, and keeps those that have a key for later runs. The least recently used go first. */
+export class HeldData {
+  private readonly unused = new Map<string, Entry>();
+  /** Of the entries in use too. */
+  private bytes = 0;
+  private limitBytes = 0;
+  private run = 0;
+  private warned = false;
+
+  constructor(private readonly defaultLimitBytes: number) {}
+
+  get holdings(): Holding[] {
+    const byRun = new Map<number, Holding>();
+    for (const { usedIn, affinity, loaded, bytes } of this.unused.values()) {
+      const holding = byRun.get(usedIn) ?? { affinity, partitions: [], bytes: 0 };
+      holding.partitions.push(loaded.partition.index);
+      holding.bytes += bytes;
+      byRun.set(usedIn, holding);
+    }
+    return [...byRun.values()];
+  }
+
+  /** `part` is the partition's entry in the plan. */
+  async acquire(scope: Scope, { hold, inMemory }: Setup, index: number, part: Uint8Array): Promise<Acquired> {
+    const type = inMemory ? undefined : scope.job.data;
+    if (hold) this.limitBytes = hold.limitMb === undefined ? this.defaultLimitBytes : hold.limitMb * MIB;
+    if (!type) return loadPartition(scope, index, part, inMemory);
+    if (!hold) return unshared(await loadPartition(scope, index, part, false));
+
+    const { files = localFiles, seed } = scope;
+    const watch = new FileWatch(files);
+    const loader = await Loader.build(type, { ...scope, files: watch.files }, index, part);
+    const key = await loader.key();
+    if (key === undefined) return unshared(await loader.load());
+
+    const affinity = { ...hold.affinity, params: hold.affinity.params.filter(([it]) => loader.paramsRead.has(it)) };
+    const name = fingerprint([affinity.loader, index, key]);
+    const known = this.unused.get(name);
+    // The hash tells whether a mapper has changed the data.
+    const isSound = async (entry: Entry): Promise<boolean> =>
+      (entry.seed ?? seed) === seed &&
+      (await entry.watch.unchanged(files)) &&
+      fingerprintData(entry.loaded.data) === entry.fingerprint;
+    if (known && (await isSound(known))) {
+      await loader.discard();
+      this.unused.delete(name);
+      return this.lend(Object.assign(known, { affinity, usedIn: this.run }), loader);
+    }
+    if (known) await this.drop(known);
+
+    const loaded = await loader.load();
+    const { opaque, ...found } = examineData(loaded.data);
+    if (opaque) {
+      if (!this.warned) scope.logger.child({ imruTask: index }).warn(notShared(type.name, opaque));
+      this.warned = true;
+      return { ...loaded, fingerprint: found.fingerprint };
+    }
+    this.bytes += found.bytes;
+    await this.dropWhile(() => this.bytes > this.limitBytes);
+    const origin = { seed: loader.drewRandom ? seed : undefined, loadedIn: this.run, usedIn: this.run };
+    return this.lend({ name, loaded, ...found, watch, affinity, ...origin }, loader);
+  }
+
+  /** After a run, which has disposed of all that it acquired. Unless told to `hold`, it keeps nothing. */
+  async endRun(hold: boolean): Promise<void> {
+    this.run++;
+    this.warned = false;
+    const modules = new Set(this.latestFirst.map(({ loadedIn }) => loadedIn));
+    const kept = new Set([...modules].slice(0, hold ? MAX_MODULES : 0));
+    for (const entry of this.unused.values()) if (!kept.has(entry.loadedIn)) await this.drop(entry);
+    await this.dropWhile(() => this.bytes > this.limitBytes);
+  }
+
+  /** A run loads in rising order. If its first partitions went first, each load would push out one still to come. */
+  private get latestFirst(): Entry[] {
+    const indexOf = ({ loaded }: Entry): number => loaded.partition.index;
+    return [...this.unused.values()].sort((a, b) => b.usedIn - a.usedIn || indexOf(a) - indexOf(b));
+  }
+
+  private lend(entry: Entry, { partition }: Loader): Acquired {
+    const dispose = (): Promise<void> => {
+      assert(!this.unused.has(entry.name), 'data is given back once');
+      this.unused.set(entry.name, entry);
+      return Promise.resolve();
+    };
+    return { partition, data: entry.loaded.data, fingerprint: entry.fingerprint, dispose };
+  }
+
+  private async dropWhile(isFull: () => boolean): Promise<void> {
+    if (!isFull()) return;
+    for (const entry of this.latestFirst.reverse()) if (isFull()) await this.drop(entry);
+  }
+
+  private async drop({ name, bytes, loaded }: Entry): Promise<void> {
+    this.unused.delete(name);
+    this.bytes -= bytes;
+    // The run that loaded it is over, and no other is to blame.
+    await loaded.dispose().catch(() => {});
+  }
+}
+
+function unshared(loaded: LoadedPartition): Acquired {
+  return { ...loaded, fingerprint: fingerprintData(loaded.data) };
+}
+
+function notShared(loader: string, opaque: string): string {
+  const why = `its data holds ${opaque}, which belongs to this run's copy of the module`;
+  return `${loader} has a key, but loads in every run: ${why}; return records, arrays, Maps, Sets and typed arrays`;
+}
