@@ -1,4 +1,5 @@
 import { equationsLength } from './equations.js';
+import type { Ridge } from './penalty.js';
 
 export type SideName = 'users' | 'items';
 
@@ -17,6 +18,21 @@ export interface Batch {
   side: SideName;
   from: number;
   to: number;
+}
+
+/** The first round has none, and takes the census. */
+export interface Request extends Record<SideName, Side> {
+  batch: Batch;
+  ridge: Ridge;
+  /** The mean rating. */
+  mean: number;
+}
+
+/** For each of a partition's users and items, its position in the request, or -1. */
+export type Places = Record<SideName, Int32Array>;
+
+export function startsAlternation({ side, from }: Batch): boolean {
+  return side === 'users' && from === 0;
 }
 
 /** How many numbers a user or an item has. */

@@ -191,6 +191,20 @@ test('on very sparse ratings it says that the mean does better, and biases beat 
   expect(log).not.toMatch(/no better/);
 });
 
+test('holds out the same ratings on any partitions, and fits on all after its folds', async () => {
+  const rows = [...seen, ...Array.from({ length: 20 }, (_, i) => [`once${i}`, 'i0', 0])];
+  const params = { rank: 3, maxRounds: 5 };
+  const [whole, split] = await Promise.all(
+    [1, 3].map((count) => train(chunks(rows, count), { ...params, validateFraction: 0.25 })),
+  );
+  expect(whole.result.rows / rows.length).toBeCloseTo(0.75, 2);
+  expect(Object.keys(whole.result.users).length).toBeLessThan(60 + 20);
+  expect(split.metrics.at(-1).validationMae).toBeCloseTo(whole.metrics.at(-1).validationMae, 9);
+  const folded = await train([rows], { ...params, folds: 3 });
+  expect(folded.result.rows).toBe(rows.length);
+  expect(folded.metrics.at(-1).validationR2).toBeGreaterThan(0.5);
+});
+
 test.each([
   [[[]], {}, /no rows/],
   [[[[1, 2]]], {}, /data\[0\]\[0\] must be \[user, item, rating\]/],

@@ -3,9 +3,12 @@ import type { Context, DataLoader, Job, Partition, PlanContext, Reducer } from '
 import { loadRatings, planRatings } from '#data';
 import type { RatingsPart } from '#data';
 import { algorithmJob } from '../algorithm-job.js';
+import type { Splitter } from '../hold-out/split.js';
+import { mergeMeasures } from '../metrics/index.js';
 import { filesOf } from '../names/list-params.js';
 import { mergeTallies } from '../names/tally.js';
-import { AlsMapper } from './mapper.js';
+import { splitRatings } from './held-out.js';
+import { AlsMapper, dataOf } from './mapper.js';
 import type { AlsData, Answer } from './mapper.js';
 import { params } from './params.js';
 import type { AlsParams, Settings } from './params.js';
@@ -40,18 +43,26 @@ const reduce: Reducer<Answer> = {
   items: mergeTallies,
   census: sum,
   squaredError: sum,
-  heldOut: sum,
+  heldOut: { counts: sum, measure: mergeMeasures },
   output: sum,
 };
 
+const splitter: Splitter = {
+  rows: (context) => dataOf(context).training.values.length,
+  split: (context, marks) => splitRatings(dataOf(context).training, marks),
+};
+
 /** Matrix factorisation of explicit ratings, by alternating least squares. */
-export const als: Job<AlsParams, AlsResult> = algorithmJob({
-  module: import.meta.url,
-  name: 'als',
-  params,
-  balance: true,
-  data: RatingsLoader,
-  map: AlsMapper,
-  reduce,
-  update: AlsUpdate,
-});
+export const als: Job<AlsParams, AlsResult> = algorithmJob(
+  {
+    module: import.meta.url,
+    name: 'als',
+    params,
+    balance: true,
+    data: RatingsLoader,
+    map: AlsMapper,
+    reduce,
+    update: AlsUpdate,
+  },
+  splitter,
+);

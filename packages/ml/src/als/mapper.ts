@@ -5,24 +5,17 @@ import { rowOf } from '../matrix.js';
 import { countNames, occurrences, placeNames } from '../names/tally.js';
 import type { Tally } from '../names/tally.js';
 import { offsetsOf, widthOf } from './batch.js';
-import type { Batch, Side, SideName } from './batch.js';
+import type { Places, Request, SideName } from './batch.js';
 import { Solver, groupRatings } from './equations.js';
 import type { Groups } from './equations.js';
+import { measureHeldOut } from './held-out.js';
+import type { HeldOut } from './held-out.js';
 import { ratingsFromRows } from './in-memory.js';
 import type { Settings } from './params.js';
-import type { Ridge } from './penalty.js';
 
 export interface AlsData {
   training: Ratings;
   heldOut?: Ratings | undefined;
-}
-
-/** The first round has none, and takes the census. */
-export interface Request extends Record<SideName, Side> {
-  batch: Batch;
-  ridge: Ridge;
-  /** The mean rating. */
-  mean: number;
 }
 
 export type SideTally = Tally<'ratings' | 'sums' | 'partitions'>;
@@ -33,12 +26,10 @@ export interface Answer {
   census?: { rows: number; dropped: number; sum: number; squares: number };
   /** Of the factors in the request, as is `heldOut`. */
   squaredError?: number;
-  heldOut?: { rows: number; dropped: number; unknown: number; squaredError: number; baseline: number } | undefined;
+  heldOut?: HeldOut | undefined;
   /** Laid out by `offsetsOf`. */
   output?: Float64Array;
 }
-
-type Places = Record<SideName, Int32Array>;
 
 export class AlsMapper implements MapFunction<Request | null, Answer, unknown, Settings> {
   private data?: AlsData;
@@ -76,12 +67,13 @@ export class AlsMapper implements MapFunction<Request | null, Answer, unknown, S
     });
     if (!heldOut) return { squaredError, output };
     this.heldOutPlaces ??= placesOf(heldOut, request);
-    return { squaredError, output, heldOut: score(heldOut, this.heldOutPlaces, request, context.params) };
+    return { squaredError, output, heldOut: measureHeldOut(heldOut, this.heldOutPlaces, request, context.params) };
   }
 }
 
-function dataOf({ data, partition, params }: MapContext<unknown, Settings>): AlsData {
-  if (partition.descriptor) return data as AlsData;
+export function dataOf({ data, partition, params }: MapContext<unknown, Settings>): AlsData {
+  // Rows in memory that were split come as files do.
+  if (partition.descriptor || Object.hasOwn(Object(data) as object, 'training')) return data as AlsData;
   if (params.validate) throw new InputError("`validate` needs `file`; with `data`, use the saved model's predict()");
   return { training: ratingsFromRows(data, partition.index, params.dropMissing) };
 }
@@ -100,22 +92,4 @@ function takeCensus({ users, items, userOf, itemOf, values, dropped }: Ratings):
 
 function placesOf(ratings: Ratings, { users, items }: Request): Places {
   return { users: placeNames(ratings.users, users.names), items: placeNames(ratings.items, items.names) };
-}
-
-function score({ userOf, itemOf, values, dropped }: Ratings, places: Places, request: Request, params: Settings) {
-  const [users, items] = [request.users.factors, request.items.factors];
-  const [{ rank, biases }, width] = [params, widthOf(params)];
-  let [unknown, squaredError, baseline] = [0, 0, 0];
-  for (let i = 0; i < values.length; i++) {
-    const user = places.users[userOf[i]!]! * width;
-    const item = places.items[itemOf[i]!]! * width;
-    const isKnown = user >= 0 && item >= 0;
-    let prediction = biases || !isKnown ? request.mean : 0;
-    if (biases) prediction += (user < 0 ? 0 : users[user + rank]!) + (item < 0 ? 0 : items[item + rank]!);
-    if (isKnown) for (let j = 0; j < rank; j++) prediction += users[user + j]! * items[item + j]!;
-    else unknown++;
-    squaredError += (values[i]! - prediction) * (values[i]! - prediction);
-    baseline += (values[i]! - request.mean) * (values[i]! - request.mean);
-  }
-  return { rows: values.length, dropped, unknown, squaredError, baseline };
 }

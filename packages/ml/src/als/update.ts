@@ -1,13 +1,15 @@
-import { InputError, done, next } from '#api';
-import type { Logger, Metrics, Step, UpdateContext, UpdateFunction } from '#api';
+import { InputError, next } from '#api';
+import type { Step, UpdateContext, UpdateFunction } from '#api';
 import { NameIndex } from '#data';
 import type { AlsResult } from '#predict';
 import { rowOf } from '../matrix.js';
+import { doneJudged, validationMetrics, verdictOf } from '../metrics/index.js';
 import { warnOfTwins } from '../names/twins.js';
-import { batchFrom, offsetsOf, widthOf } from './batch.js';
-import type { Batch, Side, SideName } from './batch.js';
+import { batchFrom, offsetsOf, startsAlternation, widthOf } from './batch.js';
+import type { Batch, Request, Side, SideName } from './batch.js';
 import { Solver } from './equations.js';
-import type { Answer, Request } from './mapper.js';
+import { reportHeldOut, warnIfUseless } from './held-out.js';
+import type { Answer } from './mapper.js';
 import type { Settings } from './params.js';
 import { biasVariance, coolDown, firstPenalty, followNoise, ridgeOf } from './penalty.js';
 import type { Penalty } from './penalty.js';
@@ -43,7 +45,10 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
     const { input, state, params, logger } = round;
     if (!input) return begin(answer, round);
 
-    const metrics = measure(answer, input, round);
+    const { heldOut } = answer;
+    if (heldOut && round.round === 2) reportHeldOut(heldOut.counts, params, logger);
+    const verdict = heldOut && verdictOf(heldOut.measure);
+    const metrics = { ...measure(answer, input, round), ...(verdict && validationMetrics(verdict)) };
     if (startsAlternation(input.batch)) {
       const { loss, rmse } = metrics;
       const settled = state.lastLoss - loss < params.tol * loss || rmse * rmse <= EXACT_FIT * state.meanSquare;
@@ -52,11 +57,11 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
         if (!converged && params.tol > 0) {
           logger.warn(`ALS stopped at --max-rounds ${params.maxRounds} before it converged; raise the limit`);
         }
-        if (answer.heldOut) judgeHeldOut(answer.heldOut, round);
+        if (verdict) warnIfUseless(verdict, params, logger);
         const [users, items] = [byName(input.users, params), byName(input.items, params)];
         const result = { rows: state.rows, l2: input.ridge.l2, mean: input.mean, rmse };
         const biases = params.biases && { userBiases: users.biases, itemBiases: items.biases };
-        return done({ ...result, users: users.factors, items: items.factors, ...biases }, { metrics });
+        return doneJudged({ ...result, users: users.factors, items: items.factors, ...biases }, metrics, verdict);
       }
       // An alternation of the warm-up minimises another loss, so it cannot show convergence.
       state.lastLoss = state.penalty.warmUp > 0 ? Infinity : loss;
@@ -68,10 +73,6 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
     if (startsAlternation(batch)) state.penalty = coolDown(state.penalty, metrics.rmse, state.alternations, params);
     return next({ ...input, ridge: ridgeOf(state.penalty, state.variances), batch }, { state, metrics });
   }
-}
-
-function startsAlternation({ side, from }: Batch): boolean {
-  return side === 'users' && from === 0;
 }
 
 function begin(answer: Answer, { params, random, logger }: Round): Outcome {
@@ -103,7 +104,7 @@ function begin(answer: Answer, { params, random, logger }: Round): Outcome {
   );
 }
 
-function measure({ squaredError, heldOut }: Answer, input: Request, { state, params, round, logger }: Round) {
+function measure({ squaredError }: Answer, input: Request, { state, params }: Round): { loss: number; rmse: number } {
   const [{ rank }, { l2, prior, biases }] = [params, input.ridge];
   let [perRating, once] = [0, 0];
   for (const side of ['users', 'items'] as const) {
@@ -117,34 +118,7 @@ function measure({ squaredError, heldOut }: Answer, input: Request, { state, par
   }
   const loss = (squaredError! + l2 * perRating + once) / state.rows;
   if (!Number.isFinite(loss)) throw tooLarge();
-  const metrics = { loss, rmse: Math.sqrt(squaredError! / state.rows) } satisfies Metrics;
-  if (!heldOut) return metrics;
-  if (round === 2) reportHeldOut(heldOut, params, logger);
-  return { ...metrics, validationRmse: Math.sqrt(heldOut.squaredError / heldOut.rows) };
-}
-
-function reportHeldOut(
-  { rows, dropped, unknown }: NonNullable<Answer['heldOut']>,
-  { biases }: Settings,
-  logger: Logger,
-): void {
-  if (unknown === rows) throw new InputError('--validate: no held-out row has a user and an item of the training rows');
-  if (dropped > 0) logger.warn(`dropped ${dropped} of ${rows + dropped} held-out rows that lack a value`);
-  if (unknown > 0) {
-    logger.warn(
-      `${unknown} of ${rows} held-out rows have an unknown user or item, and get the mean rating${biases ? " plus the other's bias" : ''}`,
-    );
-  }
-}
-
-function judgeHeldOut(
-  { rows, squaredError, baseline }: NonNullable<Answer['heldOut']>,
-  { params, logger }: Round,
-): void {
-  if (squaredError < baseline) return;
-  const [ours, theirs] = [squaredError, baseline].map((squares) => Number(Math.sqrt(squares / rows).toPrecision(4)));
-  const fix = params.biases ? 'raise --l2, or gather more ratings of each user and item' : 'add --biases';
-  logger.warn(`the held-out RMSE, ${ours}, is no better than always answering the mean, ${theirs}; ${fix}`);
+  return { loss, rmse: Math.sqrt(squaredError! / state.rows) };
 }
 
 function solveBatch(output: Float64Array, input: Request, { state, params }: Round): void {
