@@ -12,48 +12,60 @@ interface Slab {
   usedBytes: number;
 }
 
-// Pages that are never touched take no memory.
-const SLAB_BYTES = 128 * 1024 * 1024;
+// Pages that are never touched take no memory. So there is scratch space for most models, whichever a run asks for.
+const SCRATCH_BYTES = 64 * 1024 * 1024;
+const ARRAY_BYTES = 128 * 1024 * 1024;
 const MAX_SLAB_BYTES = 4 * 1024 * 1024 * 1024 - 65_536;
 // A vector load may reach past the end of the last array.
 const OVERRUN_BYTES = 16;
 
-const slabs = new WeakMap<ArrayBufferLike, Slab>();
-let newest: WeakRef<Slab> | undefined;
+// A slab hangs on its buffer, because loaded data outlives this module: on a fleet, each run evaluates it afresh.
+const SLAB = Symbol.for('imru.slab');
+const slabOf = ({ buffer }: Float64Array) => (buffer as { [SLAB]?: Slab })[SLAB];
 
 export function align(bytes: number): number {
   return Math.ceil(bytes / 64) * 64;
 }
 
-/** An array that kernels can read in place, in a memory with at least `scratchBytes` free at address 0. */
-export function allocate(length: number, scratchBytes: number): Float64Array {
-  const bytes = align(length * 8 + OVERRUN_BYTES);
-  let slab = newest?.deref();
-  if (!slab || slab.scratchBytes < scratchBytes || slab.usedBytes + bytes > slab.memory.buffer.byteLength) {
-    const scratch = align(scratchBytes);
-    if (scratch + bytes > MAX_SLAB_BYTES) {
-      throw new InputError(
-        'a partition and its model need more than 4 GiB; raise --partitions, or use a smaller model',
-      );
+function createArena(): (length: number, scratchBytes?: number) => Float64Array {
+  let newest: WeakRef<Slab> | undefined;
+  return (length, scratchBytes = 0) => {
+    const bytes = align(length * 8 + OVERRUN_BYTES);
+    let slab = newest?.deref();
+    if (!slab || slab.scratchBytes < scratchBytes || slab.usedBytes + bytes > slab.memory.buffer.byteLength) {
+      if (align(scratchBytes) + bytes > MAX_SLAB_BYTES) {
+        throw new InputError(
+          'a partition and its model need more than 4 GiB; raise --partitions, or use a smaller model',
+        );
+      }
+      // The candidates of k-means grow fourfold, and outgrowing the scratch space costs a copy of the rows.
+      const scratch = Math.min(Math.max(SCRATCH_BYTES, align(4 * scratchBytes)), MAX_SLAB_BYTES - bytes);
+      const memory = createMemory(Math.min(scratch + Math.max(ARRAY_BYTES, bytes), MAX_SLAB_BYTES));
+      slab = { memory, scratchBytes: scratch, usedBytes: scratch };
+      Object.defineProperty(memory.buffer, SLAB, { value: slab });
+      newest = new WeakRef(slab);
     }
-    slab = { memory: createMemory(Math.max(SLAB_BYTES, scratch + bytes)), scratchBytes: scratch, usedBytes: scratch };
-    slabs.set(slab.memory.buffer, slab);
-    newest = new WeakRef(slab);
-  }
-  const values = new Float64Array(slab.memory.buffer, slab.usedBytes, length);
-  slab.usedBytes += bytes;
-  return values;
+    const values = new Float64Array(slab.memory.buffer, slab.usedBytes, length);
+    slab.usedBytes += bytes;
+    return values;
+  };
 }
+
+/** An array of zeros that kernels can read in place, in a memory with at least `scratchBytes` free at address 0. */
+export const allocate = createArena();
+
+/** The same, for what a run derives. It has slabs of its own, which data that outlives the run would keep alive. */
+export const allocateForRun = createArena();
 
 const copies = new WeakMap<Float64Array, Float64Array>();
 
 /** Where kernels find `values`, which must never change. An array that lives elsewhere is copied, once. */
 export function locate(values: Float64Array, scratchBytes: number): { memory: Memory; address: number } {
   let resident = copies.get(values) ?? values;
-  if ((slabs.get(resident.buffer)?.scratchBytes ?? -1) < scratchBytes) {
-    resident = allocate(values.length, scratchBytes);
+  if ((slabOf(resident)?.scratchBytes ?? -1) < scratchBytes) {
+    resident = allocateForRun(values.length, scratchBytes);
     resident.set(values);
     copies.set(values, resident);
   }
-  return { memory: slabs.get(resident.buffer)!.memory, address: resident.byteOffset };
+  return { memory: slabOf(resident)!.memory, address: resident.byteOffset };
 }

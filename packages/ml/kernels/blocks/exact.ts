@@ -75,3 +75,53 @@ export function accumulateExactly(
     v128.store(lowSums + j, low);
   }
 }
+
+/** What is left of a column's squared length is rounding if it is under this share. */
+const LOST: f64 = 1e-28;
+
+/**
+ * Turns row `a` of a symmetric matrix into that of its Cholesky factor, in place, once the rows above are done. The
+ * lower triangle is packed, row after row. A column that the earlier ones determine becomes zeros.
+ */
+export function choleskyRow(highs: usize, lows: usize, a: usize): void {
+  const own = a * (a + 1) * 4;
+  for (let b: usize = 0; b <= a; b++) {
+    const other = b * (b + 1) * 4;
+    const at = own + b * 8;
+    const entry = load<f64>(highs + at);
+    let high = v128.load64_zero(highs + at);
+    let low = v128.load64_zero(lows + at);
+    for (let j: usize = 0; j < b * 8; j += 16) {
+      // The last of an odd number of columns has no partner.
+      const used = j + 8 < b * 8 ? i64x2.splat(-1) : i64x2(-1, 0);
+      const x = v128.and(used, f64x2.neg(v128.load(highs + own + j)));
+      const y = v128.and(used, v128.load(highs + other + j));
+      const product = f64x2.mul(x, y);
+      const sum = f64x2.add(high, product);
+      const cross = f64x2.sub(f64x2.mul(x, v128.load(lows + other + j)), f64x2.mul(y, v128.load(lows + own + j)));
+      const error = f64x2.add(inline.always(productError(x, y, product)), inline.always(sumError(high, product, sum)));
+      low = f64x2.add(low, f64x2.add(error, cross));
+      high = sum;
+    }
+    const partner = v128.shuffle<f64>(high, high, 1, 0);
+    const both = f64x2.add(high, partner);
+    const rest = f64x2.add(f64x2.add(low, v128.shuffle<f64>(low, low, 1, 0)), sumError(high, partner, both));
+    const left = f64x2.add(both, rest);
+    const leftLow = f64x2.extract_lane(sumError(both, rest, left), 0);
+    const leftHigh = f64x2.extract_lane(left, 0);
+
+    // A quotient or a root in working precision, and one step of Newton's method for its low part.
+    const pivot = b < a ? load<f64>(highs + other + b * 8) : leftHigh > LOST * entry ? sqrt<f64>(leftHigh) : 0;
+    let value: f64 = 0;
+    let correction: f64 = 0;
+    if (pivot > 0) {
+      value = b < a ? leftHigh / pivot : pivot;
+      const back = value * pivot;
+      const lost = f64x2.extract_lane(productError(f64x2.splat(value), f64x2.splat(pivot), f64x2.splat(back)), 0);
+      const miss = leftHigh - back - lost + leftLow;
+      correction = b < a ? (miss - value * load<f64>(lows + other + b * 8)) / pivot : miss / (2 * pivot);
+    }
+    store<f64>(highs + at, value);
+    store<f64>(lows + at, correction);
+  }
+}

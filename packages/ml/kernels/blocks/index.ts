@@ -1,3 +1,3 @@
 export { accumulate, center, score, square } from './rows';
-export { accumulateExactly, subtractExactly } from './exact';
+export { accumulateExactly, choleskyRow, subtractExactly } from './exact';
 export { absorb, gram } from './columns';

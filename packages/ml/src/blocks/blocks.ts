@@ -1,10 +1,10 @@
-import type { Table } from '#data';
+import type { Design } from '../table/design.js';
 import { DenseBlocks } from './dense.js';
 import { SparseBlocks } from './sparse.js';
 
 /**
- * One synchronous pass of a linear model over a table. The rows are taken less an origin, and with a last feature of 1.
- * Weights and sums have a row of `featureCount + 1` numbers for each output.
+ * One synchronous pass of a linear model over a design. The rows are taken less an origin, and with a last feature of 1.
+ * Weights and sums have a row of `dims + 1` numbers for each output.
  */
 export interface Blocks {
   /** `BLOCK_ROWS` numbers for each output. */
@@ -18,8 +18,8 @@ export interface Blocks {
   sums(): Float64Array;
 }
 
-export function blocksOf(table: Table, origin: Float64Array | undefined, weights: Float64Array): Blocks {
-  const outputs = weights.length / (table.schema.featureCount + 1);
-  if (table.kind === 'dense') return new DenseBlocks(table, origin, outputs, weights);
-  return new SparseBlocks(table, origin, outputs, weights);
+export function blocksOf(design: Design, origin: Float64Array | undefined, weights: Float64Array): Blocks {
+  const outputs = weights.length / (design.dims + 1);
+  if (design.kind === 'dense') return new DenseBlocks(design, origin, outputs, weights);
+  return new SparseBlocks(design, origin, outputs, weights);
 }

@@ -1,11 +1,9 @@
-import type { DenseTable } from '#data';
 import { locate } from '../arena.js';
 import { rowOf } from '../matrix.js';
+import type { DenseDesign } from '../table/design.js';
 import type { Blocks } from './blocks.js';
 import { BLOCK_ROWS, kernelIn } from './kernel.js';
 import type { Kernel } from './kernel.js';
-
-const MIN_OUTPUTS = 2;
 
 function layout(dims: number, outputs: number) {
   const stride = Math.ceil((dims + 1) / 2) * 16;
@@ -14,10 +12,6 @@ function layout(dims: number, outputs: number) {
   const sums = weights + outputs * stride;
   const scores = sums + outputs * stride;
   return { stride, origin, weights, sums, scores, end: scores + outputs * BLOCK_ROWS * 8 };
-}
-
-export function scratchBytes(dims: number, outputs = 1): number {
-  return layout(dims, Math.max(MIN_OUTPUTS, outputs)).end;
 }
 
 /** A block is centred into scratch space once, and is still in the cache for all that is done to it. */
@@ -30,14 +24,14 @@ export class DenseBlocks implements Blocks {
   private readonly address: number;
 
   constructor(
-    private readonly table: DenseTable,
+    private readonly design: DenseDesign,
     origin: Float64Array | undefined,
     private readonly outputs: number,
     weights?: Float64Array,
   ) {
-    const dims = (this.dims = table.schema.featureCount);
+    const dims = (this.dims = design.dims);
     const at = (this.at = layout(dims, outputs));
-    const { memory, address } = locate(table.values, scratchBytes(dims, outputs));
+    const { memory, address } = locate(design.values, at.end);
     this.address = address;
     this.kernel = kernelIn(memory);
     this.scratch = new Float64Array(memory.buffer, 0, at.end / 8).fill(0);
@@ -49,9 +43,9 @@ export class DenseBlocks implements Blocks {
   }
 
   forEach(visit: (first: number, count: number) => void): void {
-    const { dims, at, table } = this;
-    for (let first = 0; first < table.rows; first += BLOCK_ROWS) {
-      const count = Math.min(BLOCK_ROWS, table.rows - first);
+    const { dims, at, design } = this;
+    for (let first = 0; first < design.rows; first += BLOCK_ROWS) {
+      const count = Math.min(BLOCK_ROWS, design.rows - first);
       this.kernel.center(0, at.stride, this.address + first * dims * 8, count, dims, at.origin);
       visit(first, count);
     }
@@ -74,13 +68,17 @@ export class DenseBlocks implements Blocks {
 
   /**
    * With two outputs, which serve as high and low parts: takes the first output's predictions from the targets in
-   * `scores`, and accumulates the residuals, both in twice the working precision.
+   * `scores`, in twice the working precision.
    */
-  fitExactly(): void {
-    const { stride, weights, sums, scores } = this.at;
-    const lows = scores + BLOCK_ROWS * 8;
-    this.kernel.subtractExactly(0, stride, weights, scores, lows);
-    this.kernel.accumulateExactly(0, stride, scores, lows, sums, sums + stride);
+  subtractExactly(): void {
+    const { stride, weights, scores } = this.at;
+    this.kernel.subtractExactly(0, stride, weights, scores, scores + BLOCK_ROWS * 8);
+  }
+
+  /** As `accumulate`, where the two outputs are high and low parts. */
+  accumulateExactly(): void {
+    const { stride, sums, scores } = this.at;
+    this.kernel.accumulateExactly(0, stride, scores, scores + BLOCK_ROWS * 8, sums, sums + stride);
   }
 
   sums(): Float64Array {

@@ -18,6 +18,7 @@ export interface Kernel {
     highSums: number,
     lowSums: number,
   ): void;
+  choleskyRow(highs: number, lows: number, row: number): void;
   gram(panel: number, count: number, factors: number, spare: number, sums: number): void;
   absorb(panel: number, count: number, r: number): void;
 }

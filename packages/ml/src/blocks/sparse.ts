@@ -1,5 +1,5 @@
-import type { SparseTable } from '#data';
 import { dot, rowOf } from '../matrix.js';
+import type { SparseDesign } from '../table/design.js';
 import type { Blocks } from './blocks.js';
 import { BLOCK_ROWS } from './kernel.js';
 
@@ -13,12 +13,12 @@ export class SparseBlocks implements Blocks {
   private count = 0;
 
   constructor(
-    private readonly table: SparseTable,
+    private readonly design: SparseDesign,
     private readonly origin: Float64Array | undefined,
     private readonly outputs: number,
     private readonly weights: Float64Array,
   ) {
-    const width = (this.width = table.schema.featureCount + 1);
+    const width = (this.width = design.dims + 1);
     this.scores = new Float64Array(outputs * BLOCK_ROWS);
     this.totals = new Float64Array(outputs * width);
     this.intercepts = Float64Array.from({ length: outputs }, (_, k) => {
@@ -28,15 +28,15 @@ export class SparseBlocks implements Blocks {
   }
 
   forEach(visit: (first: number, count: number) => void): void {
-    for (this.first = 0; this.first < this.table.rows; this.first += BLOCK_ROWS) {
-      this.count = Math.min(BLOCK_ROWS, this.table.rows - this.first);
+    for (this.first = 0; this.first < this.design.rows; this.first += BLOCK_ROWS) {
+      this.count = Math.min(BLOCK_ROWS, this.design.rows - this.first);
       visit(this.first, this.count);
     }
   }
 
   score(): void {
     const { first, count, scores, weights } = this;
-    const { offsets, indices, values } = this.table;
+    const { offsets, indices, values } = this.design;
     for (let k = 0, base = 0; k < this.outputs; k++, base += this.width) {
       for (let i = 0; i < count; i++) {
         let score = this.intercepts[k]!;
@@ -50,7 +50,7 @@ export class SparseBlocks implements Blocks {
 
   accumulate(): void {
     const { first, count, scores, totals, width } = this;
-    const { offsets, indices, values } = this.table;
+    const { offsets, indices, values } = this.design;
     for (let k = 0, base = 0; k < this.outputs; k++, base += width) {
       for (let i = 0; i < count; i++) {
         const factor = scores[k * BLOCK_ROWS + i]!;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { allocate } from '../arena.js';
 import { rowsOf } from '../matrix.js';
-import { assign, scratchBytes } from './assign.js';
+import { assign } from './assign.js';
 import { Memo } from './memo.js';
 
 let seed = 1;
@@ -82,7 +82,7 @@ test.each(KINDS)('a memo changes no bit, however the centres move: %s', (_, valu
 });
 
 test('thousands of partitions share a memory, and keep their numbers', () => {
-  const parts = Array.from({ length: 20_000 }, (_, i) => allocate(2, scratchBytes(1, 2)).fill(i));
+  const parts = Array.from({ length: 20_000 }, (_, i) => allocate(2).fill(i));
   expect(new Set(parts.map((part) => part.buffer)).size).toBeLessThanOrEqual(2);
   expect(parts.every((part, i) => assign(part, Float64Array.of(0, 0), 2).inertia === 2 * i * i)).toBe(true);
 });

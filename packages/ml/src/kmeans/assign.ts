@@ -42,16 +42,12 @@ function scratchLayout(count: number, dims: number) {
   return { labels: 0, bounds, distances, centers, sums, sizes, work, end: work + 2048 + (dims + 1) * (4 * count + 52) };
 }
 
-export function scratchBytes(centerCount: number, dims: number): number {
-  return scratchLayout(centerCount, dims).end;
-}
-
 /** Gives each row of `points` to its nearest centre. */
 export function assign(
   points: Float64Array,
   centers: Float64Array,
   dims: number,
-  { visit, memo }: { visit?: Visitor; memo?: Memo } = {},
+  { visit, memo }: { visit?: Visitor; memo?: Memo | undefined } = {},
 ): Assignment {
   const [rows, count] = [points.length / dims, centers.length / dims];
   const at = scratchLayout(count, dims);

@@ -1,6 +1,8 @@
-import { rowOf, stack } from '../matrix.js';
-import { assign } from './assign.js';
+import type { Design } from '../table/design.js';
 import type { Visitor } from './assign.js';
+import { visitNearest } from './clusters.js';
+import { joinPoints, pickPoints } from './points.js';
+import type { Points } from './points.js';
 
 /**
  * A weighted sample without replacement: each row gets an exponential key divided by its weight, and the lowest keys
@@ -8,9 +10,10 @@ import type { Visitor } from './assign.js';
  */
 export interface Draw {
   readonly limit: number;
+  readonly dims: number;
   /** Ascending. */
   readonly keys: Float64Array;
-  readonly points: Float64Array;
+  readonly points: Points;
 }
 
 interface Ticket {
@@ -18,17 +21,13 @@ interface Ticket {
   row: number;
 }
 
-/** Draws up to `limit` rows, weighted by squared distance from `centers`, or evenly if there are none. */
-export function draw(
-  points: Float64Array,
-  centers: Float64Array,
-  dims: number,
-  limit: number,
-  random: () => number,
-): Draw {
+/** Draws up to `limit` rows, by their weight times their squared distance from `centers`, if there are any. */
+export function draw(design: Design, centers: Points, limit: number, random: () => number): Draw {
+  const { rows, dims, weights } = design;
   let tickets: Ticket[] = [];
   let cutoff = Infinity;
-  const offer = (row: number, weight: number) => {
+  const offer = (row: number, distance: number) => {
+    const weight = weights ? weights[row]! * distance : distance;
     const uniform = random();
     // The exponential is never below its uniform, so most rows need no logarithm. A weight of 0 never passes.
     if (!(uniform < cutoff * weight)) return;
@@ -37,30 +36,33 @@ export function draw(
     tickets = lowest(tickets, limit);
     cutoff = tickets.at(-1)!.key;
   };
-  if (centers.length === 0) {
-    for (let row = 0; row < points.length / dims; row++) offer(row, 1);
+  if (centers.values.length === 0) {
+    for (let row = 0; row < rows; row++) offer(row, 1);
   } else {
     const visit: Visitor = (first, _labels, distances) => {
       for (let i = 0; i < distances.length; i++) offer(first + i, distances[i]!);
     };
-    assign(points, centers, dims, { visit });
+    visitNearest(design, centers, visit);
   }
-  return collect(tickets, limit, (row) => rowOf(points, row, dims));
+  const winners = lowest(tickets, limit);
+  const points = pickPoints(
+    design,
+    winners.map(({ row }) => row),
+  );
+  return { limit, dims, keys: keysOf(winners), points };
 }
 
 export function mergeDraws(left: Draw, right: Draw): Draw {
   const tickets = [...left.keys, ...right.keys].map((key, row) => ({ key, row }));
-  const pointOf = ({ points, keys }: Draw, row: number) => rowOf(points, row, points.length / keys.length);
-  const split = left.keys.length;
-  return collect(tickets, left.limit, (row) => (row < split ? pointOf(left, row) : pointOf(right, row - split)));
+  const winners = lowest(tickets, left.limit);
+  const points = joinPoints(left.points, right.points, left.dims, (rows) => winners.map(({ row }) => rows[row]!));
+  return { ...left, keys: keysOf(winners), points };
 }
 
 function lowest(tickets: Ticket[], limit: number): Ticket[] {
   return tickets.sort((a, b) => a.key - b.key || a.row - b.row).slice(0, limit);
 }
 
-function collect(tickets: Ticket[], limit: number, pointOf: (row: number) => Float64Array): Draw {
-  const winners = lowest(tickets, limit);
-  const points = winners.map(({ row }) => pointOf(row));
-  return { limit, keys: Float64Array.from(winners, ({ key }) => key), points: stack(points) };
+function keysOf(tickets: Ticket[]): Float64Array {
+  return Float64Array.from(tickets, ({ key }) => key);
 }

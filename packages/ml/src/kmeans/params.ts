@@ -1,7 +1,8 @@
+import type { Preparation } from '#predict';
 import { defineParams, number, value } from '../params.js';
 import type { Given, Resolved } from '../params.js';
 import { NOT_NEGATIVE, NUMBERS, TEXT, listOf, resultOf, wholeNumber } from '../schema.js';
-import { tableParams } from '../table/params.js';
+import { PREPARING, tableParams } from '../table/params.js';
 
 type Centers = readonly (readonly number[])[];
 
@@ -22,10 +23,13 @@ export const params = defineParams(
       default: 1e-4,
     }),
     ...tableParams({ label: 'a column to keep out of the features' }),
+    ...PREPARING,
     /** `k` rows for the first start to begin at, in place of k-means||. */
     centers: value<Centers>({ ...MODEL_FIELDS.centers, expected: 'rows of finite numbers' }),
     /** An earlier result for the first start to begin at. Its features are matched by name. */
-    init: value<{ features: readonly string[]; centers: Centers }>(resultOf('kmeans', MODEL_FIELDS)),
+    init: value<{ features: readonly string[]; centers: Centers; preparation?: Preparation }>(
+      resultOf('kmeans', MODEL_FIELDS),
+    ),
   },
   ({ init }) => ({ k: init?.centers?.length }),
 );

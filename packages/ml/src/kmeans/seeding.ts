@@ -13,11 +13,6 @@ export function drawSize(k: number): number {
   return 2 * k + 8;
 }
 
-/** Repeated rows can call for further draws, but only while there are fewer than k candidates. */
-export function maxCandidates(k: number): number {
-  return DRAWS * drawSize(k);
-}
-
 export function withoutRepeats(rows: Float64Array[]): Float64Array[] {
   return [...new Map(rows.map((row) => [row.join(), row])).values()];
 }

@@ -1,7 +1,8 @@
 import type { Logger } from '#api';
+import { preparedNames } from '#predict/preparation.js';
 import { dot } from '../matrix.js';
-import { listNames, namesOf } from '../table/features.js';
-import type { Shape } from '../table/features.js';
+import { listNames } from '../table/features.js';
+import type { Layout } from '../table/layout.js';
 import type { Basis, Dependence } from './basis.js';
 
 const MAX_NAMED = 20;
@@ -9,11 +10,11 @@ const MAX_NAMED = 20;
 const PART = 1e-7;
 
 /** Column 0 of the basis is the intercept's, and the features follow. */
-export function nameCollinear(dependences: readonly Dependence[], basis: Basis, shape: Shape, logger: Logger): void {
-  const names = ['', ...namesOf(shape)];
+export function nameCollinear(dependences: readonly Dependence[], basis: Basis, layout: Layout, logger: Logger): void {
+  const names = ['', ...layout.names()];
   const owners = [
     undefined,
-    ...shape.columns.flatMap(({ name, categories }) => categories?.map(() => name) ?? [undefined]),
+    ...layout.columns.flatMap((column) => preparedNames([column]).map(() => column.categories && column.name)),
   ];
   const lengths = basis.triangle.map((column) => Math.sqrt(dot(column, column)));
   for (const { column, shares } of dependences.slice(0, MAX_NAMED)) {

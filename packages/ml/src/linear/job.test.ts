@@ -139,7 +139,7 @@ test('measures held-out rows, starts from a saved model, and says when it is cut
 test.each([
   [{ rows: [[1], [2]], labels: [1, 'b'] }, /usable label in row 1/],
   [{ rows: [[1], [2]], labels: [1, 1e200] }, /labels are too large/],
-  [{ ...sparseOf({ rows: [[1]], labels: [1] }), featureCount: 5000 }, /at most 4096/],
+  [{ ...sparseOf({ rows: [[1]], labels: [1] }), featureCount: 13e6 }, /at most 12000000/],
 ])('refuses %j', async (part, message) => {
   await expect(train(linear, [part], {})).rejects.toThrow(message);
 });

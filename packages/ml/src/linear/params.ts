@@ -1,7 +1,7 @@
 import { defineParams, number, toggle, value } from '../params.js';
 import type { Given, Resolved } from '../params.js';
 import { NOT_NEGATIVE, resultOf, wholeNumber } from '../schema.js';
-import { tableParams } from '../table/params.js';
+import { PREPARING, tableParams } from '../table/params.js';
 import { MODEL_FIELDS } from './result.js';
 import type { LinearResult } from './result.js';
 
@@ -12,13 +12,16 @@ export const params = defineParams({
     default: 0,
   }),
   intercept: toggle({ help: 'fit through the origin', default: true }),
-  maxRounds: number(wholeNumber(1), { help: 'the most passes over the data', default: 20 }),
+  maxRounds: number(wholeNumber(1), {
+    help: 'the most passes over the data (default: 20, or 1000 above 4,096 features)',
+  }),
   tol: number(NOT_NEGATIVE, {
     as: 't',
     help: 'stop when a refinement changes the coefficients by less than this share',
     default: 1e-10,
   }),
   ...tableParams({ label: 'the column to predict (LIBSVM needs none)' }),
+  ...PREPARING,
   init: value<Omit<LinearResult, 'rows'>>(resultOf('linear', MODEL_FIELDS)),
 });
 

@@ -1,10 +1,13 @@
-import type { DenseTable } from '#data';
 import { DenseBlocks } from '../blocks/dense.js';
 import { BLOCK_ROWS } from '../blocks/kernel.js';
 import { stack } from '../matrix.js';
+import { totalWeight } from '../table/design.js';
+import type { DenseDesign, Design, SparseDesign } from '../table/design.js';
+import { addProduct, productError, sumError } from './exact.js';
 
+/** Weighted sums over the rows. */
 export interface Errors {
-  rows: number;
+  weight: number;
   sum: number;
   squares: number;
 }
@@ -12,46 +15,64 @@ export interface Errors {
 export interface Residuals {
   /** Each row's label less its prediction. */
   values: Float64Array;
-  /** The residuals' product with each column, and last their sum: a row of high parts, then one of low parts. */
+  /** The weighted residuals' product with each column, and last their sum: a row of high parts, then one of low parts. */
   products: Float64Array;
 }
 
 /** In twice the working precision, since the terms of a prediction may all but cancel. `weights` end in the intercept. */
-export function residualsOf(table: DenseTable, weights: Float64Array): Residuals {
-  const values = table.labels!.slice();
-  const blocks = new DenseBlocks(table, undefined, 2, stack([weights, new Float64Array(weights.length)]));
+export function residualsOf(design: Design, weights: Float64Array): Residuals {
+  return design.kind === 'dense' ? denseResiduals(design, weights) : sparseResiduals(design, weights);
+}
+
+function denseResiduals(design: DenseDesign, weights: Float64Array): Residuals {
+  const values = design.labels!.slice();
+  const blocks = new DenseBlocks(design, undefined, 2, stack([weights, new Float64Array(weights.length)]));
   const { scores } = blocks;
   blocks.forEach((first, count) => {
     for (let i = 0; i < BLOCK_ROWS; i++) scores[i] = i < count ? values[first + i]! : 0;
-    blocks.fitExactly();
+    blocks.subtractExactly();
     for (let i = 0; i < count; i++) values[first + i] = scores[i]!;
+    for (let i = 0; design.weights && i < count; i++) {
+      const weight = design.weights[first + i]!;
+      scores[BLOCK_ROWS + i] = weight * scores[BLOCK_ROWS + i]! + productError(weight, scores[i]!);
+      scores[i]! *= weight;
+    }
+    blocks.accumulateExactly();
   });
   return { values, products: blocks.sums() };
 }
 
-/** The residuals alone. A model that is only an intercept needs no pass over the features. */
-export function residualValues(table: DenseTable, weights: Float64Array): Float64Array {
-  if (weights.subarray(0, -1).some((weight) => weight !== 0)) return residualsOf(table, weights).values;
-  const intercept = weights.at(-1)!;
-  return table.labels!.map((label) => label - intercept);
+function sparseResiduals(design: SparseDesign, weights: Float64Array): Residuals {
+  const { rows, dims, offsets, indices, values: cells } = design;
+  const [values, products, rest] = [new Float64Array(rows), new Float64Array(2 * (dims + 1)), new Float64Array(2)];
+  for (let i = 0; i < rows; i++) {
+    const [start, end, weight] = [offsets[i]!, offsets[i + 1]!, design.weights?.[i] ?? 1];
+    rest[0] = design.labels![i]!;
+    rest[1] = 0;
+    addProduct(rest, 0, -weights[dims]!, 0, 1);
+    for (let e = start; e < end; e++) addProduct(rest, 0, -weights[indices[e]!]!, 0, cells[e]!);
+    const residual = (values[i] = rest[0] + rest[1]);
+    const [high, low] = [weight * residual, weight * sumError(rest[0], rest[1]) + productError(weight, residual)];
+    for (let e = start; e < end; e++) addProduct(products, indices[e]!, high, low, cells[e]!);
+    addProduct(products, dims, high, low, 1);
+  }
+  return { values, products };
 }
 
-export function errorsOf(residuals: Float64Array): Errors {
+/** The residuals alone. A model that is only an intercept needs no pass over the features. */
+export function residualValues(design: Design, weights: Float64Array): Float64Array {
+  if (weights.subarray(0, -1).some((weight) => weight !== 0)) return residualsOf(design, weights).values;
+  const intercept = weights.at(-1)!;
+  return design.labels!.map((label) => label - intercept);
+}
+
+export function errorsOf(design: Design, residuals: Float64Array): Errors {
+  const { weights } = design;
   let [sum, squares] = [0, 0];
   for (let i = 0; i < residuals.length; i++) {
-    sum += residuals[i]!;
-    squares += residuals[i]! * residuals[i]!;
+    const weighted = weights ? weights[i]! * residuals[i]! : residuals[i]!;
+    sum += weighted;
+    squares += weighted * residuals[i]!;
   }
-  return { rows: residuals.length, sum, squares };
-}
-
-/** Near the solution the partitions' products cancel, so what each addition rounds away is kept. */
-export function mergeProducts(left: Float64Array, right: Float64Array): Float64Array {
-  const width = left.length / 2;
-  for (let j = 0; j < width; j++) {
-    const [a, b] = [left[j]!, right[j]!];
-    const share = (left[j] = a + b) - a;
-    left[width + j]! += right[width + j]! + (a - (left[j]! - share) + (b - share));
-  }
-  return left;
+  return { weight: totalWeight(design), sum, squares };
 }

@@ -1,143 +1,118 @@
 import { InputError, done, next } from '#api';
-import type { Metrics, Step, UpdateContext, UpdateFunction } from '#api';
-import { addScaled, dot } from '../matrix.js';
-import { acceptCensus } from '../table/census.js';
-import { namesOf } from '../table/features.js';
-import type { Shape } from '../table/features.js';
-import { refuseOverflow } from '../table/moments.js';
+import type { Metrics, Step } from '#api';
+import { dot } from '../matrix.js';
+import { validationMetrics, verdictOf } from '../metrics/index.js';
+import { isFasterDense } from '../table/design.js';
+import type { LinearModel } from '../table/held-out.js';
+import { entriesPerRow, refuseOverflow } from '../table/moments.js';
 import { compareFeatures } from '../table/saved-weights.js';
-import { chooseBasis, solve, solveTransposed } from './basis.js';
-import type { Basis } from './basis.js';
-import { nameCollinear } from './collinear.js';
+import { TableUpdate } from '../table/update.js';
+import type { Fitted, TableRound } from '../table/update.js';
+import { probeOf, sizeOf, startSearch, stepSearch } from './gradients.js';
+import type { Search } from './gradients.js';
 import { startingWeights } from './mapper.js';
 import type { Answer, Request } from './mapper.js';
+import { factorProducts } from './normal.js';
 import type { Settings } from './params.js';
 import { addPenalty } from './qr.js';
+import { refine, solveFactor, startRefinement } from './refinement.js';
+import type { Refinement } from './refinement.js';
 import type { LinearResult } from './result.js';
 
 interface State {
-  shape: Shape;
-  rows: number;
-  origin: Float64Array;
-  /** For each column of the factor, the length of its error. */
-  noise: Float64Array;
-  basis?: Basis;
-  /** The size of the last refinement. */
-  lastChange: number;
+  refinement?: Refinement;
+  search?: Search;
 }
 
-type Round = UpdateContext<Request, State, Settings>;
-type Outcome = Step<Request, LinearResult, State>;
+type Round = TableRound<Request, State, Settings>;
+type Outcome = Step<Request, Fitted<LinearResult>, State>;
 
-/** A value is as exact as 15 printed digits, and the factor adds its own rounding to what centring leaves. */
-const VALUE_NOISE = 1e-14;
-const FACTOR_NOISE = 1e-13;
+/** Every partition sends a square matrix of this side. */
+const MAX_FACTOR_FEATURES = 4096;
+const [FACTOR_ROUNDS, SEARCH_ROUNDS] = [20, 1000];
+/** Below it, the slopes of a search are mostly rounding. */
+const LEAST_SEARCH_TOL = 1e-11;
 
-export class LinearUpdate implements UpdateFunction<Request, Answer, LinearResult, State, Settings> {
-  initialize(): Outcome {
-    return next({ phase: 'survey' });
+export class LinearUpdate extends TableUpdate<Request, Answer, LinearResult, State, Settings> {
+  protected begin(answer: Answer, round: TableRound<undefined, undefined, Settings>): Outcome {
+    const { params, logger } = round;
+    const [moments, layout] = [answer.moments!, round.layout()];
+    const { dims } = layout;
+    refuseOverflow(moments, () => layout.names());
+    if (params.init) compareFeatures(params.init, layout, logger);
+    const weights = startingWeights(params, layout);
+    const metrics = metricsOf(answer, weights, params);
+    if (params.intercept) weights[dims]! += answer.errors!.sum / moments.weight;
+
+    const origin = params.intercept ? moments.means : new Float64Array(dims);
+    if (dims > MAX_FACTOR_FEATURES) {
+      weights[dims]! += dot(origin, weights);
+      return proceed({ phase: 'gauge', weights, origin, probe: probeOf(moments) }, metrics, { ...round, state: {} });
+    }
+    const request: Request = isFasterDense(entriesPerRow(moments), dims)
+      ? { phase: 'factorize', weights, center: origin }
+      : { phase: 'multiply', weights };
+    return proceed(request, metrics, { ...round, state: { refinement: startRefinement(moments, origin, params) } });
   }
 
-  update(answer: Answer, round: Round): Outcome {
-    const { input } = round;
-    if (input.phase === 'survey') return begin(answer, round);
-    const metrics = metricsOf(answer, input.weights, round.params);
-    if (input.phase === 'refine') return refine(answer.products!, input.weights, metrics, round);
-    solveFactor(answer.factor!, input.weights, round);
-    return proceed({ phase: 'refine', weights: input.weights }, metrics, round);
+  protected advance(answer: Answer, round: Round): Outcome {
+    const { input, state, params } = round;
+    const { weights } = input;
+    const metrics = metricsOf(answer, weights, params);
+    switch (input.phase) {
+      case 'factorize':
+      case 'multiply': {
+        const factor = answer.factor
+          ? addPenalty(answer.factor, weights, params.l2)
+          : factorProducts(answer.exact!, state.refinement!.origin, weights, params.l2);
+        solveFactor(state.refinement!, factor, weights, round);
+        return proceed({ phase: 'refine', weights }, metrics, round);
+      }
+      case 'refine':
+        return refine(state.refinement!, answer.exact!, weights, params)
+          ? finish(input, metrics)
+          : proceed(input, metrics, round);
+      case 'gauge': {
+        const measured = { curvature: answer.curvature!, product: answer.product! };
+        const { search, direction } = startSearch(measured, input.probe, weights, answer.errors!.weight, params);
+        state.search = search;
+        if (isFound(metrics, round)) return finish(input, metrics);
+        return proceed({ phase: 'search', weights, origin: input.origin, direction }, metrics, round);
+      }
+      case 'search': {
+        if (isFound(metrics, round)) return finish(input, metrics);
+        const direction = stepSearch(state.search!, weights, input.direction, answer.product!, params);
+        return proceed({ ...input, direction }, metrics, round);
+      }
+    }
+  }
+
+  protected override modelOf({ coefficients, intercept }: Fitted<LinearResult>): LinearModel {
+    return { weights: Float64Array.from([...coefficients, intercept]) };
   }
 }
 
-function metricsOf({ errors, heldOut }: Answer, weights: Float64Array, { l2 }: Settings): Metrics {
+function metricsOf({ errors, measure }: Answer, weights: Float64Array, { l2 }: Settings): Metrics {
   const loss = errors!.squares + (l2 && l2 * dot(weights.subarray(0, -1), weights));
   if (!Number.isFinite(loss)) throw new InputError('the labels are too large: their squares overflow; scale them down');
-  if (!heldOut) return { loss };
-  const validationLoss = heldOut.squares / heldOut.rows;
-  return { loss, validationLoss, validationRmse: Math.sqrt(validationLoss) };
+  return { loss, ...(measure && validationMetrics(verdictOf(measure))) };
 }
 
-function begin(answer: Answer, round: Round): Outcome {
-  const { params, logger } = round;
-  const { shape, rows } = acceptCensus(answer.census, logger);
-  const { means, scatter } = answer.moments!;
-  refuseOverflow(answer.moments!, shape);
-  if (params.init) compareFeatures(params.init.features, shape, logger);
-  const weights = startingWeights(params, shape);
-  const metrics = metricsOf(answer, weights, params);
-  if (params.intercept) weights[shape.featureCount]! += answer.errors!.sum / rows;
-
-  const origin = params.intercept ? means : new Float64Array(means.length);
-  const noise = new Float64Array(means.length + 1);
-  means.forEach((mean, j) => {
-    const length = Math.sqrt(scatter[j]! + rows * mean * mean);
-    noise[j + 1] = VALUE_NOISE * length + FACTOR_NOISE * (params.intercept ? Math.sqrt(scatter[j]!) : length);
-  });
-  const state = { shape, rows, origin, noise, lastChange: Infinity };
-  return proceed({ phase: 'factorize', weights, origin }, metrics, { ...round, state });
+/** Whether the search has converged at the weights that this round measured. */
+function isFound({ loss }: Metrics, { state: { search }, input, params }: Round): boolean {
+  const tol = Math.max(params.tol, LEAST_SEARCH_TOL);
+  return search!.promise <= tol * tol * (loss! + sizeOf(search!, input.weights));
 }
 
-/** Moves `weights` to the least-squares solution. */
-function solveFactor(factor: Float64Array, weights: Float64Array, { state, params, logger }: Round): void {
-  const penalized = addPenalty(factor, weights, params.l2);
-  const { basis, dependences, target } = chooseBasis(penalized, params.intercept ? 0 : 1, state.noise);
-  state.basis = basis;
-  nameCollinear(dependences, basis, state.shape, logger);
-  const step = solve(basis, target);
-  // A saved model may have put weight on a column that is left out. The basis takes it over.
-  for (const { column, shares } of dependences) {
-    addScaled(step, weights[column - 1]!, shares);
-    weights[weights.length - 1]! += weights[column - 1]! * state.origin[column - 1]!;
-    weights[column - 1] = 0;
-  }
-  move(weights, step, state);
+function proceed(request: Request, metrics: Metrics, { round, state, params, logger }: Omit<Round, 'input'>): Outcome {
+  const limit = params.maxRounds ?? (state.refinement ? FACTOR_ROUNDS : SEARCH_ROUNDS);
+  if (round < limit) return next(request, { state, metrics });
+  logger.warn(`linear stopped at --max-rounds ${limit} before it converged; raise the limit`);
+  return finish(request, metrics);
 }
 
-/** Solves for the error that rounding left, from residuals that are more exact than the factor. */
-function refine(products: Float64Array, weights: Float64Array, metrics: Metrics, round: Round): Outcome {
-  const { state, params } = round;
-  const { origin } = state;
-  const basis = state.basis!;
-  const product = (j: number) => products[j]! + products[weights.length + j]!;
-  const total = product(origin.length);
-  const slopes = Float64Array.from(basis.columns, (column) =>
-    column === 0 ? total : product(column - 1) - origin[column - 1]! * total - params.l2 * weights[column - 1]!,
-  );
-  const step = solve(basis, solveTransposed(basis, slopes));
-
-  let [change, size] = [0, 0];
-  basis.columns.forEach((column, i) => {
-    if (column === 0) return;
-    const length = Math.sqrt(dot(basis.triangle[i]!, basis.triangle[i]!));
-    change = Math.max(change, Math.abs(step[i]!) * length);
-    size = Math.max(size, Math.abs(weights[column - 1]!) * length);
-  });
-  // A change that no longer shrinks is rounding.
-  const stuck = change > state.lastChange / 2;
-  if (!stuck) move(weights, step, state);
-  state.lastChange = change;
-  if (stuck || change <= params.tol * size) return finish(weights, metrics, state);
-  return proceed({ phase: 'refine', weights }, metrics, round);
-}
-
-/** `step` is in the basis, whose columns are centred. */
-function move(weights: Float64Array, step: Float64Array, { basis, origin }: State): void {
-  let shift = 0;
-  basis!.columns.forEach((column, i) => {
-    if (column > 0) weights[column - 1]! += step[i]!;
-    shift += column > 0 ? -origin[column - 1]! * step[i]! : step[i]!;
-  });
-  weights[origin.length]! += shift;
-}
-
-function proceed(request: Request & { weights: Float64Array }, metrics: Metrics, round: Round): Outcome {
-  const { state, params, logger } = round;
-  if (round.round < params.maxRounds) return next(request, { state, metrics });
-  logger.warn(`linear stopped at --max-rounds ${params.maxRounds} before it converged; raise the limit`);
-  return finish(request.weights, metrics, state);
-}
-
-function finish(weights: Float64Array, metrics: Metrics, { rows, shape }: State): Outcome {
+function finish({ weights, origin }: Request, metrics: Metrics): Outcome {
   const coefficients = Array.from(weights);
-  const intercept = coefficients.pop()!;
-  return done({ rows, features: namesOf(shape), coefficients, intercept }, { metrics });
+  const intercept = coefficients.pop()! - (origin ? dot(origin, weights) : 0);
+  return done({ coefficients, intercept }, { metrics });
 }

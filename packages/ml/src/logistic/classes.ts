@@ -1,25 +1,11 @@
 import { InputError } from '#api';
 import type { Logger } from '#api';
-import type { Table } from '#data';
 import { listNames } from '../table/features.js';
 import type { Label } from '../table/features.js';
+import type { ClassCounts } from '../table/profile.js';
 
 const MAX_CLASSES = 1000;
 const FEW_ROWS = 20;
-
-export type ClassCounts = Map<Label, number>;
-
-export function countClasses({ schema, labels = new Float64Array(0) }: Table): ClassCounts {
-  const classes: readonly Label[] = schema.label?.classes ?? [];
-  const counts = new Float64Array(classes.length);
-  for (let i = 0; i < labels.length; i++) counts[labels[i]!]!++;
-  return new Map(classes.map((label, c) => [label, counts[c]!] as const).filter(([, count]) => count > 0));
-}
-
-export function mergeCounts(left: ClassCounts, right: ClassCounts): ClassCounts {
-  for (const [label, count] of right) left.set(label, (left.get(label) ?? 0) + count);
-  return left;
-}
 
 export function sortClasses(counts: ClassCounts, rows: number, logger: Logger): Label[] {
   const classes = [...counts.keys()].sort((a, b) => (a < b ? -1 : 1));

@@ -1,5 +1,6 @@
 import { addScaled, dot } from '../matrix.js';
-import type { Preconditioner } from './preconditioner.js';
+import { solveGuess } from './guess.js';
+import type { Guess } from './guess.js';
 import { memoryLength } from './size.js';
 
 /** A step, and how the gradient changed along it. */
@@ -12,28 +13,28 @@ export interface Pair {
 const SUFFICIENT = 1e-4;
 /** The share of the loss that rounding may account for. */
 const NOISE = 1e-12;
-const MAX_DRIFT = 0.1;
 
-export function remember(pairs: Pair[], step: Float64Array, change: Float64Array, guess: Preconditioner): Pair[] {
+export function remember(pairs: Pair[], step: Float64Array, change: Float64Array): Pair[] {
   const curvature = dot(step, change);
   if (!(curvature > 0)) return [];
-  // While the curvature still changes from one point to the next, a fresh Hessian knows more than the past steps do.
-  if (guess.curvatureAlong && Math.abs(guess.curvatureAlong(step) / curvature - 1) > MAX_DRIFT) return [];
   return [...pairs, { step, change, curvature }].slice(-memoryLength(step.length));
 }
 
-/** The two-loop recursion: the step to the minimum of the quadratic that fits the remembered pairs. */
-export function descend(gradient: Float64Array, pairs: readonly Pair[], guess: Preconditioner): Float64Array {
+/**
+ * The two-loop recursion: the step to the minimum of the quadratic that fits the remembered pairs. A guess that is not
+ * fresh is right only up to a factor.
+ */
+export function descend(gradient: Float64Array, pairs: readonly Pair[], guess: Guess, isFresh: boolean): Float64Array {
   const direction = addScaled(new Float64Array(gradient.length), -1, gradient);
   const shares = pairs.toReversed().map(({ step, change, curvature }) => {
     const share = dot(step, direction) / curvature;
     addScaled(direction, -share, change);
     return share;
   });
-  guess.solve(direction);
+  solveGuess(guess, direction);
   const last = pairs.at(-1);
-  if (last && !guess.curvatureAlong) {
-    const scale = last.curvature / dot(last.change, guess.solve(last.change.slice()));
+  if (last && !isFresh) {
+    const scale = last.curvature / dot(last.change, solveGuess(guess, last.change.slice()));
     for (let j = 0; j < direction.length; j++) direction[j]! *= scale;
   }
   for (const { step, change, curvature } of pairs) {

@@ -1,7 +1,7 @@
-import { defineParams, number, value } from '../params.js';
+import { choice, defineParams, number, value } from '../params.js';
 import type { Given, Resolved } from '../params.js';
 import { NOT_NEGATIVE, resultOf, wholeNumber } from '../schema.js';
-import { tableParams } from '../table/params.js';
+import { PREPARING, tableParams } from '../table/params.js';
 import { MODEL_FIELDS } from './result.js';
 import type { LogisticResult } from './result.js';
 
@@ -17,7 +17,9 @@ export const params = defineParams({
     help: 'stop when the next step promises less than T² of the loss',
     default: 1e-6,
   }),
+  classWeight: choice(['balanced'], { as: 'balanced', help: 'weigh the rows so that each class weighs the same' }),
   ...tableParams({ label: 'the column of classes (LIBSVM needs none)' }),
+  ...PREPARING,
   init: value<Omit<LogisticResult, 'rows'>>(resultOf('logistic', MODEL_FIELDS)),
 });
 

@@ -1,15 +1,6 @@
 import { NUMBERS, TEXT, listOf } from '../schema.js';
 
-export interface LogisticResult {
-  rows: number;
-  features: string[];
-  /** Sorted: numbers if every class is one, otherwise text. */
-  classes: (number | string)[];
-  /** For two classes one row, which scores the second. Otherwise a row for each class. */
-  coefficients: number[][];
-  /** One for each row of `coefficients`. */
-  intercept: number[];
-}
+export type { LogisticResult } from '#predict';
 
 export const MODEL_FIELDS = {
   features: listOf(TEXT),
@@ -20,8 +11,3 @@ export const MODEL_FIELDS = {
   coefficients: listOf(NUMBERS),
   intercept: NUMBERS,
 };
-
-/** How many rows of coefficients a model has. */
-export function outputCount(classCount: number): number {
-  return classCount === 2 ? 1 : classCount;
-}

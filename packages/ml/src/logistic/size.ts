@@ -4,10 +4,9 @@ import { InputError } from '#api';
 const MAX_WEIGHTS = 12_000_000;
 const REMEMBERED_WEIGHTS = 6_000_000;
 
-/** Beyond this many weights, a Hessian costs more than the rounds that it saves. */
-const MAX_HESSIAN_WEIGHTS = 768;
-const SAMPLE_PRODUCTS = 32_000_000;
-const SAMPLE_ROWS_PER_WEIGHT = 16;
+/** Up to this many weights, a Hessian in every round costs less than the rounds that it saves. */
+const MAX_NEWTON_WEIGHTS = 768;
+const MAX_WHOLE_WEIGHTS = 2048;
 
 export function refuseLarge(features: number, outputs: number): void {
   if (features * outputs <= MAX_WEIGHTS) return;
@@ -22,8 +21,10 @@ export function memoryLength(weights: number): number {
   return Math.max(3, Math.min(30, Math.floor(REMEMBERED_WEIGHTS / weights)));
 }
 
-/** How many rows the Hessian is estimated from; 0 if the model is too large to have one. */
-export function sampleSize(weights: number): number {
-  if (weights > MAX_HESSIAN_WEIGHTS) return 0;
-  return Math.max(SAMPLE_ROWS_PER_WEIGHT * weights, Math.min(20_000, SAMPLE_PRODUCTS / (weights * weights)));
+export function hasHessianEachRound(weights: number): boolean {
+  return weights <= MAX_NEWTON_WEIGHTS;
+}
+
+export function hasWholeHessian(weights: number): boolean {
+  return weights <= MAX_WHOLE_WEIGHTS;
 }

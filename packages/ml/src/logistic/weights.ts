@@ -1,12 +1,13 @@
 // Weights have a row for each output: the coefficients, then the score at the columns' means.
 import { InputError } from '#api';
+import { outputCount } from '#predict/probabilities.js';
 import { addScaled, dot, rowsOf } from '../matrix.js';
 import { listNames, positionsIn } from '../table/features.js';
-import type { Label, Shape } from '../table/features.js';
+import type { Label } from '../table/features.js';
+import type { Layout } from '../table/layout.js';
+import type { ClassCounts } from '../table/profile.js';
 import { savedWeights } from '../table/saved-weights.js';
-import type { ClassCounts } from './classes.js';
 import type { Settings } from './params.js';
-import { outputCount } from './result.js';
 
 /** Adding one row to every class changes no probability. The rows that sum to zero have the least penalty. */
 export function balance(weights: Float64Array, width: number): Float64Array {
@@ -29,7 +30,7 @@ export function priorWeights(classes: readonly Label[], counts: ClassCounts, wid
 export function initialWeights(
   init: NonNullable<Settings['init']>,
   classes: readonly Label[],
-  shape: Shape,
+  layout: Layout,
   origin: Float64Array,
 ): Float64Array {
   const width = origin.length + 1;
@@ -40,7 +41,7 @@ export function initialWeights(
     );
   }
   const zeros = () => new Float64Array(width);
-  const saved = rowsOf(savedWeights(init.features, init.coefficients, init.intercept, shape), width);
+  const saved = rowsOf(savedWeights(init, init.coefficients, init.intercept, layout), width);
   const byClass = saved.length === 1 ? [zeros(), saved[0]!] : saved;
   const rows = positions.map((position) => byClass[position] ?? zeros());
   const outputs = rows.length === 2 ? [addScaled(rows[1]!, -1, rows[0]!)] : rows;

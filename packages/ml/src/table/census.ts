@@ -1,62 +1,87 @@
 import { InputError } from '#api';
 import type { Logger } from '#api';
-import type { Table } from '#data';
-import { listNames, namesOf } from './features.js';
+import { explainDropped } from '#data';
+import { countOf } from './encode.js';
+import type { Selection } from './encode.js';
+import { listNames, shapeOf } from './features.js';
 import type { Shape } from './features.js';
-import type { Tables } from './partition.js';
+import { valueNames } from './layout.js';
+import type { Selections } from './partition.js';
 
 interface Count {
   rows: number;
+  /** Whether any row has a weight above 0. */
+  weighs: boolean;
   dropped: number;
+  droppedBy: [string, number][];
 }
 
 /** What the update function must learn about the data, which it never sees. */
 export interface Census {
-  shape: Shape;
+  /** A `Shape` as JSON, which is cheap to compare and to copy, even with a million categories. */
+  shape: string | undefined;
   training: Count;
   validation: Count | undefined;
 }
 
-function shapeOf({ schema: { columns, featureCount, indexBase } }: Table): Shape {
-  return { columns, featureCount, indexBase };
-}
-
-function assertAlike(left: Shape, right: Shape): void {
-  if (JSON.stringify(left) === JSON.stringify(right)) return;
+function sameShape(left: string | undefined, right: string | undefined): string | undefined {
+  if (left === undefined || right === undefined || left === right) return left ?? right;
+  const [ours, theirs] = [left, right].map((shape) => listNames(valueNames(JSON.parse(shape) as Shape)));
   throw new InputError(
-    `the partitions have different columns: ${listNames(namesOf(left))}, and ${listNames(namesOf(right))}; ` +
+    `the partitions have different columns: ${ours}, and ${theirs}; ` +
       'give all the same in the same order, or choose the fields of objects with `columns`',
   );
 }
 
-/** An empty array of rows has no columns, and no say. */
-export function censusOf({ training, validation }: Tables): Census | undefined {
-  const [first, second] = [training, validation].filter(
-    (table) => table && (table.rows > 0 || table.schema.featureCount > 0),
+/** Where all partitions were read by one schema, one need tell of it. An empty array of rows has no columns, and no say. */
+export function censusOf({ training, validation }: Selections, withShape: boolean): Census {
+  const [first, second] = [training.table, validation?.table].map((table) =>
+    withShape && table && (table.rows > 0 || table.schema.featureCount > 0)
+      ? JSON.stringify(shapeOf(table.schema))
+      : undefined,
   );
-  if (!first) return undefined;
-  if (second) assertAlike(shapeOf(first), shapeOf(second));
-  const count = ({ rows, dropped }: Table) => ({ rows, dropped });
-  return { shape: shapeOf(first), training: count(training), validation: validation && count(validation) };
+  return { shape: sameShape(first, second), training: count(training), validation: validation && count(validation) };
+}
+
+function count(selection: Selection): Count {
+  const { weights, dropped, droppedBy } = selection.table;
+  const rows = countOf(selection);
+  const weighs = weights
+    ? (selection.rows?.some((i) => weights[i]! > 0) ?? weights.some((weight) => weight > 0))
+    : rows > 0;
+  return { rows, weighs, dropped, droppedBy: [...droppedBy] };
+}
+
+function mergeCounts(left: Count | undefined, right: Count | undefined): Count | undefined {
+  if (!left || !right) return left ?? right;
+  const [rows, dropped] = [left.rows + right.rows, left.dropped + right.dropped];
+  return { rows, weighs: left.weighs || right.weighs, dropped, droppedBy: left.droppedBy.concat(right.droppedBy) };
 }
 
 export function mergeCensus(left: Census, right: Census): Census {
-  assertAlike(left.shape, right.shape);
-  const add = (a?: Count, b?: Count) => (a && b ? { rows: a.rows + b.rows, dropped: a.dropped + b.dropped } : (a ?? b));
-  return { ...left, training: add(left.training, right.training)!, validation: add(left.validation, right.validation) };
+  return {
+    shape: sameShape(left.shape, right.shape),
+    training: mergeCounts(left.training, right.training)!,
+    validation: mergeCounts(left.validation, right.validation),
+  };
 }
 
-export function acceptCensus(census: Census | undefined, logger: Logger): { shape: Shape; rows: number } {
-  if (!census) throw new InputError('the data has no rows');
-  acceptCount(census.training, 'rows', logger);
-  if (census.validation) acceptCount(census.validation, 'held-out rows', logger);
-  if (census.shape.featureCount === 0) throw new InputError('the data has no features; it needs a column of numbers');
-  return { shape: census.shape, rows: census.training.rows };
+export function acceptCensus({ shape, training, validation }: Census, logger: Logger) {
+  acceptCount(training, 'rows', logger);
+  if (validation) acceptCount(validation, 'held-out rows', logger);
+  if ((JSON.parse(shape!) as Shape).featureCount === 0)
+    throw new InputError('the data has no features; it needs a column of numbers');
+  return { shape: shape!, rows: training.rows, hasHeldOut: validation !== undefined };
 }
 
-function acceptCount({ rows, dropped }: Count, noun: string, logger: Logger): void {
+function acceptCount({ rows, weighs, dropped, droppedBy }: Count, noun: string, logger: Logger): void {
   if (rows + dropped === 0) throw new InputError(`the data has no ${noun}`);
+  const columns = droppedBy.length > 0 ? ` (${explainDropped(droppedBy)})` : '';
   if (rows === 0)
-    throw new InputError(`each of the ${dropped} ${noun} lacks a value in a used column; choose other --columns`);
-  if (dropped > 0) logger.warn(`dropped ${dropped} of ${rows + dropped} ${noun} that lack a value in a used column`);
+    throw new InputError(
+      `each of the ${dropped} ${noun} lacks a value in a used column${columns}; choose other --columns, or pass --impute`,
+    );
+  if (!weighs) throw new InputError(`each of the ${rows} ${noun} has the weight 0; check --weight`);
+  if (dropped > 0)
+    logger.warn(`dropped ${dropped} of ${rows + dropped} ${noun} that lack a value in a used column${columns}`);
 }

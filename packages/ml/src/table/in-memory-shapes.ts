@@ -1,4 +1,5 @@
 import type { InputError } from '#api';
+import { isList } from '#cells';
 import type { TableParams } from './params.js';
 
 /** In-memory data of any shape, flattened. A cell that is no number is NaN. */
@@ -18,11 +19,12 @@ const SHAPES =
   'must be an array of rows, { rows, labels }, { features, values } with the names and a Float64Array of whole rows, ' +
   'or { featureCount, offsets, indices, values } for sparse rows';
 
-const isList = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || ArrayBuffer.isView(value);
+export function fieldsOf(data: unknown): Fields {
+  return Array.isArray(data) ? { rows: data } : (Object(data) as Fields);
+}
 
 export function readShape(data: unknown, params: TableParams, refuse: Refuse): Flat {
-  if (typeof data !== 'object' || data === null) throw refuse(SHAPES);
-  const fields: Fields = Array.isArray(data) ? { rows: data } : (data as Fields);
+  const fields = fieldsOf(data);
   const { rows, features, values } = fields;
   const labels = isList(fields.labels) ? fields.labels : undefined;
   if (Array.isArray(rows)) return fromRows(rows, labels, params, refuse);

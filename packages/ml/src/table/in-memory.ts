@@ -1,86 +1,98 @@
+// One value of the run option `data`, as a table. Rows that are all numbers are taken as they are, and each partition has
+// its own classes. With an option that types or chooses cells, all partitions are surveyed for one schema first.
 import { InputError } from '#api';
-import type { Table, TableOptions, TableSchema } from '#data';
-import { listNames } from './features.js';
-import type { Label } from './features.js';
-import { readShape } from './in-memory-shapes.js';
-import type { TableParams } from './params.js';
+import type { Logger } from '#api';
+import { isList } from '#cells';
+import { mergeSurveys, schemaOfSurvey, surveyRows, tableOfRows } from '#data';
+import type { RowOptions, RowSurvey, Table, TableOptions, TableSchema } from '#data';
+import { allocateForRun } from '../arena.js';
+import { rowsOf } from '../matrix.js';
+import { numbersTable } from './in-memory-numbers.js';
+import { fieldsOf, readShape } from './in-memory-shapes.js';
+import type { DesignParams } from './params.js';
 
-/** One value of the run option `data`, which messages call `path`, as a table. Its classes are its own. */
-export function fromMemory(data: unknown, path: string, params: TableParams, kind: TableOptions['labels']): Table {
-  const refuse = (problem: string) => new InputError(`${path} ${problem}`);
-  const { features, featureCount, rows, values, sparse, labels } = readShape(data, params, refuse);
-  if (kind && rows > 0 && labels?.length !== rows) {
-    throw refuse(`needs a label for each of its ${rows} rows: give { rows, labels }, or name a column with \`label\``);
-  }
-
-  const startOf = (row: number) => sparse?.offsets[row] ?? row * featureCount;
-  const isLabel = (label: unknown) =>
-    Number.isFinite(label) ||
-    (kind === 'classes' && (typeof label === 'boolean' || (typeof label === 'string' && label)));
-  const [kept, dropped]: [number[], number[]] = [[], []];
-  for (let row = 0; row < rows; row++) {
-    const [start, end] = [startOf(row), startOf(row + 1)];
-    let at = start;
-    while (at < end && Number.isFinite(values[at])) at++;
-    const whole = at === end && (!kind || isLabel(labels![row]));
-    if (!whole && !params.dropMissing) {
-      const column = listNames([sparse ? sparse.indices[at]! : features[at - start]!]);
-      const lack = at < end ? `a finite number in row ${row}, column ${column}` : `a usable label in row ${row}`;
-      const other = at < end && !sparse ? 'choose other `columns`, ' : '';
-      throw refuse(`lacks ${lack}; correct it, ${other}or set dropMissing`);
-    }
-    (whole ? kept : dropped).push(row);
-  }
-
-  const { label, ...encoded } = kind
-    ? encodeLabels(
-        kept.map((row) => labels![row]),
-        kind,
-      )
-    : { label: undefined };
-  const columns = features.map((name) => ({ name }));
-  const schema: TableSchema = { format: 'jsonl', columns, featureCount, label, indexBase: sparse && 0 };
-  const shared = {
-    schema,
-    firstRow: 0,
-    rows: kept.length,
-    droppedBy: new Map<string, number>(),
-    dropped: dropped.length,
-    droppedAt: Uint32Array.from(dropped),
-    ...encoded,
-  };
-  const withoutDropped = <Cells extends Float64Array | Uint32Array>(cells: Cells): Cells => {
-    if (dropped.length === 0) return cells;
-    const copy = cells.slice();
-    let length = 0;
-    for (const row of kept) {
-      copy.copyWithin(length, startOf(row), startOf(row + 1));
-      length += startOf(row + 1) - startOf(row);
-    }
-    return copy.subarray(0, length) as Cells;
-  };
-  if (!sparse) return { ...shared, kind: 'dense', values: withoutDropped(values) };
-  const offsets = new Uint32Array(kept.length + 1);
-  kept.forEach((row, i) => (offsets[i + 1] = offsets[i]! + startOf(row + 1) - startOf(row)));
-  return {
-    ...shared,
-    kind: 'sparse',
-    offsets,
-    indices: withoutDropped(sparse.indices),
-    values: withoutDropped(values),
-  };
+/** A value, and what messages call it. */
+export interface InMemory {
+  readonly data: unknown;
+  readonly path: string;
 }
 
-function encodeLabels(
-  given: unknown[],
-  kind: TableOptions['labels'],
-): Pick<TableSchema, 'label'> & Pick<Table, 'labels'> {
-  if (kind === 'numbers') return { labels: Float64Array.from(given as number[]) };
-  const positions = new Map<Label, number>();
-  const labels = Float64Array.from(given, (value) => {
-    const label = typeof value === 'number' ? value : String(value);
-    if (!positions.has(label)) positions.set(label, positions.size);
-    return positions.get(label)!;
-  });
-  return { labels, label: { name: 'label', classes: [...positions.keys()] as string[] } };
+export interface ColumnSurvey {
+  readonly survey: RowSurvey;
+  readonly options: RowOptions;
+}
+
+type MemoryParams = DesignParams & Pick<TableOptions, 'infer'>;
+type LabelKind = TableOptions['labels'];
+
+const CELL_OPTIONS = ['oneHot', 'text', 'dates', 'exclude', 'weight', 'naValues'] as const;
+
+/** Sparse rows have no cells: what they lack is 0. */
+export function needsSurvey({ data, path }: InMemory, params: MemoryParams): boolean {
+  const option = CELL_OPTIONS.find((name) => params[name] !== undefined);
+  if (!fieldsOf(data).offsets) return Boolean(option ?? params.impute ?? params.infer);
+  if (option) throw new InputError(`${path} holds sparse rows, which have no columns; leave \`${option}\` out`);
+  return false;
+}
+
+/** The rows, with the fields `labels` and `weights` as further columns, and the options to read them by. */
+function cellsOf(
+  { data, path }: InMemory,
+  params: MemoryParams,
+  kind: LabelKind,
+): { rows: object[]; options: RowOptions } {
+  const refuse = (problem: string) => new InputError(`${path} ${problem}`);
+  const fields = fieldsOf(data);
+  const { label, oneHot, text, dates, exclude, weight, naValues, dropMissing, impute, infer } = params;
+  const options: RowOptions = { name: path, label, oneHot, text, dates, exclude, weight, naValues, dropMissing, infer };
+  Object.assign(options, { labels: kind ?? (label && 'classes'), gaps: impute, codes: true, columns: params.columns });
+  let rows = fields.rows as object[];
+  if (!Array.isArray(rows)) {
+    const { features, values } = readShape(data, params, refuse);
+    [rows, options.columns] = [rowsOf(values, features.length), features];
+  }
+  for (const [field, option] of [
+    ['labels', 'label'],
+    ['weights', 'weight'],
+  ] as const) {
+    const [cells, name, first] = [fields[field] as ArrayLike<unknown> | undefined, `(${field})`, rows[0]];
+    if (cells === undefined || !first || (option === 'label' && !kind)) continue;
+    if (cells?.length !== rows.length) throw refuse(`needs ${rows.length} ${field}, one for each row`);
+    if (options[option] !== undefined)
+      throw refuse(`has ${field}, and \`${option}\` names a column too; leave one out`);
+    if (isList(first)) options.columns = [...(options.columns ?? Array.from(first, (_, j) => `column${j + 1}`)), name];
+    rows = rows.map((row, i) => (isList(row) ? [...row, cells[i]] : { ...row, [name]: cells[i] }));
+    options[option] = name;
+  }
+  return { rows, options };
+}
+
+export function surveyMemory(value: InMemory, params: MemoryParams, kind: LabelKind): ColumnSurvey {
+  const { rows, options } = cellsOf(value, params, kind);
+  return { survey: surveyRows(rows, options), options };
+}
+
+export function mergeColumnSurveys(left: ColumnSurvey, right: ColumnSurvey): ColumnSurvey {
+  return { survey: mergeSurveys(left.survey, right.survey), options: (left.survey.count > 0 ? left : right).options };
+}
+
+export function agreeOnSchema({ survey, options }: ColumnSurvey, logger: Logger): TableSchema {
+  return schemaOfSurvey(survey, { ...options, name: 'the data' }, logger);
+}
+
+/** How many rows it has. Those that a survey has yet to drop count too. */
+export function countMemory(value: InMemory, params: MemoryParams, kind: LabelKind): number {
+  return needsSurvey(value, params) ? cellsOf(value, params, kind).rows.length : fromMemory(value, params, kind).rows;
+}
+
+export function fromMemory(value: InMemory, params: MemoryParams, kind: LabelKind, schema?: TableSchema): Table {
+  if (!schema) return numbersTable(value.data, value.path, params, kind);
+  const { rows, options } = cellsOf(value, params, kind);
+  const { name, label, labels, dropMissing } = options;
+  const named =
+    rows.length > 0 && isList(rows[0])
+      ? { columns: options.columns ?? Array.from(rows[0], (_, j) => `column${j + 1}`) }
+      : {};
+  const reading = { name, label: label ?? schema.label?.name, labels, dropMissing, schema, ...named };
+  return tableOfRows(rows, reading, undefined, allocateForRun);
 }

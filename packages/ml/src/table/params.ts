@@ -24,3 +24,12 @@ export function tableParams(help: { label: string }) {
 }
 
 export type TableParams = ValuesOf<ReturnType<typeof tableParams>>;
+
+/** For the algorithms that need a finite number for every feature. */
+export const PREPARING = {
+  impute: toggle({ group, help: 'fill a gap with the training mean, and mark it in a feature COLUMN:missing' }),
+  standardize: toggle({ group, help: 'scale numbers to a mean of 0 and a variance of 1' }),
+};
+
+/** What decides how a table becomes a design. */
+export type DesignParams = TableParams & ValuesOf<typeof PREPARING> & { classWeight?: 'balanced' };

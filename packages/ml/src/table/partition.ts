@@ -1,61 +1,94 @@
 import { InputError } from '#api';
-import type { Context, MapContext, PlanContext } from '#api';
-import { loadTable, planTable } from '#data';
-import type { Table, TableOptions, TablePart, TableSchema } from '#data';
-import { allocate } from '../arena.js';
-import { fromMemory } from './in-memory.js';
-import type { TableParams } from './params.js';
+import type { MapContext } from '#api';
+import { rowPositions } from '#data';
+import type { Table, TableOptions, TableSchema } from '#data';
+import type { Splitter } from '../hold-out/split.js';
+import type { Selection } from './encode.js';
+import { countMemory, fromMemory, needsSurvey, surveyMemory } from './in-memory.js';
+import type { ColumnSurvey, InMemory } from './in-memory.js';
+import { fieldsOf } from './in-memory-shapes.js';
+import type { Tables } from './loader.js';
+import type { DesignParams } from './params.js';
 
-export type LabelKind = TableOptions['labels'];
+type LabelKind = TableOptions['labels'];
+type Context = MapContext<unknown, DesignParams>;
 
-export interface Parts {
-  /** `imru train` stores the first partition's with the model. */
-  readonly schema: TableSchema;
-  readonly training: TablePart;
-  readonly validation: TablePart | undefined;
+export interface Selections {
+  readonly training: Selection;
+  readonly validation: Selection | undefined;
 }
 
-export interface Tables {
-  readonly training: Table;
-  readonly validation: Table | undefined;
+/** A partition's data, of which the rows marked 1 are held out. */
+class SplitData {
+  constructor(
+    readonly data: unknown,
+    readonly heldOut: Uint8Array,
+  ) {}
 }
 
-/** Held-out rows are spread over the same partitions, and read into the same features. */
-export async function planParts(context: PlanContext<TableParams>, labels: LabelKind): Promise<Parts[]> {
-  const { file, validate, columns, oneHot, ...shared } = context.params;
-  if (file === undefined)
-    throw new InputError('the job needs rows: set the parameter `file`, or the run option `data`');
-  const parts = await planTable({ ...shared, files: [file].flat(), columns, oneHot, labels }, context);
-  const { schema } = parts[0]!;
-  const alike = { ...context, requested: true, partitions: parts.length };
-  const heldOut = validate && (await planTable({ ...shared, files: [validate].flat(), schema, labels }, alike));
-  return parts.map((training, i) => ({ schema, training, validation: heldOut ? heldOut[i] : undefined }));
+export function isInMemory({ partition }: Context): boolean {
+  return partition.descriptor === undefined;
 }
 
-/** Dense values go straight to where kernels that need `scratchBytes` can read them. */
-export async function loadParts(
-  { training, validation }: Parts,
-  context: Context,
-  scratchBytes: number,
-): Promise<Tables> {
-  const load = (part: TablePart) => loadTable(part, context, (length) => allocate(length, scratchBytes));
-  return { training: await load(training), validation: validation && (await load(validation)) };
+function wholeOf({ data }: Context): unknown {
+  return data instanceof SplitData ? data.data : data;
 }
 
-const FIXES = { validate: '; give each partition a field `validation`', oneHot: '; encode the categories first' };
-const cache = new WeakMap<object, Tables>();
+function memoryOf(context: Context): InMemory {
+  return { data: wholeOf(context), path: `data[${context.partition.index}]` };
+}
 
-/** A partition's data, whether it came from files or from the run option `data`. */
-export function tablesOf({ data, params, partition }: MapContext<unknown, TableParams>, labels: LabelKind): Tables {
-  if (partition.descriptor !== undefined) return data as Tables;
-  const known = cache.get(data as object);
-  if (known) return known;
-  for (const name of ['validate', 'oneHot'] as const) {
-    if (params[name]) throw new InputError(`${name} works on files, not on the run option \`data\`${FIXES[name]}`);
-  }
-  const [path, heldOut] = [`data[${partition.index}]`, (data as { validation?: unknown } | null)?.validation];
-  const training = fromMemory(data, path, params, labels);
-  const validation = heldOut === undefined ? undefined : fromMemory(heldOut, `${path}.validation`, params, labels);
-  cache.set(data as object, { training, validation });
-  return { training, validation };
+export function splitterOf(labels: LabelKind): Splitter {
+  return {
+    rows: (context: Context) =>
+      isInMemory(context)
+        ? countMemory(memoryOf(context), context.params, labels)
+        : (context.data as Tables).training.rows,
+    split: ({ data }, heldOut) => new SplitData(data, heldOut),
+  };
+}
+
+/** Undefined unless the rows are in memory, and need a schema that all partitions share. */
+export function surveyColumns(context: Context, labels: LabelKind): ColumnSurvey | undefined {
+  if (!isInMemory(context) || !needsSurvey(memoryOf(context), context.params)) return undefined;
+  return surveyMemory(memoryOf(context), context.params, labels);
+}
+
+/** A partition's rows, whether they came from files or from the run option `data`. */
+export function selectionsOf(context: Context, labels: LabelKind, schema: TableSchema | undefined): Selections {
+  const { training, validation } = isInMemory(context)
+    ? tablesInMemory(context, labels, schema)
+    : (wholeOf(context) as Tables);
+  if (!(context.data instanceof SplitData))
+    return { training: { table: training }, validation: validation && { table: validation } };
+  if (validation)
+    throw new InputError('the data has a field `validation`; leave that out, or `validateFraction` and `folds`');
+  const { heldOut } = context.data;
+  const marks = heldOut.length === training.rows ? heldOut : rowPositions(training).map((at) => heldOut[at]!);
+  const whole: Table = { ...training, dropped: 0, droppedBy: new Map() };
+  return {
+    training: { table: training, rows: rowsMarked(marks, 0) },
+    validation: { table: whole, rows: rowsMarked(marks, 1) },
+  };
+}
+
+function rowsMarked(marks: ArrayLike<number>, mark: number): Uint32Array {
+  const rows = new Uint32Array(marks.length);
+  let count = 0;
+  for (let i = 0; i < marks.length; i++) if (marks[i] === mark) rows[count++] = i;
+  return rows.slice(0, count);
+}
+
+function tablesInMemory(context: Context, labels: LabelKind, schema: TableSchema | undefined): Tables {
+  const { params } = context;
+  if (params.validate)
+    throw new InputError(
+      'validate works on files, not on the run option `data`; give each partition a field `validation`',
+    );
+  const value = memoryOf(context);
+  const heldOut = { data: fieldsOf(value.data).validation, path: `${value.path}.validation` };
+  return {
+    training: fromMemory(value, params, labels, schema),
+    validation: heldOut.data === undefined ? undefined : fromMemory(heldOut, params, labels, schema),
+  };
 }

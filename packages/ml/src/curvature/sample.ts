@@ -1,0 +1,106 @@
+import { DenseBlocks } from '../blocks/dense.js';
+import { dot } from '../matrix.js';
+import type { Design } from '../table/design.js';
+import { momentsOf } from '../table/moments.js';
+import { gramOf } from './gram.js';
+
+/** Asks a partition for the second derivatives of its loss. */
+export interface Probe {
+  /** The features whose products with each other are wanted, rising. Of the others, only the squares are. */
+  head: Uint32Array;
+  /** The products are estimated from about this share of the rows. */
+  share: number;
+  /** One over each feature's variance, or 0 where it has none. It is needed only if the share is under 1. */
+  precisions: Float64Array | undefined;
+}
+
+export interface Curvature {
+  /** As `Gram` gives them. */
+  products: Float64Array;
+  /** Each feature's sum of squares. Absent if the head has them all. */
+  squares: Float64Array | undefined;
+}
+
+/**
+ * `bends` has each row's second derivative, its weight included. With `split`, that is shared out over several matrices:
+ * it gives the factors of a row that stands for `count` rows.
+ */
+export function sampleCurvature(
+  design: Design,
+  origin: Float64Array,
+  { head, share, precisions }: Probe,
+  bends: Float64Array,
+  split?: { matrices: number; factorsOf(row: number, count: number): ArrayLike<number> },
+): Curvature {
+  const gram = gramOf(design, origin, head, split?.matrices ?? 1);
+  const factor = new Float64Array(1);
+  const add = (row: number, count: number) => {
+    factor[0] = count * bends[row]!;
+    gram.add(row, split ? split.factorsOf(row, count) : factor);
+  };
+  if (precisions) pickRows(bends, leverages(design, origin, precisions), share, add);
+  else for (let i = 0; i < design.rows; i++) add(i, 1);
+  return { products: gram.sums(), squares: head.length < design.dims ? squaresOf(design, origin, bends) : undefined };
+}
+
+function squaresOf(design: Design, origin: Float64Array, bends: Float64Array): Float64Array {
+  const { weight, means, scatter } = momentsOf({ ...design, weights: bends });
+  return scatter.map((sum, j) => weight && sum + weight * (means[j]! - origin[j]!) * (means[j]! - origin[j]!));
+}
+
+// A design lasts for one run, in which the origin and the precisions stay the same.
+const knownLeverages = new WeakMap<Design, Float32Array>();
+
+/** Each row's squared length in standard units. It is large for an outlier, or a row with a rare feature. */
+function leverages(design: Design, origin: Float64Array, precisions: Float64Array): Float32Array {
+  const known = knownLeverages.get(design);
+  if (known) return known;
+  const lengths = new Float32Array(design.rows);
+  knownLeverages.set(design, lengths);
+  if (design.kind === 'dense') {
+    const blocks = new DenseBlocks(design, origin, 1, Float64Array.from([...precisions, 1]));
+    blocks.forEach((first, count) => {
+      blocks.square();
+      blocks.score();
+      for (let i = 0; i < count; i++) lengths[first + i] = blocks.scores[i]!;
+    });
+    return lengths;
+  }
+  const { offsets, indices, values } = design;
+  const ofZeros = dot(
+    origin,
+    origin.map((mean, j) => mean * precisions[j]!),
+  );
+  for (let i = 0; i < lengths.length; i++) {
+    let length = ofZeros;
+    for (let e = offsets[i]!; e < offsets[i + 1]!; e++) {
+      length += values[e]! * (values[e]! - 2 * origin[indices[e]!]!) * precisions[indices[e]!]!;
+    }
+    lengths[i] = 1 + Math.max(0, length);
+  }
+  return lengths;
+}
+
+/**
+ * Visits rows at even steps along the sum of their importance, so that the few that carry most of the curvature are never
+ * missed, and says how many rows each stands for.
+ */
+function pickRows(
+  bends: Float64Array,
+  lengths: Float32Array,
+  share: number,
+  visit: (row: number, count: number) => void,
+): void {
+  let total = 0;
+  for (let i = 0; i < bends.length; i++) total += bends[i]! * lengths[i]!;
+  const step = total / (share * bends.length);
+  for (let i = 0, credit = step / 2; i < bends.length; i++) {
+    const importance = bends[i]! * lengths[i]!;
+    if (importance === 0) continue;
+    if (importance >= step) visit(i, 1);
+    else if ((credit += importance) >= step) {
+      credit -= step;
+      visit(i, step / importance);
+    }
+  }
+}
