@@ -51,9 +51,11 @@ export interface TableOptions {
   indexBase?: 0 | 1;
   /**
    * Reads the files into the features and classes of an earlier table, in place of the options that choose and type
-   * columns. Labels and weights are read only if `label` or `labels` asks for labels.
+   * columns. Labels are read only if `label` or `labels` asks for them.
    */
   schema?: TableSchema;
+  /** Under `schema`, reads its column of weights if the files have it. Asking for labels does so too. */
+  weighted?: boolean;
 }
 
 /** One partition's share of a table. Its other fields are the reader's own. */

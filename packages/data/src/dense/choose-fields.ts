@@ -133,7 +133,8 @@ function knownFields(path: string, columns: readonly Column[], schema: TableSche
   const label = labelled
     ? { ...schema.label, name: nameOf(options.label, schema.label!.name) ?? schema.label!.name }
     : undefined;
-  const weight = labelled ? nameOf(options.weight, schema.weight) : undefined;
+  const weighted = labelled || options.weighted || options.weight !== undefined;
+  const weight = weighted ? nameOf(options.weight, schema.weight) : undefined;
   const keep = namedColumns(path, columns, options.keep ?? []).map(({ name }) => name);
   return fieldsOf({ schema: { ...schema, label }, labelled, weight, keep });
 }

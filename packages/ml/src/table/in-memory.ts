@@ -93,6 +93,6 @@ export function fromMemory(value: InMemory, params: MemoryParams, kind: LabelKin
     rows.length > 0 && isList(rows[0])
       ? { columns: options.columns ?? Array.from(rows[0], (_, j) => `column${j + 1}`) }
       : {};
-  const reading = { name, label: label ?? schema.label?.name, labels, dropMissing, schema, ...named };
+  const reading = { name, label: label ?? schema.label?.name, labels, dropMissing, schema, weighted: true, ...named };
   return tableOfRows(rows, reading, undefined, allocateForRun);
 }

@@ -34,7 +34,8 @@ export function loaderOf(kind: TableOptions['labels']): new () => DataLoader<Tab
       const parts = await planTable({ ...shared, ...choice, files: [file].flat() }, context);
       const { schema } = parts[0]!;
       const alike = { ...context, requested: true, partitions: parts.length };
-      const heldOut = validate && (await planTable({ ...shared, files: [validate].flat(), schema }, alike));
+      const heldOut =
+        validate && (await planTable({ ...shared, files: [validate].flat(), schema, weighted: true }, alike));
       return parts.map((training, i) => ({
         ...(i === 0 && { schema: withoutCodes(schema) }),
         training,
