@@ -1,6 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
+import { parquetWriteBuffer } from 'hyparquet-writer';
 import { afterAll, expect } from 'vitest';
 import { InputError } from '#api';
 import { featureNames, loadTable, planTable } from '#data';
@@ -9,6 +11,14 @@ import { localFiles } from '#engine/local-files.js';
 
 const root = mkdtempSync(join(tmpdir(), 'imru-data-'));
 afterAll(() => rmSync(root, { recursive: true }));
+
+const compressors = { GZIP: (input) => gzipSync(input), BROTLI: (input) => brotliCompressSync(input) };
+
+/** The bytes of a Parquet file of `{ name: cells }`. */
+export function parquet(columns, options) {
+  const columnData = Object.entries(columns).map(([name, data]) => ({ name, data }));
+  return Buffer.from(parquetWriteBuffer({ columnData, compressors, ...options }));
+}
 
 /** Writes `{ name: content }` into a new folder. */
 export function folderOf(contents) {

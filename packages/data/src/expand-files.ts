@@ -1,11 +1,13 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
-import { glob, isDynamicPattern } from 'tinyglobby';
+import { join, relative, resolve, sep } from 'node:path';
 import { InputError } from '#api';
 import { inspectFile } from './byte-range.js';
+import { refuseManagedTables } from './managed-tables.js';
 
-// What Spark, editors and archivers leave beside the data: _SUCCESS, .part-0.crc, ~$book.csv, README.md.
-const NOT_DATA = /^[._]|^~\$|~$|^(readme|licen[cs]e)(\.|$)/i;
+// What Spark, editors, archivers and file managers leave beside the data. _year=2024 is a folder of data.
+const NOT_DATA =
+  /^\.|^_[^=]*$|^~\$|~$|^#.*#$|^(readme|licen[cs]e)(\.|$)|^(thumbs\.db|desktop\.ini)$|_\$folder\$$|\.(bak|orig|tmp|swp|crc|md5|sha256|crdownload|inprogress|_copying_)$/i;
+const UNFINISHED = /^.*\/(_temporary|\.spark-staging[^/]*|\.hive-staging[^/]*)(?=\/)/;
 
 /** The absolute paths of the files that some files, folders and globs name, in an order that no machine changes. */
 export async function expandFiles(patterns: readonly string[]): Promise<string[]> {
@@ -19,7 +21,11 @@ export async function expandFiles(patterns: readonly string[]): Promise<string[]
       paths.set(real, path);
     }
   }
-  return [...paths.values()];
+  const found = [...paths.values()];
+  // One file that is named outright is meant, wherever it lies. Several may be a shell's expansion of a glob.
+  if (found.length > 1 || found[0] !== resolve(patterns[0] as string)) await refuseManagedTables([...paths.keys()]);
+  refuseUnfinished(found);
+  return found;
 }
 
 async function expand(pattern: string): Promise<string[]> {
@@ -30,9 +36,21 @@ async function expand(pattern: string): Promise<string[]> {
     if (found.length === 0) throw new InputError(`${path} is a folder with no data file in it`);
     return inOrder(found);
   }
-  if (stats || !isDynamicPattern(pattern)) return [path];
+  if (stats) return [path];
+  // Its import fails in a CommonJS bundle, which a program that only loads models may be.
+  const { glob, isDynamicPattern } = await import('tinyglobby');
+  if (!isDynamicPattern(pattern)) return [path];
+  const steps = pattern.split('/');
+  const wild = steps.findIndex((step) => /[*?[{(!]/.test(step));
+  const base = resolve(steps.slice(0, wild).join('/') || (pattern.startsWith('/') ? '/' : '.'));
+  // What would be skipped is read if the pattern spells it out, as _* and *.tmp do.
+  const asked = steps.slice(wild).map((step) => NOT_DATA.exec(step)?.[0].toLowerCase());
+  const isData = (name: string) => {
+    const mark = NOT_DATA.exec(name)?.[0].toLowerCase();
+    return mark === undefined || asked.some((text) => text && mark.startsWith(text.split(/[*?[{]/)[0]!));
+  };
   const matches = await glob(pattern, { absolute: true, expandDirectories: false });
-  const found = matches.filter((match) => !NOT_DATA.test(basename(match)) || NOT_DATA.test(basename(pattern)));
+  const found = matches.filter((match) => relative(base, match).split(sep).every(isData));
   if (found.length === 0) throw new InputError(`no file matches ${path}`);
   return inOrder(found);
 }
@@ -44,6 +62,14 @@ async function filesIn(folder: string): Promise<string[]> {
     if (!NOT_DATA.test(entry.name)) found.push(entry.isDirectory() ? await filesIn(path) : [path]);
   }
   return found.flat();
+}
+
+function refuseUnfinished(paths: readonly string[]): void {
+  const folder = paths.map((path) => UNFINISHED.exec(path)?.[0]).find(Boolean);
+  if (!folder || paths.every((path) => path.startsWith(folder))) return;
+  throw new InputError(
+    `${folder} holds a job's unfinished output, which may repeat rows; name the table's folder, or put the glob in quotes`,
+  );
 }
 
 /** part-2 comes before part-10. No locale has a say. */

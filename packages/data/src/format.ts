@@ -4,7 +4,8 @@ import { readBytes } from './byte-range.js';
 import { quote } from './messages.js';
 import { isNumber } from './numbers.js';
 import type { TableFormat } from './table.js';
-import { headLines } from './text/lines.js';
+import { findRecords } from './text/records.js';
+import { openText, readHead } from './text/text-file.js';
 
 const FORMATS = ['csv', 'tsv', 'libsvm', 'jsonl', 'parquet'];
 const SUFFIXES: Record<string, TableFormat> = {
@@ -21,19 +22,26 @@ const SUFFIXES: Record<string, TableFormat> = {
 const SNIFFED_LINES = 20;
 
 /** The one format of all the files. Whether delimited text is split by commas or tabs is its reader's to find. */
-export async function decideFormat(paths: readonly string[], files: Files, given?: TableFormat): Promise<TableFormat> {
+export async function decideFormat(
+  paths: readonly string[],
+  files: Files,
+  given?: TableFormat,
+  isList = false,
+): Promise<TableFormat> {
   if (given !== undefined) {
     if (FORMATS.includes(given)) return given;
     throw new InputError(`--format must be one of ${FORMATS.join(', ')}, not ${quote(given)}`);
   }
   let first: { path: string; format: TableFormat } | undefined;
   for (const path of paths) {
-    const format = await detect(path, files);
+    const found = await detect(path, files);
+    // An adjacency list may look like LIBSVM.
+    const format = isList && found === 'libsvm' ? 'csv' : found;
     if (!format) continue;
     first ??= { path, format };
     if (format !== first.format) {
       throw new InputError(
-        `${first.path} is ${first.format}, but ${path} is ${format}; name files of one format, or set --format`,
+        `${first.path} is ${first.format}, but ${path} is ${format}; name files of one format, as with a glob`,
       );
     }
   }
@@ -49,7 +57,12 @@ async function detect(path: string, files: Files): Promise<TableFormat | undefin
   const suffix = /\.([a-z]+)$/.exec(path.toLowerCase().replace(/\.gz$/, ''))?.[1] ?? '';
   if (Object.hasOwn(SUFFIXES, suffix)) return SUFFIXES[suffix];
 
-  const lines = (await headLines(path, files, SNIFFED_LINES, '#')).map(({ text }) => text.trim());
+  const file = await openText(files, path);
+  if (/^\s*(\[\s*(\{|\]\s*$)|\{\s*")/.test(file.top)) return 'jsonl';
+  const { bytes, whole } = await readHead(files, file);
+  const lines = findRecords(bytes, { comments: '#' }, 1, whole, SNIFFED_LINES)
+    .records.filter(({ blank }) => !blank)
+    .map(({ start, end }) => bytes.toString('utf8', start, end).trim());
   if (lines.length === 0) return undefined;
   const most = (test: (line: string) => boolean) => 2 * lines.filter(test).length >= lines.length;
   if (most((line) => line.startsWith('{'))) return 'jsonl';

@@ -11,6 +11,8 @@ export interface Binding extends Source {
 export interface RowSink {
   /** For each field, whether a plain number may be written straight to its place in `row`. */
   readonly numeric: readonly boolean[];
+  /** For each field, whether it is a date, which `addColumns` also takes as seconds. */
+  readonly dated?: readonly boolean[];
   readonly row: Float64Array;
   readonly dropMissing: boolean;
   /** Takes any other cell of the row in hand, or returns false to have the whole row given to `add`. */
@@ -40,4 +42,9 @@ export interface RowWatch {
     binding: Binding,
     where: (row: number) => string,
   ): void;
+}
+
+/** For each field, whether the watch can do with a double. A watched one may be an id of more digits than that holds. */
+export function plainNumbers({ numeric, watched }: RowWatch): boolean[] {
+  return numeric.map((isNumeric, field) => isNumeric && !watched.includes(field));
 }

@@ -128,7 +128,7 @@ test.each([
   [{ a: CSV, b: JSONL }, {}, /a is csv, but .*b is jsonl/],
   [{ a: '', b: HEADER }, {}, /none of the 2 files has rows/],
   [{ a: CSV }, { format: 'xlsx' }, /--format must be one of/],
-  [{ 'a.json': '[\n{"x":1}\n]' }, {}, /line 1: "\[" is not one JSON object; put one object on each line/],
+  [{ 'a.json': '[\n[1]\n]' }, {}, /stands where object 1 should; write each row as/],
   [{ a: `${JSONL}{"x":1,` }, { dropMissing: true }, /line 5: .* is not one JSON object/],
   [{ a: `${JSONL}{"x":1}` }, {}, /line 5, column "y": the value is missing/],
   [{ a: `${JSONL}{"x":"oops","y":1}` }, {}, /line 5, column "x": "oops" is not a number/],

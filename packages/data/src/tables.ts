@@ -3,7 +3,7 @@ import type { Context, Files } from '#api';
 import { TableBuilder } from './dense/builder.js';
 import { planDense } from './dense/plan.js';
 import type { DensePart } from './dense/plan.js';
-import type { DenseReader } from './dense/reader.js';
+import { readerOf } from './dense/reader.js';
 import { expandFiles } from './expand-files.js';
 import { decideFormat } from './format.js';
 import { loadLibsvm } from './libsvm/load.js';
@@ -17,14 +17,6 @@ import type { Allocate, Table, TableOptions, TablePart, TablePlanContext } from 
 /** A batch of this size stays in the processor's cache. */
 const BATCH_VALUES = 65_536;
 const SPARSE_ROW_VALUES = 32;
-
-// Loaded on demand, so that an evaluator sets up only the parser that it needs.
-const READERS: Record<DensePart['format'], () => Promise<{ reader: DenseReader }>> = {
-  csv: () => import('./csv/reader.js'),
-  tsv: () => import('./csv/reader.js'),
-  jsonl: () => import('./jsonl/reader.js'),
-  parquet: () => import('./parquet/reader.js'),
-};
 
 /** For a loader's `plan`: decides how to read the files, and cuts them into parts of nearly equal numbers of rows. */
 export async function planTable(options: TableOptions, context: TablePlanContext): Promise<TablePart[]> {
@@ -44,7 +36,7 @@ async function planFiles(
     throw new InputError(`${paths[0]} is ${format}, but the model needs ${needs}`);
   }
   if (format === 'libsvm') return planLibsvm(paths, options, context);
-  return planDense((await READERS[format]()).reader, format, paths, options, context);
+  return planDense(await readerOf(format), format, paths, options, context);
 }
 
 /** For a loader's `load`: reads one part. `allocate` lets the caller say where a dense table's values live. */
@@ -73,7 +65,7 @@ export async function scanTable(
 async function write(descriptor: TablePart, files: Files, destination: Destination): Promise<TableWriter> {
   const part = descriptor as DensePart | SparsePart;
   if (part.format === 'libsvm') return loadLibsvm(part, files, destination);
-  const { reader } = await READERS[part.format]();
+  const reader = await readerOf(part.format);
   const builder = new TableBuilder({ ...part, schema: schemaOf(part) }, destination);
   for (const piece of part.pieces) await reader.load(piece, files, builder);
   return builder.writer;

@@ -1,11 +1,12 @@
 import { quote } from '../messages.js';
 import type { Notices } from '../table.js';
+import { LF } from '../text/dialect.js';
 import type { Block } from '../text/records.js';
-import { splitRecord } from './cells.js';
-import type { Layout } from './layout.js';
-import type { Row } from './sample.js';
+import type { CellCursor } from './cells.js';
+import { faultAt, isWhole } from './sample.js';
+import type { Shape } from './shape.js';
 
-const LF = 10;
+const MIN_COUNTED_ROWS = 5;
 const LAST_ROWS = 5;
 const SUMMARY = /^((grand )?totals?|sum|mean|average)\W*$/i;
 
@@ -13,10 +14,19 @@ const SUMMARY = /^((grand )?totals?|sum|mean|average)\W*$/i;
 export class RowAudit {
   private last: { line: number; bytes: Buffer }[] = [];
   private swallowedAt?: number;
+  private commented?: { line: number; text: string };
 
-  constructor(private readonly layout: Layout) {}
+  constructor(
+    private readonly shape: Shape,
+    private readonly cursor: CellCursor,
+  ) {}
 
   see({ bytes, records }: Block): void {
+    for (const { start, end, line, blank } of records) {
+      if (!blank || this.commented || !this.cursor.comments[bytes[start]!]) continue;
+      const text = bytes.toString('utf8', start, end);
+      if (/^.[\p{L}\p{N}]/u.test(text)) this.commented = { line, text };
+    }
     const last = [];
     for (let i = records.length - 1; i >= 0 && last.length < LAST_ROWS; i--) {
       const { start, end, line, blank } = records[i]!;
@@ -32,8 +42,13 @@ export class RowAudit {
     }
   }
 
-  /** `sample` has the file's first rows. */
-  report(path: string, sample: readonly Row[], logger: Notices): void {
+  report(path: string, logger: Notices): void {
+    const sample = this.shape.rows;
+    if (this.commented) {
+      const { line, text } = this.commented;
+      const fix = `put a name that starts with ${text[0]} in quotes`;
+      logger.warn(`${path}, line ${line}: skipped ${quote(text)} and its like as comments; ${fix}`);
+    }
     if (this.swallowedAt) {
       logger.warn(
         `${path}, line ${this.swallowedAt}: a quote joins several lines into one row, though each could be a row; ` +
@@ -41,7 +56,7 @@ export class RowAudit {
       );
     }
     for (const { line, bytes } of this.last) {
-      const { cells } = splitRecord(bytes, this.layout.separator);
+      const { cells } = this.cursor.split(bytes, 0, bytes.length);
       // A word that other rows have too is a category.
       const isSummary = (cell: string, i: number) =>
         SUMMARY.test(cell) && !sample.some((row) => row.line !== line && row.cells[i] === cell);
@@ -53,10 +68,38 @@ export class RowAudit {
 
   /** Whether a record has several lines, each with the cells of a row. One comma a line is also common in prose. */
   private holdsRows(record: Buffer): boolean {
-    const { separator, width } = this.layout;
+    const { separator, columns } = this.shape;
+    const width = columns.length;
     const firstEnd = record.indexOf(LF);
     if (firstEnd < 0 || (width < 3 && separator !== '\t')) return false;
     const isRow = (text: string) => text.split(separator).length === width;
     return isRow(record.toString('latin1', 0, firstEnd)) && record.toString('latin1').split('\n').every(isRow);
+  }
+}
+
+/** Some tables open with their numbers of rows and columns. Only the scan's `count` of rows can tell. */
+export function checkSizeLine(path: string, { header, above, rows, columns }: Shape, count: number): void {
+  if (header) return;
+  const size = above.length === 1 && isWhole(above[0]!.cells[0]) && above[0]!.cells.length < columns.length && above[0];
+  if (size && !size.cells.slice(0, 2).includes(String(count)) && size.cells.every(isWhole)) {
+    throw faultAt(
+      path,
+      size,
+      `does not name the ${columns.length} columns of line ${rows[0]!.line}; correct the line, or delete it`,
+    );
+  }
+  const [length, width] = rows[0]!.cells.map(Number);
+  const fits = !rows[0]!.cells.slice(2).some(Boolean);
+  if (
+    fits &&
+    count > MIN_COUNTED_ROWS &&
+    length === count - 1 &&
+    (width === columns.length || width === columns.length - 1)
+  ) {
+    throw faultAt(
+      path,
+      rows[0]!,
+      "could be data or the table's size; delete the line, or set --header-line 0 for data",
+    );
   }
 }

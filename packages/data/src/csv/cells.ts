@@ -1,26 +1,97 @@
-import Papa from 'papaparse';
+import { ANY_SEPARATOR, Dialect, QUOTE } from '../text/dialect.js';
+import type { Syntax } from '../text/dialect.js';
 
-/** The cells of one record, given without its line end, and whether its quotes are in order. */
-export function splitRecord(bytes: Buffer, separator: string): { cells: string[]; wellQuoted: boolean } {
-  let text = bytes.toString();
-  if (separator === ' ') return splitAtSpaces(text);
-  if (!text.includes('"')) return { cells: text.split(separator), wellQuoted: true };
-  // The parser takes a quote only as the first character of a cell.
-  const mark = `\\x${separator.charCodeAt(0).toString(16).padStart(2, '0')}`;
-  if (text.includes(' "')) text = text.replace(new RegExp(`(^|${mark}) *((?:"[^"]*")+)`, 'g'), '$1$2');
-  // It allows spaces after a closing quote only before a separator or a line end.
-  const { data, errors } = Papa.parse<string[]>(`${text}\n`, { delimiter: separator, newline: '\n' });
-  // Many programs write tab-separated text with no quoting, so that a cell may well be: "Weird Al" Yankovic.
-  if (errors.length > 0 && separator === '\t' && !/[\r\n]/.test(text))
-    return { cells: text.split('\t'), wellQuoted: true };
-  return { cells: data[0] ?? [], wellQuoted: errors.length === 0 };
+export const NO_CELL = -1;
+/** A quote is not closed, or text follows it. */
+export const BROKEN = -2;
+
+const COLON = 58;
+const BRACE = 123;
+
+export interface Cells {
+  /** Without the blanks around them, but with those inside their quotes. */
+  readonly cells: string[];
+  readonly wellQuoted: boolean;
 }
 
-/** Any run of spaces and tabs is one separator, as in a table aligned for the eye. */
-function splitAtSpaces(text: string): { cells: string[]; wellQuoted: boolean } {
-  const matches = [...text.matchAll(/((?:"[^"]*")+)([^ \t]*)|[^ \t]+/g)];
-  return {
-    cells: matches.map(([cell, quoted]) => quoted?.slice(1, -1).replaceAll('""', '"') ?? cell),
-    wellQuoted: matches.every((match) => !match[2]),
-  };
+/** The tokenizer of all delimited text. It steps over the cells of a record with no string made. */
+export class CellCursor extends Dialect {
+  /** The content of the cell last stepped over. */
+  start = 0;
+  end = 0;
+  /** That content has quotes, which are still doubled. */
+  escaped = false;
+  private readonly separator: string;
+  private readonly hasAttributes: boolean;
+
+  constructor(syntax: Syntax & { readonly separator: string }) {
+    super(syntax);
+    this.separator = syntax.separator;
+    this.hasAttributes = this.width === 0 && syntax.comments !== undefined;
+  }
+
+  /** Returns where the cell after the one at `from` starts, which is beyond `end` after the last; NO_CELL; or BROKEN. */
+  step(bytes: Buffer, from: number, end: number, isFirst: boolean, quoting = true): number {
+    const { blanks, width } = this;
+    let at = from;
+    while (at < end && blanks[bytes[at]!]) at++;
+    if (width === 0 ? at >= end || this.isRemark(bytes, at, end) : at > end) return NO_CELL;
+    let start = at;
+    let stop: number;
+    this.escaped = false;
+    if (at < end && bytes[at] === QUOTE && quoting) {
+      for (start = ++at; at < end; at++) {
+        if (bytes[at] !== QUOTE) continue;
+        if (at + 1 === end || bytes[at + 1] !== QUOTE) break;
+        this.escaped = true;
+        at++;
+      }
+      stop = at++;
+      while (width > 0 && at < end && blanks[bytes[at]!]) at++;
+      if (at > end || this.nextStop(bytes, at, end) !== at) return BROKEN;
+    } else {
+      stop = at = this.hasAttributes && startsAttributes(bytes, at, end) ? end : this.nextStop(bytes, at, end);
+      if (isFirst && this.separator === ANY_SEPARATOR) stop = at = colonAfterHead(bytes, start, stop);
+      while (stop > start && blanks[bytes[stop - 1]!]) stop--;
+    }
+    this.start = start;
+    this.end = stop;
+    return at + (width || 1);
+  }
+
+  split(bytes: Buffer, start: number, end: number, quoting = true): Cells {
+    const cells: string[] = [];
+    for (let at = this.step(bytes, start, end, true, quoting); at !== NO_CELL;) {
+      if (at === BROKEN) {
+        // Many programs write tab-separated text with no quoting, so that a cell may well be: "Weird Al" Yankovic.
+        const wellQuoted = this.separator === '\t' && !/[\r\n]/.test(bytes.toString('latin1', start, end));
+        return { cells: this.split(bytes, start, end, false).cells, wellQuoted };
+      }
+      const text = bytes.toString('utf8', this.start, this.end);
+      cells.push(this.escaped ? text.replaceAll('""', '"') : text);
+      at = this.step(bytes, at, end, false, quoting);
+    }
+    return { cells, wellQuoted: true };
+  }
+
+  private nextStop(bytes: Buffer, from: number, end: number): number {
+    const { stops } = this;
+    for (let at = from; at < end; at++) {
+      if (stops[bytes[at]!] && (this.width < 2 || (at + 1 < end && bytes[at + 1] === COLON))) return at;
+    }
+    return end;
+  }
+}
+
+/** NetworkX writes `{'weight': 2}` after an edge. It is one cell. */
+function startsAttributes(bytes: Buffer, at: number, end: number): boolean {
+  return bytes[at] === BRACE && at + 1 < end && (bytes[at + 1] === 39 || bytes[at + 1] === 125);
+}
+
+/** The colon in `a:` or `1:2`, but not that in `http://a`; or else `end`. */
+function colonAfterHead(bytes: Buffer, start: number, end: number): number {
+  let at = start;
+  while (at < end && bytes[at]! >= 48 && bytes[at]! <= 57) at++;
+  if (at === end || bytes[at] !== COLON) at = end - 1;
+  return at > start && bytes[at] === COLON ? at : end;
 }

@@ -1,41 +1,96 @@
 import { InputError } from '#api';
-import { nameKey } from '../columns.js';
-import { quote } from '../messages.js';
+import { isPosition, nameKey } from '../columns.js';
 import { holdsNumbers, isNumber, isWord } from '../numbers.js';
-import type { TableOptions } from '../table.js';
-import { leadingComments, omitsRowNames, withoutMark } from './preamble.js';
+import type { Clues } from './clues.js';
+import { topOfList } from './list-top.js';
+import { isCounting, isPaddedTitle, mayBeNames, omitsRowNames, whyNoTitle, withoutMark } from './preamble.js';
+import { faultAt, isWhole, usedWidth } from './sample.js';
 import type { Row, Sample } from './sample.js';
 
+const TOP_ROWS = 100;
 const TYPING_ROWS = 100;
 
-/** The row that names the columns, if one does. What stands above it is a title. */
-export function findHeader(sample: Sample, { headerLine, columns, label }: TableOptions): Row | undefined {
-  const { path, rows, width } = sample;
-  if (headerLine === 0) return undefined;
-  if (headerLine !== undefined) {
-    const header = rows.find(({ line }) => line === headerLine);
-    if (!header) throw new InputError(`${path}: --header-line is ${headerLine}, but no row starts on that line`);
-    return header;
-  }
-
-  const header = detectHeader(sample, columns);
-  const hasLabel = ({ cells }: Row) => cells.some((cell) => nameKey(cell) === nameKey(label!));
-  if (label === undefined || !header || hasLabel(header)) return header;
-  // A long preamble may hold tables of its own, but the label tells which row is meant.
-  const isNames = ({ cells }: Row) => cells.length === width && cells.every(isWord);
-  return rows.find((row) => hasLabel(row) && isNames(withoutMark(row, sample))) ?? header;
+/** Where the data of a file starts. All above it is a header, titles and comments. */
+export interface Top {
+  readonly header?: Row | undefined;
+  /** The last line that is not data. */
+  readonly lastLine: number;
 }
 
-function detectHeader(sample: Sample, columns: TableOptions['columns']): Row | undefined {
-  const { path, width } = sample;
-  const comments = leadingComments(sample);
-  const rows = sample.rows.slice(comments.length);
-  const commented = comments.findLast((row) => {
+export function findTop(sample: Sample, clues: Clues): Top {
+  const { path, comments, rows } = sample;
+  const { headerLine, list } = clues;
+  if (isMatrixMarket(sample)) return { lastLine: rows[0]!.line };
+  if (headerLine === 0) return { lastLine: 0 };
+  if (headerLine !== undefined) {
+    const header = [...comments, ...rows].find(({ line }) => line === headerLine);
+    if (!header) throw new InputError(`${path}: --header-line is ${headerLine}, but no row starts on that line`);
+    const below = rows.find(({ line }) => line > headerLine);
+    const isShort = below && header.cells.length < usedWidth(below) && !omitsRowNames(header, sample);
+    const isTitle = list?.ragged || (isShort && !whyNoTitle(header, below, sample.separator));
+    return isTitle ? { lastLine: headerLine } : under(header);
+  }
+  const top = namedTop(sample, clues) ?? (list ? topOfList(sample, clues, list) : topOfTable(sample, clues));
+  if (top.header) return top;
+
+  const [first, ...rest] = rows.filter(({ line }) => line > top.lastLine);
+  const verdict =
+    first &&
+    mayBeNames(
+      first,
+      rest.filter(({ text }) => text !== first.text),
+      list !== undefined,
+    );
+  if (verdict === 'names') return under(first!);
+  if (verdict === 'either') {
+    const fix = `set --header-line ${first!.line} for names, or --header-line ${top.lastLine} for data`;
+    throw faultAt(path, first!, `could be names or data; ${fix}`);
+  }
+  return top;
+}
+
+export function isMatrixMarket({ comments, rows }: Pick<Sample, 'comments' | 'rows'>): boolean {
+  return /^%+ ?MatrixMarket\s/i.test((comments[0] ?? rows[0])!.text);
+}
+
+function under(header: Row): Top {
+  return { header, lastLine: header.line };
+}
+
+/** The row with the names of the precedent. Names that could be data are believed only at the very top. */
+function namedTop({ comments, rows }: Sample, { list, precedent, namesColumns }: Clues): Top | undefined {
+  if (list || !precedent) return undefined;
+  const top = [...comments, ...rows].slice(0, precedent.needed.every(isNumber) ? 1 : TOP_ROWS);
+  const header = top.find(({ cells }) => namesColumns(cells));
+  return header && under(header);
+}
+
+function topOfTable(sample: Sample, { columns, label }: Clues): Top {
+  const top = topByNumbers(sample, columns);
+  const hasLabel = ({ cells }: Row) => label !== undefined && cells.some((cell) => nameKey(cell) === nameKey(label));
+  if (top.header && hasLabel(top.header)) return top;
+  const first = sample.rows.find(({ line }) => line > top.lastLine);
+  if (!top.header && first && hasLabel(first) && isWord(label!) && sample.rows.filter(hasLabel).length === 1)
+    return under(first);
+  // A long preamble may hold tables of its own, but the label tells which row is meant.
+  const isNames = ({ cells }: Row) => cells.length >= sample.width && cells.every(isWord);
+  const header = [...sample.comments, ...sample.rows].find(
+    (row) =>
+      hasLabel(row) &&
+      isNames(withoutMark(row, sample)) &&
+      (top.header ? withoutMark(row, sample).cells.length === sample.width : row.line <= top.lastLine),
+  );
+  return header ? under(header) : top;
+}
+
+/** The data starts with the first full row that has a number in a column of numbers. */
+function topByNumbers(sample: Sample, columns: Clues['columns']): Top {
+  const { path, rows, width, separator } = sample;
+  const commented = sample.comments.findLast((row) => {
     const { cells } = withoutMark(row, sample);
     return usedWidth({ ...row, cells }) <= width && cells.length >= width && !cells.some(isNumber);
   });
   const table = rows.filter(({ cells }) => cells.length === width);
-  if (table.length === 0) return commented ?? rows[0];
   const numeric = table[0]!.cells
     .map((_, index) => index)
     .filter((index) => holdsNumbers(spread(table.slice(table.length > 1 ? 1 : 0)).map(({ cells }) => cells[index]!)));
@@ -43,59 +98,39 @@ function detectHeader(sample: Sample, columns: TableOptions['columns']): Row | u
   // Such as "Survey,2024", right above the names.
   const isCaption = (row: Row, below?: Row) => measured(row).some(isWord) && below?.cells.every(isWord);
   const first = table.find((row, i) => measured(row).some(isNumber) && !isCaption(row, table[i + 1]));
-  if (!first) return commented ?? table[0];
+  if (!first) return under(commented ?? table.find((row) => !isPaddedTitle(row, rows)) ?? table[0]!);
 
   const above = rows.slice(0, rows.indexOf(first));
+  const widest = Math.max(...rows.slice(above.length).map(({ cells }) => cells.length));
   const candidates = above.filter(
     (row) =>
-      fits(row, first) && measured(row).some(isWord) && !(row.cells.length === width && measured(row).some(isNumber)),
+      row.cells.length >= usedWidth(first) &&
+      usedWidth(withoutMark(row, sample)) <= widest &&
+      measured(row).some(isWord) &&
+      !(row.cells.length === width && measured(row).some(isNumber)) &&
+      !isPaddedTitle(row, rows),
   );
   // A title that a spreadsheet padded with separators leaves most columns unnamed.
   const full = candidates.filter(({ cells }) => 2 * cells.filter(Boolean).length > usedWidth(first));
   // Of two full rows the upper is the header, so that a bad first row is reported and does not become the names.
   const header = full.findLast((row) => row.afterBlank) ?? full[0] ?? candidates.at(-1) ?? commented;
-  if (header) return header;
-  if (above.length === 1 && omitsRowNames(above[0]!, sample)) return above[0];
+  if (header) return under(header);
+  if (above.length === 1 && omitsRowNames(above[0]!, sample)) return under(above[0]!);
 
   const keys = new Set(first.cells.map(nameKey));
-  if (columns?.length && columns.every((name) => keys.has(nameKey(name)))) return first;
-  const odd = above.findLast(({ cells }) => cells.length !== width);
-  if (odd) {
-    const fix = sample.separator === ',' ? 'set --separator ";" if the commas are decimal marks' : 'delete the line';
-    throw new InputError(
-      `${path}, line ${odd.line}: ${quote(odd.cells.join(sample.separator))} does not name the ${width} columns of ` +
-        `line ${first.line}; name them all, or ${fix}`,
-    );
-  }
-  if (couldBeNames(measured(first), table.slice(table.indexOf(first) + 1).map(measured))) {
-    throw new InputError(
-      `${path}, line ${first.line}: ${quote(first.cells.join(sample.separator))} could be names or data; ` +
-        `set --header-line ${first.line} for names, or --header-line 0 for data`,
-    );
-  }
-  return undefined;
+  const isName = (name: string) => !isPosition(name) || Number(name) > width || isCounting(first.cells);
+  if (columns?.some(isName) && columns.every((name) => keys.has(nameKey(name)))) return under(first);
+  const title = above.findLast((row) => row.cells.length !== width || isPaddedTitle(row, rows));
+  if (!title) return { lastLine: 0 };
+  // A short line that starts with a whole number may be the table's size, which the scan checks.
+  const isSize = title === rows[0] && title.cells.length < width && isWhole(title.cells[0]);
+  const isData = measured(title).some(isNumber) && !measured(title).some(isWord) && !isSize;
+  const fix = isData ? 'correct the line, or delete it' : whyNoTitle(title, first, separator);
+  if (fix) throw faultAt(path, title, `does not name the ${width} columns of line ${first.line}; ${fix}`);
+  return { lastLine: title.line };
 }
 
 function spread(rows: readonly Row[]): Row[] {
   const step = Math.ceil(rows.length / TYPING_ROWS);
   return rows.filter((_, i) => i % step === 0);
-}
-
-/** Separators at the end of a row do not count. */
-export function usedWidth({ cells }: Row): number {
-  return cells.findLastIndex(Boolean) + 1;
-}
-
-function fits(header: Row, row: Row): boolean {
-  return header.cells.length >= usedWidth(row);
-}
-
-/** Years, or the 0, 1, 2 of an unnamed data frame, above rows of another kind. */
-function couldBeNames(first: readonly string[], rest: readonly (readonly string[])[]): boolean {
-  const isYear = (cell: string) => /^(19|20)\d\d$/.test(cell);
-  if (first.length < 2 || rest.length === 0) return false;
-  if (first.every(isYear)) return !rest.some((cells) => cells.every(isYear));
-  const names = first[0] === '' ? first.slice(1) : first;
-  if (!names.every((cell, i) => cell === String(i))) return false;
-  return first.length > 2 || rest.some((cells) => cells.some((cell) => /[.,]/.test(cell)));
 }

@@ -8,7 +8,8 @@ const cell = (field, bytes, start, end, { format }) =>
   !Number.isNaN((row[field] = parseNumber(bytes.toString('utf8', start, end), format)));
 const readerFor = (decimal) =>
   new PlainRowReader(
-    { separator: ';', format: { decimal, chosen: false }, width: 2, indexes: [1] },
+    { separator: ';' },
+    { least: 2, most: 2, sources: [1], binding: { format: { decimal, chosen: false } } },
     { numeric: [true], row, cell },
   );
 const readers = { '.': readerFor('.'), ',': readerFor(',') };

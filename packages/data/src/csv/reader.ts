@@ -1,22 +1,24 @@
-import { InputError } from '#api';
-import type { DenseReader, OpenFile, Scanner } from '../dense/reader.js';
-import type { RowWatch } from '../sink.js';
-import { quote } from '../messages.js';
+import type { DenseReader, OpenFile, RowShape, ScanOptions, Scanner } from '../dense/reader.js';
+import { withFolderColumns } from '../folder-columns.js';
 import { holdsTruths } from '../numbers.js';
-import type { TableOptions, TablePlanContext } from '../table.js';
+import type { RowWatch } from '../sink.js';
+import type { TablePlanContext } from '../table.js';
 import type { Block } from '../text/records.js';
 import { RowIndex } from '../text/row-index.js';
 import { openText, readHead } from '../text/text-file.js';
-import type { TextFile } from '../text/text-file.js';
-import { RowAudit } from './audit.js';
+import { RowAudit, checkSizeLine } from './audit.js';
+import { CellCursor } from './cells.js';
+import { cluesOf, precedentOf } from './clues.js';
+import type { Precedent } from './clues.js';
 import { detectDecimal } from './decimal.js';
-import { decideShape } from './layout.js';
-import type { Layout, Shape } from './layout.js';
+import type { Layout } from './layout.js';
 import { loadCsv } from './load.js';
 import type { CsvPiece } from './load.js';
-import { precedentOf } from './precedent.js';
-import type { Precedent } from './precedent.js';
+import { Repeats } from './repeats.js';
 import { sampleOf } from './sample.js';
+import { checkSeparator, detectSeparator } from './separator.js';
+import { decideShape, refuseSpaced } from './shape.js';
+import type { Shape } from './shape.js';
 import { CategoryWatch } from './watch.js';
 
 export const reader: DenseReader<CsvPiece> = {
@@ -30,80 +32,90 @@ class CsvScanner implements Scanner<CsvPiece> {
   private precedent?: Precedent;
 
   constructor(
-    private readonly options: TableOptions,
+    private readonly options: ScanOptions,
     private readonly context: TablePlanContext,
   ) {
-    const { separator, schema } = options;
-    if (separator !== undefined && !/^[\t !#-~]$/.test(separator)) {
-      throw new InputError(`--separator must be one ASCII character other than a quote, not ${quote(separator)}`);
-    }
+    checkSeparator(options.separator);
     this.index = new RowIndex(context.files);
-    this.precedent = schema && precedentOf(schema);
+    this.precedent = options.schema && precedentOf(options.schema);
   }
 
   async open(path: string): Promise<OpenFile | string> {
-    const { options, precedent } = this;
+    const { options, precedent, index } = this;
     const { files, logger } = this.context;
     const file = await openText(files, path);
+    const head = await readHead(files, file);
+    const clues = cluesOf(options, precedent);
     const given = options.separator ?? (options.format === 'tsv' ? '\t' : undefined);
-    const sample = sampleOf(await readHead(files, file), given, precedent);
+    const separator = given ?? detectSeparator(head, clues, precedent?.separator);
+    const syntax = { separator, comments: clues.comments };
+    const sample = sampleOf(head, syntax);
     if (sample.rows.length === 0) return `${path} is empty`;
-    const shape = decideShape(sample, options, logger, precedent);
+    const shape = decideShape(sample, clues, logger);
     if (shape.rows.length === 0) return `${path} has no rows below its header`;
+    if (!options.list && !options.separator) refuseSpaced(path, shape);
 
-    const { separator } = sample;
     const names = shape.columns.map(({ name }) => name);
     const header = shape.header !== undefined;
-    this.precedent ??= { separator, header, needed: names, orders: [names] };
-    const scan: OpenFile['scan'] = async (indexes, survey) => {
-      const layout = this.decideLayout(path, separator, shape, indexes, survey);
-      await this.scan(file, layout, shape, survey);
-      return { csv: { separator, decimal: layout.format.decimal, header, names } };
+    this.precedent ??= { separator, header, needed: names, orders: [options.list ? (shape.names ?? names) : names] };
+    const { columns, sourceOf } = withFolderColumns(path, shape.columns);
+    const scan: OpenFile['scan'] = async (indexes, survey, rows) => {
+      const layout = {
+        ...(rows ?? ({ least: names.length, most: names.length } satisfies RowShape)),
+        sources: indexes.map(sourceOf),
+        names: indexes.map((i) => columns[i]!.name),
+        binding: this.bind(path, shape, indexes, survey),
+        firstLine: shape.rows[0]!.line,
+      };
+      this.layouts.set(path, layout);
+      const cursor = new CellCursor(syntax);
+      const repeats = new Repeats(shape, cursor, logger);
+      const watch = new CategoryWatch(layout, cursor, survey);
+      const audit = new RowAudit(shape, cursor);
+      const visit = (block: Block) => {
+        watch.see(block);
+        audit.see(block);
+      };
+      const before = index.rows;
+      await index.scan(file, syntax, visit, shape.rows[0], (block) => repeats.find(block));
+      if (!options.list && options.headerLine === undefined) checkSizeLine(path, shape, index.rows - before);
+      audit.report(path, logger);
+      return { csv: { separator, decimal: layout.binding.format.decimal, header, names } };
     };
-    return { path, columns: shape.columns, scan };
+    return { path, columns, text: shape, scan };
   }
 
   rows(): number {
     return this.index.rows;
   }
 
-  cut(count: number): CsvPiece[][] {
-    const withLayout = (segment: Omit<CsvPiece, 'layout'>) => ({ ...segment, layout: this.layouts.get(segment.path)! });
-    return this.index.cut(count).map((segments) => segments.map(withLayout));
+  skip(): void {
+    this.index.skip();
   }
 
-  private decideLayout(
-    path: string,
-    separator: string,
-    shape: Shape,
-    indexes: readonly number[],
-    survey: RowWatch,
-  ): Layout {
+  cut(count: number): CsvPiece[][] {
+    return this.index
+      .cut(count)
+      .map((segments) =>
+        segments.map((segment) => ({ ...segment, layout: this.layouts.get(segment.path) }) as CsvPiece),
+      );
+  }
+
+  private bind(path: string, shape: Shape, indexes: readonly number[], survey: RowWatch): Layout['binding'] {
     const { options, precedent } = this;
-    const { header, columns, rows } = shape;
-    if (header?.cells[0] === '' && !options.columns && !options.schema && this.layouts.size === 0 && indexes[0] === 0) {
+    const { names, columns, rows, separator } = shape;
+    const isChosen = options.columns ?? options.schema ?? options.list;
+    if (names?.[0] === '' && !isChosen && this.layouts.size === 0 && indexes[0] === 0) {
       this.context.logger.warn(
         'the first column has no name and is used as column1; if it numbers the rows, choose with --columns',
       );
     }
-    const numeric = indexes.filter((_, i) => survey.numeric[i]);
+    const numeric = indexes.filter((index, i) => survey.numeric[i] && index < columns.length);
     const usual = precedent!.separator === separator ? precedent!.decimal : undefined;
     const decimal = options.decimal ?? detectDecimal({ path, separator, rows }, numeric, usual);
     this.precedent = { ...precedent!, decimal: precedent!.decimal ?? decimal };
     const format = { decimal, chosen: options.decimal !== undefined };
-    const truths = [...indexes.keys()].filter((field) => holdsTruths(columns[indexes[field]!]!.cells));
-    const layout = { separator, format, width: columns.length, indexes, truths, firstLine: rows[0]!.line };
-    this.layouts.set(path, layout);
-    return layout;
-  }
-
-  private async scan(file: TextFile, layout: Layout, { rows }: Shape, survey: RowWatch) {
-    const audit = new RowAudit(layout);
-    const visit = (block: Block) => {
-      if (survey.watched.length > 0) new CategoryWatch(layout, survey).see(block);
-      audit.see(block);
-    };
-    await this.index.scan(file, { separator: layout.separator }, visit, rows[0]);
-    audit.report(file.path, rows, this.context.logger);
+    const truths = [...indexes.keys()].filter((field) => holdsTruths(columns[indexes[field]!]?.cells ?? []));
+    return { indexes: [...indexes.keys()], format, truths };
   }
 }

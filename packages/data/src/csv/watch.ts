@@ -1,49 +1,59 @@
 import type { RowWatch } from '../sink.js';
+import { QUOTE, SPACE } from '../text/dialect.js';
 import type { Block } from '../text/records.js';
-import { CellCursor } from './cell-cursor.js';
-import { splitRecord } from './cells.js';
+import type { CellCursor } from './cells.js';
+import { fieldsIn } from './layout.js';
 import type { Layout } from './layout.js';
-
-const SPACE = 32;
-const QUOTE = 34;
 
 /** Shows the survey the rows that may hold a new category. Of the others, only the watched cells are looked at. */
 export class CategoryWatch {
-  private readonly cursor: CellCursor;
-  /** By cell, up to the last that is watched. */
-  private readonly memos: readonly (number | undefined)[];
-  private readonly firstWatched: number;
+  /** The watched fields of each cell, up to the last that has any. */
+  private fields: (number[] | undefined)[] = [];
+  private firstWatched = 0;
+  private knowsFolders = true;
+  private watched?: readonly number[];
 
   constructor(
     private readonly layout: Layout,
+    private readonly cursor: CellCursor,
     private readonly survey: RowWatch,
-  ) {
-    const memos = new Map(survey.watched.map((field) => [layout.indexes[field]!, field]));
-    this.cursor = new CellCursor(layout.separator);
-    this.memos = Array.from({ length: Math.max(...memos.keys()) + 1 }, (_, cell) => memos.get(cell));
-    this.firstWatched = Math.min(...memos.keys());
-  }
+  ) {}
 
   see({ path, bytes, records }: Block): void {
-    const { layout, survey } = this;
+    const { layout, survey, cursor } = this;
+    if (survey.watched.length === 0) return;
+    this.follow();
     const fromEnd =
-      layout.width - this.firstWatched < this.memos.length && layout.separator !== ' ' && !bytes.includes(QUOTE);
+      layout.least - this.firstWatched < this.fields.length && cursor.width === 1 && !bytes.includes(QUOTE);
     for (const { start, end, line, blank } of records) {
-      if (blank || (fromEnd && this.knownFromEnd(bytes, start, end)) || this.known(bytes, start, end)) continue;
-      const { cells } = splitRecord(bytes.subarray(start, end), layout.separator);
-      // The cursor, too, passes over the spaces that start a cell.
-      const trimmed = cells.map((cell) => cell.replace(/^ +/, ''));
-      if (cells.length >= layout.width) survey.see(trimmed, layout, () => `${path}, line ${line}`);
+      if (blank) continue;
+      if (this.knowsFolders && ((fromEnd && this.knownFromEnd(bytes, start, end)) || this.known(bytes, start, end)))
+        continue;
+      const { cells } = cursor.split(bytes, start, end);
+      const where = () => `${path}, line ${line}`;
+      if (cells.length < layout.least) continue;
+      survey.see(fieldsIn(bytes.subarray(start, end), cells, layout, where), layout.binding, where);
+      if (!this.knowsFolders || this.watched !== survey.watched) this.follow();
     }
   }
 
+  private follow(): void {
+    const { survey, layout } = this;
+    [this.fields, this.knowsFolders, this.watched] = [[], true, survey.watched];
+    for (const field of survey.watched) {
+      const source = layout.sources[field]!;
+      const bytes = typeof source === 'number' ? undefined : Buffer.from(source.value ?? '');
+      if (bytes) this.knowsFolders &&= survey.knows(field, bytes, 0, bytes.length);
+      else (this.fields[source as number] ??= []).push(field);
+    }
+    this.firstWatched = this.fields.findIndex(Boolean);
+  }
+
   private known(bytes: Buffer, start: number, end: number): boolean {
-    const { cursor, memos } = this;
-    for (let cell = 0, at = start; cell < memos.length; cell++) {
-      at = cursor.step(bytes, at, end) + 1;
-      if (at === 0) return false;
-      const memo = memos[cell];
-      if (memo !== undefined && (cursor.escaped || !this.survey.knows(memo, bytes, cursor.start, cursor.end)))
+    const { cursor, fields } = this;
+    for (let cell = 0, at = start; cell < fields.length; cell++) {
+      at = cursor.step(bytes, at, end, cell === 0);
+      if (at < 0 || (fields[cell] && (cursor.escaped || !this.knows(cell, bytes, cursor.start, cursor.end))))
         return false;
     }
     return true;
@@ -51,17 +61,22 @@ export class CategoryWatch {
 
   /** A row that ends in a value has exactly the table's cells, or else is refused when it is loaded. */
   private knownFromEnd(bytes: Buffer, start: number, end: number): boolean {
-    const { separator } = this.cursor;
+    const { stops } = this.cursor;
     const last = bytes[end - 1]!;
-    if (last === separator || last <= SPACE || last > 127) return false;
-    for (let cell = this.layout.width - 1, stop = end; cell >= this.firstWatched; cell--) {
+    if (stops[last] || last <= SPACE || last > 127) return false;
+    for (let cell = this.layout.least - 1, stop = end; cell >= this.firstWatched; cell--) {
       if (stop < start) return false;
       let at = stop;
-      while (at > start && bytes[at - 1] !== separator) at--;
-      const memo = cell < this.memos.length ? this.memos[cell] : undefined;
-      if (memo !== undefined && !this.survey.knows(memo, bytes, at, stop)) return false;
+      while (at > start && !stops[bytes[at - 1]!]) at--;
+      if (cell < this.fields.length && this.fields[cell] && !this.knows(cell, bytes, at, stop)) return false;
       stop = at - 1;
     }
+    return true;
+  }
+
+  private knows(cell: number, bytes: Buffer, start: number, end: number): boolean {
+    const fields = this.fields[cell]!;
+    for (let i = 0; i < fields.length; i++) if (!this.survey.knows(fields[i]!, bytes, start, end)) return false;
     return true;
   }
 }

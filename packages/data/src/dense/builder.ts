@@ -19,6 +19,7 @@ type ReadBytes = (bytes: Buffer, start: number, end: number) => boolean;
 /** Turns the cells of named columns into a table's rows, whatever format they come from. */
 export class TableBuilder implements RowSink {
   readonly numeric: readonly boolean[];
+  readonly dated: readonly boolean[];
   readonly row: Float64Array;
   readonly dropMissing: boolean;
   readonly writer: TableWriter;
@@ -37,6 +38,7 @@ export class TableBuilder implements RowSink {
     const { schema, keep } = reading;
     const fields = fieldsOf(reading);
     this.readers = fields.map((field, i) => new FieldReader(field, i, schema));
+    this.dated = fields.map(({ date }) => date === true);
     this.numeric = this.readers.map(
       ({ field: { role, categories, date }, naNumbers }) =>
         (role === 'feature' || role === 'label') && !categories && !date && naNumbers.length === 0,

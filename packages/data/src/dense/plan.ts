@@ -18,7 +18,7 @@ import { Survey } from './survey.js';
 export interface DensePart extends Reading, SchemaCarrier {
   /** Of the files, which need not be the schema's. */
   readonly format: Exclude<TableFormat, 'libsvm'>;
-  readonly pieces: readonly unknown[];
+  readonly pieces: readonly { readonly path: string }[];
 }
 
 export async function planDense(

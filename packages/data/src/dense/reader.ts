@@ -1,14 +1,16 @@
 import type { Files } from '#api';
 import type { Column } from '../columns.js';
-import type { TableOptions, TablePlanContext, TableSchema } from '../table.js';
+import type { Row } from '../csv/sample.js';
+import type { Shape } from '../csv/shape.js';
+import type { TableFormat, TableOptions, TablePlanContext, TableSchema } from '../table.js';
 import type { RowSink, RowWatch } from '../sink.js';
 
 /** How many rows decide the types of the columns. */
 export const SAMPLE_ROWS = 1000;
 
 /** What a format with named columns provides. A piece is the rows that one part takes from one file, as plain data. */
-export interface DenseReader<Piece = unknown> {
-  scanner(options: TableOptions, context: TablePlanContext): Scanner<Piece>;
+export interface DenseReader<Piece = { readonly path: string }> {
+  scanner(options: ScanOptions, context: TablePlanContext): Scanner<Piece>;
   load(piece: Piece, files: Files, sink: RowSink): Promise<void>;
 }
 
@@ -17,12 +19,62 @@ export interface Scanner<Piece> {
   /** In place of a file with no rows, it returns what to say of that. */
   open(path: string): Promise<OpenFile | string>;
   rows(): number;
+  /** Counts a row before the next file's, which no part will get. */
+  skip(): void;
   cut(count: number): Piece[][];
 }
 
 export interface OpenFile {
   readonly path: string;
   readonly columns: readonly Column[];
+  /** The format tells text from numbers. */
+  readonly typed?: boolean;
+  /** The form of delimited text. */
+  readonly text?: Shape;
   /** `indexes` are the columns of the survey's fields. It returns what the schema should tell of the file's form. */
-  scan(indexes: readonly number[], survey: RowWatch): Promise<Pick<TableSchema, 'csv'>>;
+  scan(indexes: readonly number[], survey: RowWatch, rows?: RowShape): Promise<Pick<TableSchema, 'csv'>>;
+}
+
+/** How many cells a row of delimited text may have. By default it has one for each column. */
+export interface RowShape {
+  readonly least: number;
+  /** Any further ones must be empty. */
+  readonly most: number;
+  /** The cells after those of the fields all go to one more field. */
+  readonly rest?: boolean;
+  /** Continues "the row has 4 cells". */
+  readonly expected?: string;
+}
+
+export interface ScanOptions {
+  readonly format?: TableOptions['format'] | undefined;
+  readonly columns?: readonly string[] | undefined;
+  readonly label?: string | undefined;
+  readonly separator?: string | undefined;
+  readonly decimal?: '.' | ',' | undefined;
+  readonly headerLine?: number | undefined;
+  readonly schema?: TableSchema | undefined;
+  /** Present if the rows are edges, ratings or other names. */
+  readonly list?: ListClues;
+}
+
+/** What tells the header of a list from its first row. */
+export interface ListClues {
+  readonly namesColumns: (cells: readonly string[]) => boolean;
+  /** How many cells of a row are names. */
+  readonly nameCount: number;
+  /** Whether rows may have any number of cells. */
+  readonly ragged?: boolean | undefined;
+  /** Whether a name is known from elsewhere. */
+  readonly isName?: ((name: string) => boolean) | undefined;
+  /** May overrule the separator that was found. */
+  readonly separator?: ((rows: readonly Row[], found: string) => string) | undefined;
+}
+
+export type NamedFormat = Exclude<TableFormat, 'libsvm'>;
+
+/** Loaded on demand, so that an evaluator sets up only the parser that it needs. */
+export async function readerOf(format: NamedFormat): Promise<DenseReader> {
+  if (format === 'parquet') return (await import('../parquet/reader.js')).reader;
+  return (await (format === 'jsonl' ? import('../jsonl/reader.js') : import('../csv/reader.js'))).reader;
 }

@@ -1,15 +1,20 @@
 import { InputError } from '#api';
+import { numberOf } from '#cells';
+import { textOf } from '../cell.js';
+import { expandFiles } from '../expand-files.js';
 import { NameIndex } from '../lists/name-index.js';
-import { planList } from '../lists/plan-list.js';
-import type { ListPart } from '../lists/plan-list.js';
-import { readList } from '../lists/read-list.js';
-import type { ListContext, ListRow } from '../lists/read-list.js';
+import { PairSink } from '../lists/pair-sink.js';
+import type { PairRules } from '../lists/pair-sink.js';
+import { Pairs } from '../lists/pairs.js';
+import { planList, readList } from '../lists/plan-list.js';
+import type { Form, ListContext, ListPart } from '../lists/plan-list.js';
 import { quote } from '../messages.js';
-import { isWord } from '../numbers.js';
+import { isMissing, isWord } from '../numbers.js';
+import { reusePlan } from '../reuse-plan.js';
 import type { TablePlanContext } from '../table.js';
-import { headLines } from '../text/lines.js';
-import { decideAdjacency, decideEdges, notAnEdge } from './layout.js';
-import type { GraphLayout, GraphOptions } from './layout.js';
+import { ADJACENCY_CLUES, decideAdjacency } from './adjacency.js';
+import { decideEdges, edgeClues, isAttributes, noteUndirected } from './layout.js';
+import type { GraphOptions } from './layout.js';
 
 /** One partition's share of a graph. Its other fields are the reader's own. */
 export interface GraphPart {
@@ -17,80 +22,112 @@ export interface GraphPart {
 }
 
 export interface Graph {
-  /** Edges or lines of neighbours. */
+  /** Edges or lines of neighbours, as the files list them. */
   readonly rows: number;
   /** The names in this part, as `NameIndex` packs them. */
   readonly vertices: Uint8Array;
-  /** For each edge, a position in `vertices`. */
+  /** For each edge, a position in `vertices`. An undirected edge comes once in each direction. */
   readonly sources: Uint32Array;
   readonly targets: Uint32Array;
   /** For each edge, if `weight` is set. */
   readonly weights?: Float64Array;
 }
 
-type Part = GraphPart & ListPart<GraphLayout>;
+interface Part extends GraphPart, ListPart {
+  readonly adjacency: boolean;
+  readonly undirected: boolean;
+  readonly weight: string | undefined;
+  /** It also has the vertices from 1 to this, which a size line declares. */
+  readonly declared: number;
+}
 
-const WEIGHT_FORMAT = { decimal: '.', chosen: true } as const;
-
-/** For a loader's `plan`: decides how to read edge or adjacency lists, and splits them by lines. */
+/** For a loader's `plan`: decides how to read edge or adjacency lists, and splits them by rows. */
 export async function planGraph(options: GraphOptions, context: TablePlanContext): Promise<GraphPart[]> {
-  if (options.columns && options.columns.length !== 2) {
-    throw new InputError('--columns must name two columns: the source, then the target');
+  const { format, columns, weight, undirected = false, separator, headerLine } = options;
+  const adjacency = format === 'adjacency';
+  if (columns && columns.length !== 2) {
+    throw new InputError('--columns must name two columns: the source, then the target; --weight names the weight');
   }
-  const decide = options.format === 'adjacency' ? decideAdjacency : decideEdges;
-  const parts = await planList(options, context, async (file) => {
-    const [banner] = await headLines(file.path, context.files, 1);
-    if (!banner?.text.startsWith('%%MatrixMarket')) return decide(file, options, context.logger);
-    if (!/coordinate.*general/i.test(banner.text) || options.format === 'adjacency') {
-      throw new InputError(`${file.path}: a Matrix Market file must be "coordinate" and "general", and read as edges`);
-    }
-    // Its first row gives the matrix's size.
-    const lines = file.lines.slice(1);
-    return decide({ ...file, lines }, { ...options, format: 'edges', headerLine: 0 }, context.logger);
-  });
-  return parts.map((part): Part => ({ kind: 'graph', ...part }));
+  if (adjacency && (columns || weight !== undefined)) {
+    throw new InputError(
+      `${columns ? '--columns' : '--weight'} is for edge lists; in an adjacency list every cell is a vertex`,
+    );
+  }
+  const paths = await expandFiles(options.files);
+  return reusePlan(
+    ['graph', format, columns, weight, undirected, separator, headerLine],
+    paths,
+    context,
+    async (own) => {
+      let declared = 0;
+      const told = new Set<string>();
+      // Each of a thousand files would say the same.
+      const tell = (topic: string, notice: string) => {
+        if (!told.has(topic)) own.logger.warn(notice);
+        told.add(topic);
+      };
+      const parts = await planList(
+        paths,
+        options,
+        adjacency ? ADJACENCY_CLUES : edgeClues(options),
+        own,
+        (file, matrix) => {
+          declared = Math.max(declared, matrix?.rows ?? 0, matrix?.columns ?? 0);
+          if (!undirected && !matrix?.mirror) noteUndirected(file, tell);
+          return adjacency
+            ? decideAdjacency(file, matrix, own.logger)
+            : decideEdges(file, matrix, options, own.logger, tell);
+        },
+      );
+      const shared = { kind: 'graph', adjacency, undirected, weight } as const;
+      return parts.map((part, i): Part => ({ ...shared, ...part, declared: i === parts.length - 1 ? declared : 0 }));
+    },
+  );
 }
 
-export async function loadGraph(part: GraphPart, context: ListContext): Promise<Graph> {
+export async function loadGraph(descriptor: GraphPart, context: ListContext): Promise<Graph> {
+  const part = descriptor as Part;
   const names = new NameIndex();
-  let sources: Uint32Array = new Uint32Array((part as Part).lines.rows);
-  let targets: Uint32Array = new Uint32Array(sources.length);
-  let [rows, edges] = [0, 0];
-  const add = (source: number, target: number) => {
-    if (edges === sources.length) [sources, targets] = [doubled(sources), doubled(targets)];
-    sources[edges] = source;
-    targets[edges++] = target;
+  const pairs = new Pairs([names, names], part.rows * (part.undirected ? 2 : 1), part.weight !== undefined);
+  await readList(part, context, (form) => new PairSink(pairs, rulesOf(part, form), form, context.logger));
+  for (let vertex = 1; vertex <= part.declared; vertex++) names.add(String(vertex));
+  const { rows, count, firsts, seconds, values } = pairs;
+  return {
+    rows,
+    vertices: names.pack(),
+    sources: firsts.subarray(0, count),
+    targets: seconds.subarray(0, count),
+    ...(values && { weights: values.subarray(0, count) }),
   };
-
-  await readList(part as Part, context, (row) => {
-    rows++;
-    const { adjacency, indexes } = row.layout;
-    if (adjacency) {
-      const source = row.name(0, 'vertex', names);
-      for (let cell = 1; cell < row.filled; cell++)
-        if (!row.isEmpty(cell)) add(source, row.name(cell, 'vertex', names));
-    } else {
-      checkEdge(row);
-      add(row.name(indexes[0]!, 'source', names), row.name(indexes[1]!, 'target', names));
-    }
-  });
-  return { rows, vertices: names.pack(), sources: sources.subarray(0, edges), targets: targets.subarray(0, edges) };
 }
 
-function checkEdge(row: ListRow<GraphLayout>): void {
-  const { width, weighted, header } = row.layout;
-  if (row.filled > width && header) {
-    throw row.fault(`the row has ${row.filled} cells and the header ${width}; quote names, or set --format adjacency`);
-  }
-  if (row.filled > width || row.count < 2) throw row.fault(`the row ${notAnEdge(row.filled)}`);
-  if (weighted && row.filled === 3 && Number.isNaN(row.number(2, WEIGHT_FORMAT)) && isWord(row.text(2))) {
-    const fix = 'set --format adjacency if it is a neighbour, or --columns 1,2 to ignore it';
-    throw row.fault(`${quote(row.text(2))} is not a weight; ${fix}`, 2);
-  }
+function rulesOf({ adjacency, undirected, weight }: Part, { matrix }: Form): PairRules {
+  const roles = adjacency ? (['vertex', 'vertex'] as const) : (['source', 'target'] as const);
+  const shared = { roles, adjacency, mirror: undirected || matrix?.mirror ? 1 : 0 };
+  if (weight === undefined) return { ...shared, leastValue: -Infinity, valueOf: checkUnusedWeight };
+  return {
+    ...shared,
+    leastValue: 0,
+    valueOf(cell, { format }) {
+      const given = isAttributes(cell) ? attributeIn(cell, weight) : cell;
+      const value = numberOf(given, format);
+      if (value >= 0) return value;
+      if (value < 0) return `a weight cannot be negative, as ${value} is; correct it`;
+      return isMissing(textOf(given))
+        ? 'the weight is missing; fill it in'
+        : `${quote(textOf(given))} is not a number; correct it`;
+    },
+  };
 }
 
-function doubled(values: Uint32Array): Uint32Array {
-  const larger = new Uint32Array(2 * values.length + 1);
-  larger.set(values);
-  return larger;
+/** A third cell that nothing names must be a weight, or else the row is no edge. */
+function checkUnusedWeight(cell: unknown): number | string {
+  if (typeof cell !== 'string' || isAttributes(cell) || !isWord(cell)) return 1;
+  return `${quote(cell)} is not a weight; set --format adjacency if it is a neighbour, or --columns 1,2 to ignore it`;
+}
+
+/** As in NetworkX, an edge without the attribute weighs 1. */
+function attributeIn(attributes: string, key: string): string {
+  const entries = attributes.matchAll(/'([^']*)': (?:np\.\w+\()?('[^']*'|[^,})]*)/g);
+  return [...entries].find(([, name]) => name === (key === '3' ? 'weight' : key))?.[2] ?? '1';
 }

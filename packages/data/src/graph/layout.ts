@@ -1,26 +1,29 @@
 import { InputError } from '#api';
-import { chooseColumns } from '../lists/choose-columns.js';
-import { splitHeader } from '../lists/header.js';
-import { ANY_SEPARATOR } from '../lists/line-cells.js';
-import type { ListOptions, Role, SampleRow } from '../lists/options.js';
-import { layoutOf } from '../lists/plan-list.js';
-import type { ListFile, ListLayout } from '../lists/plan-list.js';
-import { detectSeparator, faultAt, isWhole, splitLines } from '../lists/sample.js';
-import { isNumber, isWord } from '../numbers.js';
+import { isNumeric, namedColumns } from '../columns.js';
+import { faultAt, isWhole } from '../csv/sample.js';
+import type { Row } from '../csv/sample.js';
+import type { Shape } from '../csv/shape.js';
+import type { ListClues, OpenFile } from '../dense/reader.js';
+import { chooseColumns, hasNames, isWeight } from '../lists/choose-columns.js';
+import type { Matrix } from '../lists/matrix-market.js';
+import { cluesFor } from '../lists/options.js';
+import type { ListOptions, Role } from '../lists/options.js';
+import type { Use } from '../lists/plan-list.js';
+import { quote } from '../messages.js';
+import { isWord } from '../numbers.js';
 import type { Notices } from '../table.js';
 
 export interface GraphOptions extends ListOptions {
   /** By default edges, unless the file could as well be an adjacency list: that is refused. */
   format?: 'edges' | 'adjacency' | undefined;
+  /** The column of the edges' weights, by name or by position from 1, or the key of NetworkX's attribute. */
+  weight?: string | undefined;
+  /** Adds the reverse of each edge that is no self-loop. */
+  undirected?: boolean | undefined;
 }
 
-export interface GraphLayout extends ListLayout {
-  readonly adjacency: boolean;
-  /** The most cells in a row of an edge list. */
-  readonly width: number;
-  /** Whether a third cell must be a weight, because neither a header nor the user says what it is. */
-  readonly weighted: boolean;
-}
+/** Gives a notice, unless one on this topic has been given. */
+export type Tell = (topic: string, notice: string) => void;
 
 const SOURCE: Role = {
   name: 'source',
@@ -30,100 +33,139 @@ const TARGET: Role = {
   name: 'target',
   usual: /^(target|tgt|dst|dest|destination|to|end|cited)(node|vertex)?(id)?$|^(node|vertex|id)(2|b|to)$/,
 };
-const NEIGHBOURS: Role = {
-  name: 'neighbours',
-  usual: /^(neighbou?r|target|link|outlink|successor|adjacent)s?\d?$|^to$/,
-};
 export const VERTEX: Role = { name: 'vertex', usual: /^(vertex|node|page|source|src|from)(id|name)?$|^(id|name)$/ };
 
 const MIN_COUNTED_EDGES = 5;
+const NO_WEIGHT = /(^|[^a-z])(id|key|index|time|timestamp|ts|date|year)$/i;
+const NOT_AN_EDGE =
+  ', but an edge is a source, a target and perhaps a weight; correct the line, or set --format adjacency for a vertex ' +
+  'and its neighbours, or name the --columns or the --separator';
 
-export function decideEdges(file: ListFile, options: GraphOptions, logger: Notices): GraphLayout | undefined {
-  const { path, lines } = file;
-  const { columns, format, headerLine } = options;
-  const separator = options.separator ?? detectSeparator(lines);
-  const roles = [SOURCE, TARGET].map((role, i) => ({ ...role, given: columns?.[i] }));
-  const split = splitHeader(splitLines(lines, separator), { path, roles, headerLine }, logger);
-  const { header, rows } = split;
-  if (rows.length === 0) return undefined;
+function rolesOf({ columns }: GraphOptions): Role[] {
+  return [SOURCE, TARGET].map((role, i) => ({ ...role, given: columns?.[i] }));
+}
+
+export function edgeClues(options: GraphOptions): ListClues {
+  return cluesFor(rolesOf(options));
+}
+
+export function isAttributes(cell: unknown): cell is string {
+  return typeof cell === 'string' && /^\{['}]/.test(cell);
+}
+
+export function decideEdges(
+  file: OpenFile,
+  matrix: Matrix | undefined,
+  options: GraphOptions,
+  logger: Notices,
+  tell: Tell,
+): Use {
+  const { path, text } = file;
+  const { columns, weight } = options;
+  const bare = !hasNames(file) && !columns;
+  if (text && !matrix) refuseOtherLists(path, text, bare, options);
+  if (matrix && matrix.rows !== matrix.columns) {
+    logger.warn(
+      `${path} is a matrix of ${matrix.rows} by ${matrix.columns}, whose row and column of one number are read as one vertex`,
+    );
+  }
+  const roles = rolesOf(options);
+  const weighed = weight === undefined ? undefined : weightColumn(file, matrix, weight);
+  const given = weighed === undefined ? [] : [{ name: 'weight', usual: /$./, given: file.columns[weighed]!.name }];
+  const choice = {
+    roles: [...roles, ...given],
+    usualWidth: 3,
+    flags: given.length ? '--columns and --weight' : '--columns',
+  };
+  const indexes = bare && weighed === undefined ? [0, 1] : chooseColumns(file, choice, logger);
+  if (weight === undefined) noteWeights(file, indexes, tell);
+  if (!text) return { indexes, valued: weight !== undefined };
+
+  const named = text.above.includes(text.header!) ? text.names!.findLastIndex(Boolean) + 1 : undefined;
+  const most = named ?? Math.max(columns ? 0 : 3, ...text.rows.map(({ cells }) => cells.length));
+  const expected = named ? ` and the header ${most}; quote names, or set --format adjacency` : NOT_AN_EDGE;
+  return {
+    indexes,
+    valued: weight !== undefined,
+    rows: { least: 2, most, expected, rest: bare && weight === undefined && !matrix },
+    check: (count) => {
+      if (!named) checkSizeLine(path, text.rows, count, logger);
+    },
+  };
+}
+
+function weightColumn({ path, columns, text }: OpenFile, matrix: Matrix | undefined, weight: string): number {
+  if (matrix && (matrix.values !== 1 || matrix.mirror < 0)) {
+    const kind = matrix.values === 0 ? 'a pattern, with no values' : matrix.values === 2 ? 'complex' : 'skew-symmetric';
+    throw new InputError(`${path} cannot give weights, since its matrix is ${kind}; leave out --weight`);
+  }
+  const attributes = text?.rows.map(({ cells }) => cells[2]).filter(isAttributes) ?? [];
+  if (attributes.length > 0 && weight !== '3' && !attributes.some((cell) => cell.includes(`'${weight}':`))) {
+    throw new InputError(`${path}: none of the first edges has the attribute ${quote(weight)}; correct --weight`);
+  }
+  // Where nothing is named, the weight is the third cell.
+  const isThird = attributes.length > 0 || (text && !text.names && /^weights?$/i.test(weight));
+  return namedColumns(path, columns, [isThird && columns.length > 2 ? '3' : weight])[0]!.index;
+}
+
+function noteWeights(file: OpenFile, indexes: readonly number[], tell: Tell): void {
+  const { path, columns, text } = file;
+  const spare = columns.filter(({ index }) => !indexes.includes(index));
+  const numbers = spare.filter(
+    (column) => isNumeric(column) && !NO_WEIGHT.test(column.name) && text?.names?.[column.index] !== '',
+  );
+  const column = spare.find(isWeight) ?? numbers[0];
+  const third = indexes.includes(2)
+    ? undefined
+    : text?.rows.find(({ cells }) => /^[-+\d.]|^\{.*'weight':/.test(cells[2] ?? ''));
+  const flag =
+    column && hasNames(file) ? column.name : third ? (isAttributes(third.cells[2]) ? 'weight' : '3') : undefined;
+  if (flag === undefined || (hasNames(file) && !column)) return;
+  const what = hasNames(file) ? `the column ${quote(flag)} is` : 'the third cells are';
+  const word = /^[\w.-]+$/.test(flag) ? flag : JSON.stringify(flag);
+  tell('weight', `${path}: ${what} not used, so all edges weigh the same; set --weight ${word} to weigh them`);
+}
+
+/** SNAP says so in a comment, KONECT with "% sym", and Gephi in a column. */
+export function noteUndirected({ path, text, columns }: OpenFile, tell: Tell): void {
+  const says = (line: string) =>
+    /(?<!not )\b(un|non-?)directed\b(?!\W*(no|false)\b)|^%\s*sym\b|\bdirected\W+(no|false)\b/i.test(line);
+  const word =
+    [...(text?.comments ?? []), ...(text?.above ?? [])].find((row) => says(row.text))?.text ??
+    columns.find(({ name }) => /^type$/i.test(name))?.cells.find(says);
+  if (word === undefined) return;
+  tell(
+    'undirected',
+    `${path} says ${quote(word)}, but each edge is read one way; set --undirected unless it lists both ways`,
+  );
+}
+
+function refuseOtherLists(path: string, { header, rows }: Shape, bare: boolean, options: GraphOptions): void {
+  const { columns, format, separator } = options;
   refuseSigns(path, rows);
-
-  const bare = !header && !columns;
-  const listed = bare && !options.separator && rows.find(({ cells }) => hasNeighbourList(cells));
+  if (header && !format && !columns && header.cells.some((cell) => /^neighbou?rs$/i.test(cell))) {
+    throw faultAt(path, header, 'looks like the header of an adjacency list; set --format adjacency or --format edges');
+  }
+  if (!bare) return;
+  const listed = !separator && rows.find(({ cells }) => hasNeighbourList(cells));
   if (listed) {
     const fix = 'set --format adjacency, or name the --separator if its cells are a source and a target';
     throw faultAt(path, listed, `looks like a vertex and its neighbours; ${fix}`);
   }
   const odd = rows.find(({ cells }) => cells.length < 2 || cells.length > 3);
-  if (bare && odd) throw faultAt(path, odd, notAnEdge(odd.cells.length));
-  if (bare && !format && couldBeAdjacency(rows)) {
+  if (odd && odd === rows[0] && rows.length > 1 && odd.cells.length === 1 && isWhole(odd.cells[0])) {
+    throw faultAt(
+      path,
+      odd,
+      `has 1 cell; set --header-line ${odd.line} if it is the graph's size, or --format adjacency if it is a vertex`,
+    );
+  }
+  if (odd)
+    throw faultAt(path, odd, `has ${odd.cells.length} ${odd.cells.length === 1 ? 'cell' : 'cells'}${NOT_AN_EDGE}`);
+  if (!format && options.weight === undefined && couldBeAdjacency(rows)) {
     const row = rows.find(({ cells }) => cells.length === 3)!;
     throw faultAt(path, row, 'could be a weighted edge or two neighbours; set --format edges or --format adjacency');
   }
-  if (header && !format && !columns && header.cells.some((cell) => /^neighbou?rs$/i.test(cell))) {
-    throw faultAt(path, header, 'looks like the header of an adjacency list; set --format adjacency or --format edges');
-  }
-  if (bare && headerLine === undefined && countsEdges(rows, file.lineCount)) {
-    const fix = `set --header-line ${rows[0]!.line} to skip it, or --header-line 0 for an edge`;
-    throw faultAt(path, rows[0]!, `could be an edge or the numbers of vertices and edges; ${fix}`);
-  }
-  const indexes = bare ? [0, 1] : chooseColumns(split, { path, roles, usualWidth: 3, flags: '--columns' }, logger);
-  const widest = Math.max(...rows.map(({ cells }) => cells.length));
-  const width = header?.cells.length ?? (bare ? 3 : widest);
-  return { ...layoutOf(split, separator, indexes), adjacency: false, width, weighted: bare };
-}
-
-export function notAnEdge(cells: number): string {
-  return (
-    `has ${cells} ${cells === 1 ? 'cell' : 'cells'}, but an edge is a source, a target and perhaps a weight; ` +
-    `correct the line, or set --format adjacency for a vertex and its neighbours, or ${cells > 1 ? '--columns' : '--separator'}`
-  );
-}
-
-export function decideAdjacency(file: ListFile, options: GraphOptions, logger: Notices): GraphLayout | undefined {
-  const { path, lines } = file;
-  if (options.columns) throw new InputError('--columns is for edge lists; an adjacency list uses every cell');
-  const separator = options.separator ?? adjacencySeparator(file);
-  const clues = { path, roles: [VERTEX, NEIGHBOURS], headerLine: options.headerLine, ragged: true };
-  const split = splitHeader(splitLines(lines, separator), clues, logger);
-  const { rows } = split;
-  if (rows.length === 0) return undefined;
-  refuseSigns(path, rows);
-
-  const triple = rows.find(({ cells }) => cells.length === 3 && isNumber(cells[2]!));
-  const weighted =
-    rows.find(({ cells: [vertex, , third = ''] }) => isWhole(vertex!) && /^-?\d+\.\d+$/.test(third)) ??
-    (rows.every(({ cells }) => cells.length <= 3) && !couldBeAdjacency(rows, true) && triple);
-  if (weighted) {
-    throw faultAt(
-      path,
-      weighted,
-      'looks like an edge and its weight; set --format edges, or give each vertex one line',
-    );
-  }
-  if (rows.length > 2 && rows.every(({ cells }) => cells.length === rows.length && cells.every(isBit))) {
-    throw faultAt(path, rows[0]!, 'looks like a row of an adjacency matrix; write a vertex and then its neighbours');
-  }
-  if (rows.length > 1 && rows.every(({ cells }) => cells.at(-1) === '-1')) {
-    throw faultAt(path, rows[0]!, 'ends in -1, as every row does, which would be a vertex; delete it from each');
-  }
-  const joined = rows.find(({ cells }) => cells.some((cell) => /^\[?\d+([\s,;]+\d+)+\]?$|^\[\d*\]?$/.test(cell)));
-  if (joined) throw faultAt(path, joined, 'has a list in one cell; delete its quotes or brackets');
-  return { ...layoutOf(split, separator, []), adjacency: true, width: 0, weighted: false };
-}
-
-/** The vertex is often set off by another mark than its neighbours are: `1: 2, 3`. */
-function adjacencySeparator({ lines }: ListFile): string {
-  const most = (pattern: RegExp) => 2 * lines.filter(({ text }) => pattern.test(text)).length > lines.length;
-  const separator = detectSeparator(lines);
-  if (separator === '::') return separator;
-  const listed =
-    lines.some(({ text }) => /^[^\s,]+\t[^\s,]+,/.test(text)) && !lines.some(({ text }) => /\t.*\t/.test(text));
-  return listed || most(/^[\d\s,;:]+$/) || most(/^\s*[^\s,;]+:(\s|$)/) ? ANY_SEPARATOR : separator;
-}
-
-function isBit(cell: string): boolean {
-  return cell === '0' || cell === '1';
 }
 
 function hasNeighbourList([vertex = '', neighbours = '']: readonly string[]): boolean {
@@ -131,7 +173,7 @@ function hasNeighbourList([vertex = '', neighbours = '']: readonly string[]): bo
 }
 
 /** An adjacency list gives each vertex one line, and its third cells are names like the others. */
-function couldBeAdjacency(rows: readonly SampleRow[], declared = false): boolean {
+export function couldBeAdjacency(rows: readonly Row[], declared = false): boolean {
   const thirds = rows.flatMap(({ cells }) => cells[2] ?? []);
   if (thirds.length === 0 || new Set(rows.map(({ cells }) => cells[0])).size < rows.length) return false;
   if (!declared && thirds.length === rows.length && rows.length > 2 && new Set(thirds).size === 1) return false;
@@ -140,18 +182,23 @@ function couldBeAdjacency(rows: readonly SampleRow[], declared = false): boolean
   return thirds.every((cell) => names.has(cell) || (declared && isWord(cell)) || (numbered && isWhole(cell)));
 }
 
-/** Many files open with the numbers of vertices and edges. */
-function countsEdges(rows: readonly SampleRow[], lineCount: number): boolean {
-  const { cells } = rows[0]!;
-  const [vertices, edges] = [Number(cells[0]), Number(cells.at(-1))];
-  const within = (row: SampleRow) => Number(row.cells[0]) <= vertices;
-  return edges === lineCount - 1 && edges >= MIN_COUNTED_EDGES && rows.every(within);
+/** Many files open with the numbers of vertices and edges. A short list may do so by chance. */
+function checkSizeLine(path: string, [first, ...rest]: readonly Row[], count: number, logger: Notices): void {
+  const [vertices, edges] = [Number(first!.cells[0]), Number(first!.cells.at(-1))];
+  const within = (cell: number) => rest.every(({ cells }) => Number(cells[cell]) <= vertices);
+  // Some list each edge in both directions, and count it once.
+  if ((edges !== count - 1 && 2 * edges !== count - 1) || count < 3 || !within(0)) return;
+  const fix = `set --header-line ${first!.line} to skip it, or --header-line 0 for an edge`;
+  const doubt = faultAt(path, first!, `could be an edge or the numbers of vertices and edges; ${fix}`);
+  if (edges === count - 1 && edges >= MIN_COUNTED_EDGES) throw doubt;
+  const isVertex = (name: string | undefined) => rest.some(({ cells }) => cells[0] === name || cells[1] === name);
+  if (within(1) && edges > 1 && vertices > 2 && isVertex(String(vertices - 1))) logger.warn(doubt.message);
 }
 
-function refuseSigns(path: string, rows: readonly SampleRow[]): void {
+export function refuseSigns(path: string, rows: readonly Row[]): void {
   const row = rows.find(({ cells }) => /^(--|-+>|=>|→|:)$/.test(cells[1] ?? '') || /\s(-+>|--)\s/.test(cells[0]!));
   if (row) throw faultAt(path, row, 'has a sign between its names; leave only spaces, tabs, commas or semicolons');
-  const wrapped = ({ cells }: SampleRow) => /^[([{][^)\]}]*$/.test(cells[0]!) && /[)\]}]$/.test(cells.at(-1)!);
+  const wrapped = ({ cells }: Row) => /^[([{][^)\]}]*$/.test(cells[0]!) && /[)\]}]$/.test(cells.at(-1)!);
   const listed = 2 * rows.filter(wrapped).length > rows.length && rows.find(wrapped);
   if (listed) throw faultAt(path, listed, 'is in brackets, which would be part of the names; delete them');
 }

@@ -1,48 +1,66 @@
+import { isUtf8 } from 'node:buffer';
 import { InputError } from '#api';
+import type { Files } from '#api';
 import { POINT, textOf } from '../cell.js';
-import type { TakeRow } from '../dense/fields.js';
 import { SAMPLE_ROWS } from '../dense/reader.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
-import { list, quote } from '../messages.js';
-import { headLines } from '../text/lines.js';
+import { withFolderColumns } from '../folder-columns.js';
+import type { FolderCell } from '../folder-columns.js';
+import { UNDECODED, list } from '../messages.js';
+import { plainNumbers } from '../sink.js';
+import type { RowSink } from '../sink.js';
+import type { Syntax } from '../text/dialect.js';
+import { notUtf8 } from '../text/other-formats.js';
+import { placeOf, readBlocks } from '../text/records.js';
 import type { Block } from '../text/records.js';
 import { RowIndex } from '../text/row-index.js';
 import { readSegment } from '../text/segment.js';
 import type { Segment } from '../text/segment.js';
-import { openText } from '../text/text-file.js';
+import { openText, readText } from '../text/text-file.js';
+import type { TextFile } from '../text/text-file.js';
+import { cellOf, exactCell, parseJson, parseRow, refuseWrapper } from './rows.js';
+import type { JsonRow } from './rows.js';
+
+/** For each field its key, or what a folder's name says. */
+type Sources = readonly (string | FolderCell)[];
 
 interface JsonPiece extends Segment {
-  /** The key of each field. */
-  readonly keys: readonly string[];
+  readonly sources: Sources;
 }
 
-type JsonRow = Record<string, unknown>;
+const SAMPLE_BYTES = 1024 * 1024;
+const MIN_SAMPLE_ROWS = 16;
 
 export const reader: DenseReader<JsonPiece> = {
-  scanner({ columns: chosen, schema }, { files, logger }) {
+  scanner({ columns: chosen, schema, list: isList }, { files, logger }) {
     const index = new RowIndex(files);
-    const keysOf = new Map<string, readonly string[]>();
+    const sourcesOf = new Map<string, Sources>();
     return {
       async open(path): Promise<OpenFile | string> {
         const file = await openText(files, path);
-        const rows = (await headLines(path, files, SAMPLE_ROWS)).map(({ text, line }) => parseRow(text, path, line));
+        const isArray = /^\s*\[/.test(file.top);
+        // An object that is open at the end of its first line is pretty-printed.
+        const syntax = { objects: isArray || /^\s*\{(.*[,[{])?\s*[\r\n]\s*[^\s{]/.test(file.top) };
+        const rows = await firstRows(files, file, syntax);
         if (rows.length === 0) return `${path} is empty`;
+        if (rows.length === 1 && !isArray) refuseWrapper(path, rows[0]!);
         const names = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-        const columns = names.map((name, i) => ({
-          index: i,
-          name,
-          cells: rows.map((row) => textOf(cellOf(row, name))),
-        }));
+        const own = names.map((name, i) => ({ index: i, name, cells: rows.map((row) => textOf(cellOf(row, name))) }));
+        const { columns, sourceOf } = withFolderColumns(path, own);
         const scan: OpenFile['scan'] = async (indexes, survey) => {
-          const keys = indexes.map((i) => names[i]!);
-          keysOf.set(path, keys);
-          const watch = survey.watched.length > 0 ? eachRow(keys, survey.see.bind(survey)) : undefined;
+          const sources = indexes.map(sourceOf).map((source) => (typeof source === 'number' ? names[source]! : source));
+          sourcesOf.set(path, sources);
+          const watch = eachRow(sources, syntax, plainNumbers(survey), survey.see.bind(survey));
           const [known, late] = [new Set(names), new Set<string>()];
-          await index.scan(file, {}, (block) => {
-            watch?.(block);
+          let ending = '';
+          await index.scan(file, syntax, (block) => {
+            if (survey.watched.length > 0) watch(block);
             for (const key of lastNumberKeys(block)) if (!known.has(key)) late.add(key);
+            ending = block.bytes.toString('latin1', block.records.at(-1)?.start).trimEnd() || ending;
           });
-          if (late.size > 0 && !chosen && !schema) {
+          if (isArray && !ending.endsWith(']'))
+            throw new InputError(`${path} ends within its array; the file may be cut short`);
+          if (late.size > 0 && !chosen && !schema && !isList) {
             const fix = 'to use them, move a row that has them to the top';
             logger.warn(
               `left out the keys that the first ${rows.length} rows of ${path} lack: ${list([...late])}; ${fix}`,
@@ -50,27 +68,52 @@ export const reader: DenseReader<JsonPiece> = {
           }
           return {};
         };
-        return { path, columns, scan };
+        return { path, columns, typed: true, scan };
       },
       rows: () => index.rows,
+      skip: () => index.skip(),
       cut: (count) =>
         index
           .cut(count)
-          .map((segments) => segments.map((segment) => ({ ...segment, keys: keysOf.get(segment.path)! }))),
+          .map((segments) => segments.map((segment) => ({ ...segment, sources: sourcesOf.get(segment.path)! }))),
     };
   },
 
-  load: (piece, files, builder) => readSegment(piece, files, eachRow(piece.keys, builder.add.bind(builder))),
+  load: (piece, files, sink) =>
+    readSegment(piece, files, eachRow(piece.sources, piece.syntax, sink.numeric, sink.add.bind(sink))),
 };
 
-function eachRow(keys: readonly string[], take: TakeRow): (block: Block) => void {
-  const binding = { indexes: keys.map((_, i) => i), format: POINT, typed: true };
-  return ({ path, bytes, records }) => {
+async function firstRows(files: Files, file: TextFile, syntax: Syntax): Promise<JsonRow[]> {
+  const source = { ...syntax, path: file.path, line: 1 };
+  const rows: JsonRow[] = [];
+  let size = 0;
+  for await (const { bytes, records } of readBlocks(readText(files, file, file.start), source)) {
+    for (const { start, end, line, blank } of records) {
+      if (!blank) rows.push(parseRow(bytes.toString('utf8', start, end), () => placeOf(source, line)));
+      if (rows.length === SAMPLE_ROWS) return rows;
+    }
+    if ((size += bytes.length) >= SAMPLE_BYTES && rows.length >= MIN_SAMPLE_ROWS) break;
+  }
+  return rows;
+}
+
+function eachRow(sources: Sources, syntax: Syntax, numeric: readonly boolean[], take: RowSink['add']) {
+  const binding = { indexes: [...sources.keys()], format: POINT, typed: true };
+  return ({ path, bytes, records }: Block): void => {
+    const valid = isUtf8(bytes);
     for (const { start, end, line, blank } of records) {
       if (blank) continue;
-      const row = parseRow(bytes.toString('utf8', start, end), path, line);
-      const cells = keys.map((key) => cellOf(row, key));
-      take(cells, binding, () => `${path}, line ${line}`);
+      const where = () => placeOf({ ...syntax, path }, line);
+      const text = bytes.toString('utf8', start, end);
+      const row = parseRow(text, where);
+      const cells = sources.map((key, field) => {
+        if (typeof key !== 'string') return key.value;
+        const cell = cellOf(row, key);
+        const isGarbled = !valid && typeof cell === 'string' && cell.includes(UNDECODED);
+        if (isGarbled && !isUtf8(bytes.subarray(start, end))) throw notUtf8(where(), key);
+        return numeric[field] ? cell : exactCell(cell, text, key);
+      });
+      take(cells, binding, where);
     }
   };
 }
@@ -80,30 +123,4 @@ function lastNumberKeys({ bytes, records }: Block): string[] {
   const record = records.findLast(({ blank }) => !blank);
   const row = Object(record && parseJson(bytes.toString('utf8', record.start, record.end))) as JsonRow;
   return Object.keys(row).filter((key) => typeof row[key] === 'number');
-}
-
-function cellOf(row: JsonRow, key: string): unknown {
-  return Object.hasOwn(row, key) ? row[key] : undefined;
-}
-
-function parseRow(text: string, path: string, line: number): JsonRow {
-  const row = parseJson(text) ?? parseJson(withoutNonFinite(text.trim()));
-  if (typeof row === 'object' && row !== null && !Array.isArray(row)) return row as JsonRow;
-  const fix = /^\s*(\[|\{\s*$)/.test(text)
-    ? "put one object on each line, as `jq -c '.[]'` does with an array"
-    : 'correct or delete the line';
-  throw new InputError(`${path}, line ${line}: ${quote(text)} is not one JSON object; ${fix}`);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** Python writes NaN and Infinity, which JSON lacks. They are missing values. */
-function withoutNonFinite(text: string): string {
-  return text.replace(/("(?:[^"\\]|\\.)*")|NaN|-?Infinity/g, (_, string?: string) => string ?? 'null');
 }

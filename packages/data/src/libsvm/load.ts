@@ -2,7 +2,8 @@ import type { Files } from '#api';
 import { UNSEEN } from '#cells';
 import { TableWriter } from '../table-writer.js';
 import type { Destination } from '../table-writer.js';
-import { readLines } from '../text/lines.js';
+import type { Block } from '../text/records.js';
+import { readSegment } from '../text/segment.js';
 import { LineParser } from './line.js';
 import type { SparsePart } from './plan.js';
 
@@ -15,7 +16,7 @@ export async function loadLibsvm(part: SparsePart, files: Files, destination: De
   const writer = new TableWriter(part, destination, (HEADROOM * size * part.entriesPerByte) / Math.max(1, part.rows));
   const parser = new LineParser(part.labelled, part.dropMissing, schema.gaps);
   const classes = schema.label?.classes && new Map(schema.label.classes.map((label, i) => [Number(label), i]));
-  await readLines(part, files, ({ path, bytes, records }) => {
+  const visit = ({ path, bytes, records }: Block) => {
     for (const record of records) {
       if (record.blank) continue;
       if (!parser.parse(path, bytes, record)) {
@@ -30,6 +31,7 @@ export async function loadLibsvm(part: SparsePart, files: Files, destination: De
       if (part.labelled && position === UNSEEN) writer.noteOtherLabel(String(label[0]));
       writer.endRow(position ?? label[0]!);
     }
-  });
+  };
+  for (const segment of segments) await readSegment(segment, files, visit);
   return writer;
 }

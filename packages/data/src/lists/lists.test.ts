@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from 'vitest';
+import { parquet } from '../../../../test/table-files.js';
 import { NameIndex, loadGraph, loadRatings, planGraph, planRatings } from '#data';
 import { localFiles } from '#engine/local-files.js';
 
@@ -35,7 +36,13 @@ async function graph(contents, options) {
     const names = NameIndex.unpack(vertices);
     return Array.from(sources, (source, i) => `${names[source]}>${names[targets[i]]}`);
   });
-  return { edges: edges.join(' '), vertices: new Set(parts.flatMap((p) => NameIndex.unpack(p.vertices))), warnings };
+  const weights = parts[0].weights && parts.flatMap((part) => [...part.weights]);
+  return {
+    edges: edges.join(' '),
+    weights,
+    vertices: new Set(parts.flatMap((p) => NameIndex.unpack(p.vertices))),
+    warnings,
+  };
 }
 
 async function ratings(contents, options) {
@@ -53,16 +60,21 @@ describe('edge lists', () => {
     ['spaces', '1 2\n1 3\n3 1'],
     ['mixed blanks', '1\t2\n  1   3 \n3\t1\n'],
     ['commas', '1, 2\n"1","3"\n3,1,\n'],
-    ['semicolons and decimal commas', '1;2;0,5\n1;3;1,5\n3;1;2\n'],
-    ['spaces and decimal commas', '1 2 0,5\n1 3 1,5\n3 1 2,5\n'],
-    ['some weights', '1 2 7\n1 3\n3 1 1e-3\n'],
+    ['semicolons', '1;2\n1;3\n3;1\n'],
     ['comments', '# a graph\n% of three\n1 2 # first\n\n# more\n1 3\n3 1\n'],
     ['a BOM, CRLF and blank rows', '\ufeff1,2\r\n,\r\n1,3\r\n\r\n3,1\r\n'],
     ['a header', 'FromNodeId\tToNodeId\n1\t2\n1\t3\n3\t1\n'],
-    ['a header in another order', ',Weight,Target,Source\n0,9,2,1\n1,9,3,1\n2,9,1,3\n'],
+    ['a header in another order', ',Target,Source\n0,2,1\n1,3,1\n2,1,3\n'],
     ['a repeated header', 'from,to\n1,2\nfrom,to\n1,3\n3,1\n'],
-    ['NetworkX data', "1 2 {}\n1 3 {'weight': 2, 'a': 1}\n3 1 {}\n"],
+    ['NetworkX data', "1 2 {}\n1 3 {'b': 2, 'a': 1}\n3 1 {}\n"],
     ['Matrix Market', '%%MatrixMarket matrix coordinate pattern general\n3 3 3\n1 2\n1 3\n3 1\n'],
+    ['a quote in a comment', '# a "graph\n1 2 # 5 "nails\n1 3\n3 1\n'],
+    ['a quoted line end', 'from,to,note\n1,2,"a b\nc d\ne f"\n1,3,\n3,1,"g h\ni j\nk l"\n'],
+    ['joined files', '\ufefffrom,to\n1,2\n\ufeff"From","TO"\r\n1,3\n\ufeff3,1\n'],
+    ['names in a comment', '# to from\n2 1\n3 1\n1 3\n'],
+    ['JSON Lines', '{"to":2,"from":1}\n{"from":"1","to":3}\n{"from":3,"to":1}\n'],
+    ['a JSON array', '[\n {\n  "to": 2,\n  "from": 1\n },{"from":1,"to":3},\n{"from":3,"to":1}]'],
+    ['Parquet', parquet({ dst: [2n, 3n, 1n], src: ['1', '1', '3'] })],
     ['gzip', gzipSync('1 2\n1 3\n3 1\n')],
     ['files of several forms', ['src,dst\n1,2\n', '# none\n', gzipSync('1 3\n3 1\n')]],
   ])('%s', async (_, contents) => {
@@ -114,13 +126,123 @@ describe('edge lists', () => {
     ['(1, 2)\n(2, 3)\n(3, 1)\n', /line 1: .* is in brackets/],
     ['from,to\n1,2\n,3\n', /line 3, column "from": the source is missing/],
     ['from,to\na,b\nSmith, J,b\n', /line 3: the row has 3 cells and the header 2/],
-    ['from,to\na,b\n"a,b\n', /line 3: a quote is not closed/],
+    ['from,to\na,b\n"a,b\n', /line 3: this row never ends; look for a quote/],
     ['w,x,y,z\n1,2,3,4\n', /has the columns w, x, y, z; say which hold the source, target with --columns/],
-    [Buffer.from('from,to\na,caf\xe9\n', 'latin1'), /line 2, column "to": the target is not UTF-8/],
-    ['%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 1\n', /"general"/],
+    [Buffer.from('from,to\na,caf\xe9\n', 'latin1'), /line 2, column "to": the text is not UTF-8/],
     ['source,target\n', /has no rows/],
   ])('refuses case %#', async (text, message) => {
     await expect(graph(text)).rejects.toThrow(message);
+  });
+});
+
+describe('what a graph says of itself', () => {
+  const matrix = (kind, body) => `%%MatrixMarket matrix coordinate ${kind}\n% made by hand\n${body}`;
+
+  test.each([
+    ['1;2;0,5\n1;3;1,5\n3;1;0\n', '3'],
+    ['1 2 0,5\n1 3 1,5\n3 1 0\n', '3'],
+    [',Edge Weight,Target,Source\n0,0.5,2,1\n1,1.5,3,1\n2,0,1,3\n', '"Edge Weight"'],
+    ['# from to count\n1 2 .5\n1 3 1.5\n3 1 0\n', 'count'],
+    ["1 2 {'a': 'b, c', 'weight': 0.5}\n1 3 {'weight': np.float64(1.5)}\n3 1 {'weight': 0}\n", 'weight'],
+    [matrix('real general', '3 3 3\n1 2 5e-1\n1 3 1.5\n3 1 0\n'), '3'],
+    [parquet({ w: [0.5, 1.5, 0], source: [1, 1, 3], target: [2, 3, 1] }), 'w'],
+  ])('the weights of case %# are named, and read when asked for', async (content, flag) => {
+    const edges = '1>2 1>3 3>1';
+    expect(await graph(content)).toMatchObject({
+      edges,
+      weights: undefined,
+      warnings: expect.stringContaining(`--weight ${flag} `),
+    });
+    expect(await graph(content, { weight: flag.replaceAll('"', '') })).toMatchObject({
+      edges,
+      weights: [0.5, 1.5, 0],
+      warnings: '',
+    });
+  });
+
+  test.each([
+    '# Undirected graph\n1 2\n2 2\n',
+    '% sym unweighted\n1 2\n2 2\n',
+    'Source,Target,Type\n1,2,Undirected\n2,2,Undirected\n',
+  ])('%j is undirected', async (text) => {
+    expect(await graph(text)).toMatchObject({ edges: '1>2 2>2', warnings: expect.stringContaining('--undirected') });
+    expect(await graph(text, { undirected: true })).toMatchObject({ edges: '1>2 2>1 2>2', warnings: '' });
+  });
+
+  test.each([
+    ['pattern symmetric', '', {}],
+    ['Integer Symmetric', ' 7', { weight: '3', undirected: true }],
+    ['real skew-symmetric', ' -1', {}],
+    ['complex hermitian', ' 1 2', {}],
+  ])('a %s matrix is mirrored once, and has all its vertices', async (kind, value, options) => {
+    const found = await graph(matrix(kind, `4 4 2\n02 1${value}\n2 2${value}\n`), options);
+    expect(found).toMatchObject({
+      edges: '2>1 1>2 2>2',
+      vertices: new Set('1234'),
+      weights: options.weight && [7, 7, 7],
+    });
+  });
+
+  test('the size line of a matrix is no rating', async () => {
+    expect((await ratings(matrix('real symmetric', '3 3 2\n2 1 4\n3 3 5\n'))).rows).toBe('2,1,4 1,2,4 3,3,5');
+  });
+
+  test.each([
+    [matrix('pattern general', '3 3 2\n1 2\n'), {}, /has 1 entries, but its size line says 2/],
+    [matrix('pattern general', '3 3 1\n1 4\n'), {}, /line 4, column 2: "4" is not from 1 to 3/],
+    [matrix('pattern general', '3 3 1\n0 1\n'), {}, /"0" is not from 1 to 3/],
+    [matrix('pattern general', '3000000000 3 1\n1 1\n'), {}, /over the limit/],
+    [matrix('pattern general', '3 3 1\n1 2\n'), { weight: '3' }, /a pattern, with no values; leave out --weight/],
+    ['%%MatrixMarket matrix array real general\n1 2\n1\n2\n', {}, /only a Matrix Market "matrix coordinate"/],
+    ['from,to,w\n1,2,1\n2,1,-2\n', { weight: 'w' }, /line 3, column "w": a weight cannot be negative/],
+    ['from,to,w\n1,2,1\n2,1,\n', { weight: 'w' }, /line 3, column "w": the weight is missing/],
+    ['from,to\n1,2\nTo,From\n2,1\n', {}, /line 3: .* another order than the header/],
+    ['{"from":1,"to":[2,3]}', {}, /line 1, column "to": the target is not a single value/],
+    [parquet({ from: [1e18, 0.5], to: [2, 3] }), {}, /row 1, column "from": .* has lost digits/],
+  ])('refuses case %#', async (content, options, message) => {
+    await expect(graph(content, options)).rejects.toThrow(message);
+  });
+
+  test.each(['3\n1 2\n2 1\n', '3 5\n1 2 1\n1 3 1\n2 1 1\n2 3 1\n3 1 1\n'])(
+    'the size line of %j is skipped as advised',
+    async (text) => {
+      await expect(graph(text)).rejects.toThrow(/--header-line 1/);
+      expect((await graph(text, { headerLine: 1 })).edges).toMatch(/^1>2 /);
+    },
+  );
+
+  test('a header of numbers is no edge and no rating', async () => {
+    expect((await graph('0,1\na,b\nb,a\n')).edges).toBe('a>b b>a');
+    expect((await ratings(',0,1,2\n0,5,6,3\n1,5,7,4\n')).rows).toBe('5,6,3 5,7,4');
+    expect((await ratings('0,1,2\n5,6,3\n')).warnings).toMatch(/"0,1,2" is read as data; set --header-line 1/);
+    await expect(ratings('0,1,2\n5,6,3.0\n5,7,4.5\n')).rejects.toThrow(/could be names or data/);
+    await expect(ratings('2 2 3\n1 1 1\n1 2 2\n2 1 1\n')).rejects.toThrow(/numbers of users, items and ratings/);
+  });
+
+  test.each([
+    ['from,to\n9007199254740993,9007199254740992\nNA,007\n"a\nb",é\n'],
+    ['{"from":9007199254740993,"to":9007199254740992}\n{"from":"NA","to":"007"}\n{"from":"a\\nb","to":"é"}'],
+    [
+      [
+        parquet({ from: [9007199254740993n], to: [9007199254740992n] }),
+        parquet({ from: ['NA', 'a\nb'], to: ['007', 'é'] }),
+      ],
+    ],
+  ])('names stay as written in case %#', async (contents) => {
+    expect((await graph(contents)).edges).toBe('9007199254740993>9007199254740992 NA>007 a\nb>é');
+  });
+
+  test('every format is cut at the same rows', async () => {
+    const ids = Array.from({ length: 11 }, (_, i) => i + 1);
+    const contents = [
+      `from,to\n${ids.map((i) => `${i},1\n`).join('')}`,
+      `Links\nfrom,to\n${ids.map((i) => `${i},1\nFROM,TO\n`).join('')}`,
+      JSON.stringify(ids.map((from) => ({ from, to: 1 }))),
+      parquet({ from: ids, to: ids.map(() => 1) }),
+    ];
+    for (const content of contents) {
+      expect((await read(planGraph, loadGraph, content)).parts.map(({ rows }) => rows)).toEqual([3, 4, 4]);
+    }
   });
 });
 
@@ -168,6 +290,8 @@ describe('ratings', () => {
     ['user,item,rating\n1,7,"4,5"\n2,7,3\n2,8,−1\n'],
     [[gzipSync('1,7,4.5\n'), 'item,user,score\n7,2,3\n8,2,-1\n']],
     ['n,who,what,mark,note\n1,1,7,4.5,"a, b"\n2,2,7,3,\n3,2,8,-1,c\n', { columns: ['Who', 'what'], label: 'MARK' }],
+    [parquet({ rating: [4.5, 3, -1], user: [1n, 2n, 2n], item: ['7', '7', '8'] })],
+    ['[{"user":1,"item":7,"stars":4.5},{"user":2,"item":7,"stars":"3"},{"user":2,"item":8,"stars":-1}]'],
     ['7 1 0 4.5\n7 2 0 3\n8 2 0 -1\n', { columns: ['2', '1', '4'] }],
   ])('reads case %#', async (contents, options = {}) => {
     expect(await ratings(contents, options)).toEqual({ rows: ROWS, dropped: 0, warnings: '' });

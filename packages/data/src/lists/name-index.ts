@@ -1,4 +1,6 @@
 const LF = 10;
+/** Stands for a line feed within a name. UTF-8 never has this byte. */
+const INNER_LF = 0xff;
 const ZERO = 48;
 const MAX_DIGITS = 9;
 
@@ -12,22 +14,32 @@ export class NameIndex {
   /** Pairs of a hash and a number plus 1, found by linear probing. At most half are taken. */
   private slots = new Int32Array(256);
   private count = 0;
+  private scratch = Buffer.alloc(0);
 
   /** The names of a packed list. */
   static unpack(packed: Uint8Array): string[] {
-    return Buffer.from(packed.buffer, packed.byteOffset, packed.length).toString().split('\n').slice(0, -1);
+    const bytes = Buffer.from(packed.buffer, packed.byteOffset, packed.length);
+    if (!bytes.includes(INNER_LF)) return bytes.toString().split('\n').slice(0, -1);
+    const names = bytes.toString('latin1').split('\n').slice(0, -1);
+    return names.map((name) => Buffer.from(name.replaceAll('\xff', '\n'), 'latin1').toString());
   }
 
   get size(): number {
     return this.count;
   }
 
-  /** The number of a name, which must hold no line feed. */
+  /** The number of a name. */
   add(name: string): number {
-    const bytes = Buffer.from(name);
-    return this.addBytes(bytes, 0, bytes.length);
+    if (this.scratch.length < 3 * name.length) this.scratch = Buffer.alloc(6 * name.length);
+    const { scratch } = this;
+    let length = 0;
+    while (length < name.length && name.charCodeAt(length) < 128) scratch[length] = name.charCodeAt(length++);
+    if (length < name.length) length = scratch.write(name);
+    for (let i = 0; i < length; i++) if (scratch[i] === LF) scratch[i] = INNER_LF;
+    return this.addBytes(scratch, 0, length);
   }
 
+  /** The bytes must hold no line feed. */
   addBytes(source: Uint8Array, start: number, end: number): number {
     const hash = hashOf(source, start, end);
     const slot = this.probe(hash, source, start, end);

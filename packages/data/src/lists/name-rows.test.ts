@@ -26,6 +26,8 @@ test.each([
   ['1 2 0.5\n2 1 0.5\n', { of: 'graph' }, '1;2'],
   ['source,target\nann,bob\n', { of: 'graph', columns: ['target'] }, 'bob'],
   ['ann,tea\nzed,jam\n', { of: 'ratings' }, 'ann,tea;zed,jam'],
+  ['{"item":"tea","user":1,"n":"07"}', { of: 'ratings', keep: ['n', '1'] }, '1,tea,07,tea'],
+  ['n,vertex\n07,ann\n', { of: 'graph', keep: ['n'] }, 'ann,07'],
   ['1::2::5::978300760\n', { of: 'ratings' }, '1,2'],
   ['what,mark,who\ntea,3,ann\n', { of: 'ratings', earlier: ['who', 'what'] }, 'ann,tea'],
   ['user,item\nann,\nbob,tea\n', { of: 'ratings', dropMissing: true }, 'ann,;bob,tea'],

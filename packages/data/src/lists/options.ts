@@ -1,4 +1,8 @@
-/** How to read files with one edge, vertex or rating on each line. */
+import { nameKey } from '../columns.js';
+import type { ListClues } from '../dense/reader.js';
+import { isWord } from '../numbers.js';
+
+/** How to read files with one edge, vertex or rating in each row: delimited text, JSON or Parquet. */
 export interface ListOptions {
   /** Files, folders and globs, read as one list. A relative path starts at the driver's working directory. */
   files: readonly string[];
@@ -10,14 +14,6 @@ export interface ListOptions {
   headerLine?: number | undefined;
 }
 
-/** One of the first lines of a file, from which everything about its form is decided. */
-export interface SampleRow {
-  readonly line: number;
-  readonly text: string;
-  /** Trimmed, and without the empty ones at the end. */
-  readonly cells: readonly string[];
-}
-
 /** A column that a kind of list needs. */
 export interface Role {
   readonly name: string;
@@ -27,4 +23,18 @@ export interface Role {
   readonly given?: string | undefined;
   /** What the training files called it. */
   readonly earlier?: string | undefined;
+}
+
+export function isUsual({ usual, earlier }: Role, cell: string): boolean {
+  const key = nameKey(cell);
+  return usual.test(key.replace(/[^\p{L}\p{N}]/gu, '')) || (earlier !== undefined && key === nameKey(earlier));
+}
+
+/** `roles` are the columns of names. */
+export function cluesFor(roles: readonly Role[]): ListClues {
+  const names = (role: Role, cell: string) => isUsual(role, cell) || nameKey(cell) === nameKey(role.given ?? '');
+  return {
+    nameCount: roles.length,
+    namesColumns: (cells) => roles.every((role) => cells.some((cell) => isWord(cell) && names(role, cell))),
+  };
 }

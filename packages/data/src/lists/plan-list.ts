@@ -1,83 +1,124 @@
 import { InputError } from '#api';
-import { expandFiles } from '../expand-files.js';
-import { quote } from '../messages.js';
-import type { TablePlanContext } from '../table.js';
-import { headLines, planLines } from '../text/lines.js';
-import type { LineBlock, LinePart } from '../text/lines.js';
-import type { Split } from './header.js';
+import { isCounting } from '../csv/preamble.js';
+import { isWhole } from '../csv/sample.js';
+import { readerOf } from '../dense/reader.js';
+import type { ListClues, NamedFormat, OpenFile, RowShape } from '../dense/reader.js';
+import { FOLDER } from '../folder-columns.js';
+import { decideFormat } from '../format.js';
+import { list, quote } from '../messages.js';
+import { cutRows, partitionCount } from '../partition-count.js';
+import type { RowSink, RowWatch } from '../sink.js';
+import type { Notices, TablePlanContext } from '../table.js';
+import { hasNames } from './choose-columns.js';
+import { checkEntries, matrixOf } from './matrix-market.js';
+import type { Matrix } from './matrix-market.js';
 import type { ListOptions } from './options.js';
-import { checkSeparator, isWhole } from './sample.js';
-import type { Line } from './sample.js';
 
-const COMMENTS = '#%';
-const SAMPLE_LINES = 1000;
+export type ListContext = Pick<TablePlanContext, 'files' | 'logger'>;
 
-/** How to read the lines of one file. It is decided once, so that no two partitions can disagree. */
-export interface ListLayout {
-  readonly separator: string;
-  /** The line of the first row. */
-  readonly firstLine: number;
-  readonly header: readonly string[] | undefined;
-  /** The cells that are used. */
+/** What a kind of list makes of one file. */
+export interface Use {
+  /** The columns that are read: first those of the names. */
+  readonly indexes: readonly number[];
+  /** Whether the third holds numbers that are used. */
+  readonly valued?: boolean;
+  readonly rows?: RowShape;
+  /** Is told how many rows the scan found. */
+  readonly check?: (count: number) => void;
+}
+
+/** What is decided once for each file, so that no two partitions can disagree. */
+export interface Form {
+  /** The columns of the fields, if the file names them. */
+  readonly names: readonly string[] | undefined;
   readonly indexes: readonly number[];
   /** Whether the names in the first rows are nearly all whole numbers. */
   readonly numbered: boolean;
+  readonly matrix: Matrix | undefined;
 }
 
-export interface ListPart<Layout> {
-  readonly lines: LinePart;
-  /** By path. A file without rows has none. */
-  readonly layouts: ReadonlyMap<string, Layout>;
+export interface ListPart {
+  readonly format: NamedFormat;
+  /** No fewer than it has. */
+  readonly rows: number;
+  readonly pieces: readonly { readonly path: string }[];
+  /** By path. */
+  readonly forms: ReadonlyMap<string, Form>;
 }
 
-export interface ListFile {
-  readonly path: string;
-  /** The first that are neither blank nor comments. */
-  readonly lines: readonly Line[];
-  /** How many such lines the file has. */
-  readonly lineCount: number;
-}
-
-/** `decide` gives undefined for a file without rows. */
-export async function planList<Layout extends ListLayout>(
-  options: ListOptions,
+/** Reads edges, ratings or names through the readers of tables. */
+export async function planList(
+  paths: readonly string[],
+  { columns, separator, headerLine, decimal }: ListOptions & { decimal?: '.' | ',' | undefined },
+  clues: ListClues,
   context: TablePlanContext,
-  decide: (file: ListFile) => Promise<Layout | undefined> | Layout | undefined,
-): Promise<ListPart<Layout>[]> {
-  checkSeparator(options.separator);
-  const paths = await expandFiles(options.files);
-  const lineCounts = new Map<string, number>();
-  let noted = false;
-  const scan = ({ path, bytes, records }: LineBlock) => {
-    let count = lineCounts.get(path) ?? 0;
-    for (const { start, end, line, blank } of records) {
-      if (!blank) count++;
-      else if (count > 0 && !noted) {
-        const text = bytes.toString('utf8', start, end);
-        if (!/^[#%][\p{L}\p{N}]/u.test(text)) continue;
-        noted = true;
-        const fix = `put a name that starts with ${text[0]} in quotes`;
-        context.logger.warn(`${path}, line ${line}: skipped ${quote(text)} and its like as comments; ${fix}`);
-      }
-    }
-    lineCounts.set(path, count);
-  };
-  const parts = await planLines(paths, context, { comments: COMMENTS, valuesPerLine: 1, scan });
-
-  const layouts = new Map<string, Layout>();
+  decide: (file: OpenFile, matrix: Matrix | undefined) => Use,
+): Promise<ListPart[]> {
+  const format = (await decideFormat(paths, context.files, undefined, true)) as NamedFormat;
+  const scanner = (await readerOf(format)).scanner({ columns, separator, headerLine, decimal, list: clues }, context);
+  const forms = new Map<string, Form>();
   for (const path of paths) {
-    const lines = await headLines(path, context.files, SAMPLE_LINES, COMMENTS);
-    const layout = lines.length > 0 ? await decide({ path, lines, lineCount: lineCounts.get(path)! }) : undefined;
-    if (layout) layouts.set(path, layout);
+    const file = await scanner.open(path);
+    if (typeof file === 'string') continue;
+    const matrix = matrixOf(file);
+    const { indexes, valued = false, rows, check } = decide(file, matrix);
+    // A header counts in the cuts, in every format, so that the same rows give the same bits in each.
+    if (file.text?.above.length !== 0) scanner.skip();
+    const before = scanner.rows();
+    await file.scan(indexes, unwatched(indexes.map((_, field) => valued && field === 2)), rows);
+    if (matrix) checkEntries(path, matrix, scanner.rows() - before);
+    else if (file.text && headerLine === undefined) {
+      check?.(scanner.rows() - before);
+      if (!clues.ragged) noteCounting(file, context.logger);
+    }
+    const unused = file.columns.filter(({ index, type }) => type === FOLDER && !indexes.includes(index));
+    if (unused.length > 0 && forms.size === 0 && !clues.isName) {
+      context.logger.warn(`left out the columns that are folders' names: ${list(unused.map(({ name }) => name))}`);
+    }
+    const names = hasNames(file) ? indexes.map((index) => file.columns[index]!.name) : undefined;
+    forms.set(path, {
+      names,
+      indexes,
+      numbered: isNumbered(file, clues.ragged ? undefined : indexes.slice(0, 2)),
+      matrix,
+    });
   }
-  if (layouts.size === 0) throw new InputError(`${paths.length > 1 ? 'the files have' : `${paths[0]} has`} no rows`);
-  return parts.map((lines) => ({ lines, layouts }));
+  if (forms.size === 0) throw new InputError(`${paths.length > 1 ? 'the files have' : `${paths[0]} has`} no rows`);
+  const count = partitionCount(scanner.rows(), 1, context);
+  const cuts = cutRows(scanner.rows(), count);
+  return scanner.cut(count).map((pieces, i) => ({
+    format,
+    rows: cuts[i]!.end - cuts[i]!.start,
+    pieces,
+    forms: new Map(pieces.map(({ path }) => [path, forms.get(path)!])),
+  }));
 }
 
-/** `nameCount` of the `indexes` hold names. Without any indexes, every cell does. */
-export function layoutOf({ header, rows }: Split, separator: string, indexes: number[], nameCount = 2): ListLayout {
-  const used = indexes.slice(0, nameCount);
-  const names = rows.flatMap(({ cells }) => (used.length ? used.map((index) => cells[index] ?? '') : cells));
-  const numbered = names.filter(isWhole).length >= 0.8 * names.length;
-  return { separator, firstLine: rows[0]!.line, header: header?.cells, indexes, numbered };
+export async function readList(
+  part: ListPart,
+  { files }: ListContext,
+  sinkFor: (form: Form) => RowSink,
+): Promise<void> {
+  const reader = await readerOf(part.format);
+  for (const piece of part.pieces) await reader.load(piece, files, sinkFor(part.forms.get(piece.path)!));
+}
+
+function unwatched(numeric: readonly boolean[]): RowWatch {
+  return { numeric, watched: [], needed: [], knows: () => true, see() {}, seeColumns() {} };
+}
+
+function isNumbered({ text }: OpenFile, indexes: readonly number[] | undefined): boolean {
+  const names = text?.rows.flatMap(({ cells }) => indexes?.map((index) => cells[index] ?? '') ?? cells);
+  return names !== undefined && names.filter(isWhole).length >= 0.8 * names.length;
+}
+
+/** pandas writes 0,1,2 above columns with no names. As an edge, 0,1 is too common to doubt while 0 has others. */
+function noteCounting({ path, text }: OpenFile, logger: Notices): void {
+  const { header, separator, rows } = text!;
+  const [first, ...rest] = rows;
+  if (header || first!.cells.length < 2 || !isCounting(first!.cells) || separator === ' ' || rest.length === 0) return;
+  const isOdd = rest.some((row) => row.text === first!.text) || !rest.some(({ cells }) => cells.includes('0'));
+  if (first!.cells.length === 2 && !(separator === ',' && isOdd)) return;
+  const fix = `set --header-line ${first!.line} if it names the columns, or --header-line 0 if it is data`;
+  logger.warn(`${path}, line ${first!.line}: ${quote(first!.text)} is read as data; ${fix}`);
 }

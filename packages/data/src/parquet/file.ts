@@ -1,42 +1,40 @@
-import { brotliDecompressSync, crc32, gunzipSync } from 'node:zlib';
-import { parquetMetadata, parquetRead, parquetSchema } from 'hyparquet';
-import type { AsyncBuffer, DecodedArray, FileMetaData, SchemaTree } from 'hyparquet';
-import { compressors as portable } from 'hyparquet-compressors';
+import { crc32 } from 'node:zlib';
+import { parquetMetadata, parquetSchema } from 'hyparquet';
+import type { DecodedArray, FileMetaData, SchemaTree } from 'hyparquet';
 import { InputError } from '#api';
 import type { Files } from '#api';
 import { readBytes } from '../byte-range.js';
 import type { Column } from '../columns.js';
+import { parseJson } from '../jsonl/rows.js';
 import { quote } from '../messages.js';
+import { ChunkPages } from './pages.js';
+import { NotUtf8, decoderOf, exactCell, packInto, typeOf } from './values.js';
 
 const TAIL_BYTES = 8;
+const INDEX = "a data frame's index";
 
-const compressors = {
-  ...portable,
-  GZIP: (input: Uint8Array) => gunzipSync(input),
-  BROTLI: (input: Uint8Array) => brotliDecompressSync(input),
-};
-
-const seconds = (perSecond: bigint) => (ticks: bigint) =>
-  Number(ticks / perSecond) + Number(ticks % perSecond) / Number(perSecond);
-
-/** Dates and timestamps become seconds since 1970. */
-const parsers = {
-  timestampFromMilliseconds: seconds(1000n),
-  timestampFromMicroseconds: seconds(1_000_000n),
-  timestampFromNanoseconds: seconds(1_000_000_000n),
-  dateFromDays: (days: number) => days * 86_400,
-};
+/** An index of evenly spaced numbers, which pandas describes instead of storing. */
+interface RangeIndex {
+  readonly name: string;
+  readonly start: number;
+  readonly step: number;
+}
 
 export class ParquetFile {
+  /** A process loads several parts of a file in turn, and they share its footer and the places of its pages. */
+  private static latest?: ParquetFile;
+
   readonly columns: readonly Column[];
   /** The first row of each row group, and then the number of rows. */
   readonly bounds: readonly number[];
+  private readonly root: SchemaTree;
+  private readonly range?: RangeIndex;
+  private pages = { group: 0, byColumn: [] as ChunkPages[] };
 
   private constructor(
     readonly path: string,
     /** Of the footer, which holds the place, size and statistics of every column chunk. */
     readonly checksum: number,
-    private readonly buffer: AsyncBuffer,
     private readonly metadata: FileMetaData,
   ) {
     for (const element of metadata.schema) {
@@ -45,20 +43,28 @@ export class ParquetFile {
       if (logical?.type === 'DECIMAL') Object.assign(element, { converted_type: 'DECIMAL', scale: logical.scale });
       if (logical?.type === 'DATE') element.converted_type = 'DATE';
     }
-    this.columns = parquetSchema(metadata).children.map((child, index) => ({
-      index,
-      name: child.element.name,
-      cells: [],
-      type: typeOf(child),
-    }));
     let rows = 0;
     this.bounds = [0, ...metadata.row_groups.map((group) => (rows += Number(group.num_rows)))];
+    this.root = parquetSchema(metadata);
+    const pandas = parseJson(metadata.key_value_metadata?.find(({ key }) => key === 'pandas')?.value ?? '');
+    const indexes = [(pandas as { index_columns?: unknown } | undefined)?.index_columns].flat();
+    const columns = this.root.children.map((child) => {
+      const { name } = child.element;
+      return { name, type: indexes.includes(name) || /^__index_level_\d+__$/.test(name) ? INDEX : typeOf(child) };
+    });
+    // As pyarrow does, it believes a range only if that has as many rows as the file.
+    this.range = (indexes as ((RangeIndex & { stop: number }) | undefined)[]).find(
+      (range) =>
+        typeof range?.name === 'string' &&
+        Math.ceil((range.stop - range.start) / range.step) === rows &&
+        !columns.some(({ name }) => name === range.name),
+    );
+    if (this.range) columns.push({ name: this.range.name, type: INDEX });
+    this.columns = columns.map((column, index) => ({ ...column, index, cells: [] }));
   }
 
   static async open(files: Files, path: string, size: number): Promise<ParquetFile> {
-    const slice = async (start: number, end = size) =>
-      new Uint8Array(await readBytes(files, { path, start, end })).buffer;
-    const tail = Buffer.from(await slice(Math.max(0, size - TAIL_BYTES)));
+    const tail = await readBytes(files, { path, start: Math.max(0, size - TAIL_BYTES), end: size });
     const magic = tail.toString('latin1', 4);
     if (magic === 'PARE') throw new InputError(`${path} is an encrypted Parquet file; save a plain copy`);
     if (magic !== 'PAR1') {
@@ -66,66 +72,60 @@ export class ParquetFile {
         `${path} does not end as a Parquet file does; unpack it, or fetch it again if it was cut short`,
       );
     }
-    const footer = await slice(Math.max(0, size - TAIL_BYTES - tail.readUInt32LE()));
+    const footer = await readBytes(files, {
+      path,
+      start: Math.max(0, size - TAIL_BYTES - tail.readUInt32LE()),
+      end: size,
+    });
+    const { latest } = ParquetFile;
+    const checksum = crc32(footer);
+    if (latest?.path === path && latest.checksum === checksum) return latest;
     try {
-      return new ParquetFile(path, crc32(new Uint8Array(footer)), { byteLength: size, slice }, parquetMetadata(footer));
+      return (ParquetFile.latest = new ParquetFile(path, checksum, parquetMetadata(new Uint8Array(footer).buffer)));
     } catch (error) {
       throw unreadable(path, error);
     }
   }
 
-  /** One column's cells in a range of rows. With `pack`, numbers come as doubles, and a missing one as NaN. */
-  async read(index: number, rowStart: number, rowEnd: number, pack: boolean): Promise<ArrayLike<unknown>> {
-    const { name, type } = this.columns[index]!;
-    const chunks: { columnData: DecodedArray; rowStart: number }[] = [];
-    let failure: unknown;
-    // A failure to read may pass, and so must not be taken for a damaged file.
-    const slice = async (start: number, end?: number) => {
-      try {
-        return await this.buffer.slice(start, end);
-      } catch (error) {
-        throw (failure = error);
-      }
-    };
-    const source = { file: { ...this.buffer, slice }, metadata: this.metadata, compressors, parsers };
-    const range = { columns: [name], rowStart, rowEnd, useOffsetIndex: true };
-    await parquetRead({ ...source, ...range, onChunk: (chunk) => chunks.push(chunk) }).catch((error: unknown) => {
-      throw failure ?? unreadable(`${this.path}, column ${quote(name)},`, error);
-    });
+  /** One column's cells in some rows of one row group. With `pack`, numbers come as doubles, and a missing one as NaN. */
+  async read(files: Files, index: number, start: number, end: number, pack: boolean): Promise<ArrayLike<unknown>> {
+    const { path, range } = this;
+    const [length, node] = [end - start, this.root.children[index]];
+    if (!node) return Float64Array.from({ length }, (_, i) => range!.start + (start + i) * range!.step);
+    const [type, { element }] = [typeOf(node), node];
+    if (type === 'nested') return Array.from({ length }).fill([]);
 
-    const packed = pack && (type === 'numbers' || type === 'times');
-    const length = rowEnd - rowStart;
-    const cells: unknown[] | Float64Array = packed ? new Float64Array(length) : Array.from({ length });
+    const packed = pack && type !== 'text';
+    const cells: unknown[] | Float64Array = packed ? new Float64Array(length) : [];
     let count = 0;
-    for (const { columnData, rowStart: first } of chunks) {
-      const [from, to] = [Math.max(rowStart, first), Math.min(rowEnd, first + columnData.length)];
-      if (from >= to) continue;
-      const wanted = columnData.slice(from - first, to - first);
-      if (cells instanceof Float64Array) packInto(cells, from - rowStart, wanted);
-      else for (let i = 0; i < wanted.length; i++) cells[from - rowStart + i] = wanted[i];
-      count += wanted.length;
+    const take = (values: DecodedArray) => {
+      if (cells instanceof Float64Array) packInto(cells, count, values);
+      else for (let i = 0; i < values.length; i++) cells.push(exactCell(values[i], element));
+      count += values.length;
+    };
+    // A failure to read may pass, and so must not be taken for a damaged file.
+    let failure: unknown;
+    const read = (from: number, to: number) =>
+      readBytes(files, { path, start: from, end: to }).catch((error: unknown) =>
+        Promise.reject((failure = error) as Error),
+      );
+    try {
+      const group = this.bounds.findLastIndex((bound) => bound <= start);
+      const chunk = this.metadata.row_groups[group]!.columns.find(
+        (column) => column.meta_data?.path_in_schema[0] === element.name,
+      )!.meta_data!;
+      if (this.pages.group !== group) this.pages = { group, byColumn: [] };
+      const pages = (this.pages.byColumn[index] ??= new ChunkPages(chunk));
+      const first = this.bounds[group]!;
+      await pages.decode(read, decoderOf([this.root, node], chunk.codec, packed), [start - first, end - first], take);
+    } catch (error) {
+      const where = `${path}, column ${quote(element.name)}`;
+      if (error instanceof NotUtf8)
+        throw new InputError(`${where}: its bytes are not UTF-8; write it as text, in hex if it is binary`);
+      throw failure ?? unreadable(`${where},`, error);
     }
-    if (count !== length) throw unreadable(`${this.path}, column ${quote(name)},`, new Error('rows are missing'));
     return cells;
   }
-}
-
-function packInto(cells: Float64Array, at: number, data: DecodedArray): void {
-  if (Array.isArray(data) || data instanceof BigInt64Array || data instanceof BigUint64Array) {
-    for (let i = 0; i < data.length; i++) cells[at + i] = Number(data[i] ?? NaN);
-  } else {
-    cells.set(data, at);
-  }
-}
-
-function typeOf({ element, children }: SchemaTree): string {
-  const { name, type, repetition_type: repetition } = element;
-  const annotation = element.logical_type?.type ?? element.converted_type ?? '';
-  if (children.length > 0 || repetition === 'REPEATED') return 'nested';
-  if (/^__index_level_\d+__$/.test(name)) return "a data frame's index";
-  if (type === 'INT96' || /^(DATE|TIME)/.test(annotation)) return 'times';
-  if (annotation === 'NULL') return 'empty';
-  return type?.endsWith('BYTE_ARRAY') && annotation !== 'DECIMAL' && annotation !== 'FLOAT16' ? 'text' : 'numbers';
 }
 
 function unreadable(what: string, error: unknown): InputError {

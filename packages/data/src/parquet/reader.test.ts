@@ -1,20 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { brotliCompressSync, gzipSync } from 'node:zlib';
-import { parquetWriteBuffer } from 'hyparquet-writer';
 import { expect, test } from 'vitest';
 import { loadTable, planTable } from '#data';
 import { localFiles } from '#engine/local-files.js';
-import { read, refusal } from '../../../../test/table-files.js';
+import { parquet, read, refusal } from '../../../../test/table-files.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const SHARED = here('../../../../../shared/data/parquet/');
-const compressors = { GZIP: (input) => gzipSync(input), BROTLI: (input) => brotliCompressSync(input) };
-
-function parquet(columns, options) {
-  const columnData = Object.entries(columns).map(([name, data]) => ({ name, data }));
-  return Buffer.from(parquetWriteBuffer({ columnData, compressors, ...options }));
-}
 
 function typed(element, data) {
   const schema = [
@@ -55,6 +47,56 @@ test.each([
   [{ type: 'BYTE_ARRAY', converted_type: 'UTF8' }, ['1.5'], [1.5]],
 ])('%j is read as numbers', async (element, data, values) => {
   expect((await read(typed(element, data), { columns: ['v'] })).values).toEqual(values);
+});
+
+test.each([
+  [{ type: 'INT64' }, [9007199254740993n, 9007199254740992n], ['9007199254740992', '9007199254740993']],
+  [
+    { type: 'FIXED_LEN_BYTE_ARRAY', type_length: 16, converted_type: 'DECIMAL', scale: 0, precision: 38 },
+    [-9007199254740993n, 12n],
+    ['-9007199254740993', '12'],
+  ],
+  [{ type: 'INT64', converted_type: 'DECIMAL', scale: 2, precision: 12 }, [30n, -1200n], ['-12', '0.3']],
+  [
+    { type: 'INT64', converted_type: 'TIMESTAMP_MICROS' },
+    [1001n, 1000n],
+    ['1970-01-01T00:00:00.001001Z', '1970-01-01T00:00:00.001Z'],
+  ],
+])('the categories of %j keep their digits', async (element, data, categories) => {
+  expect((await read(typed(element, data), { oneHot: ['v'] })).schema.columns[0].categories).toEqual(categories);
+});
+
+test('bytes that are not UTF-8 are no categories', async () => {
+  const contents = typed({ type: 'BYTE_ARRAY' }, [Uint8Array.of(0xe8), Uint8Array.of(0xe9)]);
+  expect(await refusal(contents, { oneHot: ['v'] })).toMatch(/column "v": its bytes are not UTF-8/);
+});
+
+test.each([
+  ['id', { id: [4, 6] }],
+  [{ kind: 'range', name: 'id', start: 4, stop: 8, step: 2 }, {}],
+])('the pandas index %j is a feature only by name', async (index, stored) => {
+  const kvMetadata = [{ key: 'pandas', value: JSON.stringify({ index_columns: [index] }) }];
+  const contents = { a: parquet({ x: [1, 2], ...stored }, { kvMetadata }) };
+  expect(await read(contents)).toMatchObject({
+    values: [1, 2],
+    notices: expect.stringContaining("id (a data frame's index)"),
+  });
+  expect((await read(contents, { columns: ['id', 'x'], partitions: 2 })).values).toEqual([4, 1, 6, 2]);
+});
+
+test('a part reads little more than its own pages of a row group', async () => {
+  const x = Array.from({ length: 100_000 }, (_, i) => i + 0.5);
+  const { parts } = await read(
+    { a: parquet({ x }, { rowGroupSize: x.length, pageSize: 65_536, codec: 'UNCOMPRESSED' }) },
+    { partitions: 8 },
+  );
+  let bytes = 0;
+  const files = {
+    ...localFiles,
+    read: (path, range) => ((bytes += range.end - range.start), localFiles.read(path, range)),
+  };
+  expect([...(await loadTable(parts[6], { files })).values]).toEqual(x.slice(75_000, 87_500));
+  expect(bytes).toBeLessThan(250_000);
 });
 
 test('a null is an error with its row, or is dropped with its class', async () => {

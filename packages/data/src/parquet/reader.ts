@@ -1,7 +1,11 @@
+import type { Files } from '#api';
 import { fileChanged, inspectFile } from '../byte-range.js';
 import { POINT } from '../cell.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
+import { withFolderColumns } from '../folder-columns.js';
+import type { FolderCell } from '../folder-columns.js';
 import { cutRows } from '../partition-count.js';
+import { plainNumbers } from '../sink.js';
 import type { RowSink } from '../sink.js';
 import { ParquetFile } from './file.js';
 
@@ -9,15 +13,17 @@ interface ParquetPiece {
   readonly path: string;
   readonly size: number;
   readonly checksum: number;
-  /** The column of each field. */
-  readonly indexes: readonly number[];
+  /** For each field its column, or what a folder's name says. */
+  readonly sources: readonly (number | FolderCell)[];
   /** Rows of the file. */
   readonly start: number;
   readonly end: number;
 }
 
 /** The most cells that are decoded at once, unless that leaves fewer rows than a page usually has. */
-const BATCH_CELLS = 1024 * 1024;
+const BATCH_CELLS = 4 * 1024 * 1024;
+/** A cell that is not packed as a double takes about this many times the memory. */
+const LOOSE_CELL = 8;
 const MIN_BATCH_ROWS = 32_768;
 
 export const reader: DenseReader<ParquetPiece> = {
@@ -31,17 +37,25 @@ export const reader: DenseReader<ParquetPiece> = {
         const file = await ParquetFile.open(files, path, size);
         const end = file.bounds.at(-1)!;
         if (end === 0) return `${path} has no rows`;
+        const { columns, sourceOf } = withFolderColumns(path, file.columns);
         const scan: OpenFile['scan'] = async (indexes, survey) => {
-          const whole = { path, size, checksum: file.checksum, indexes, start: 0, end };
+          const whole = { path, size, checksum: file.checksum, sources: indexes.map(sourceOf), start: 0, end };
           scanned.push({ whole, firstRow: rows });
           rows += end;
-          if (survey.watched.length > 0)
-            await eachBatch(file, whole, survey.needed, survey.numeric, survey.seeColumns.bind(survey));
+          await eachBatch(
+            files,
+            file,
+            whole,
+            plainNumbers(survey),
+            () => survey.needed,
+            survey.seeColumns.bind(survey),
+          );
           return {};
         };
-        return { path, columns: file.columns, scan };
+        return { path, columns, typed: true, scan };
       },
       rows: () => rows,
+      skip: () => rows++,
       cut: (count) =>
         cutRows(rows, count).map((part) =>
           scanned
@@ -55,37 +69,47 @@ export const reader: DenseReader<ParquetPiece> = {
     };
   },
 
-  async load(piece, files, builder) {
+  async load(piece, files, sink) {
     const { path, size, checksum } = piece;
     // A file that has gone is reported by the read.
     if ((await files.size(path).catch(() => size)) !== size) throw fileChanged(path);
     const file = await ParquetFile.open(files, path, size);
     if (file.checksum !== checksum) throw fileChanged(path);
-    await eachBatch(file, piece, [...piece.indexes.keys()], builder.numeric, builder.addColumns.bind(builder));
+    const isTimes = (source: number | FolderCell) =>
+      typeof source === 'number' && file.columns[source]!.type === 'times';
+    const packed = piece.sources.map((source, i) => sink.numeric[i]! || (sink.dated?.[i] === true && isTimes(source)));
+    await eachBatch(files, file, piece, packed, () => [...piece.sources.keys()], sink.addColumns.bind(sink));
   },
 };
 
+/** `needed` gives the fields to read. It is asked before each batch, and with none the reading ends. */
 async function eachBatch(
+  files: Files,
   file: ParquetFile,
   piece: ParquetPiece,
-  fields: readonly number[],
-  numeric: readonly boolean[],
+  packed: readonly boolean[],
+  needed: () => readonly number[],
   take: RowSink['addColumns'],
 ): Promise<void> {
-  const binding = { indexes: [...piece.indexes.keys()], format: POINT, typed: true };
-  const batchRows = Math.max(MIN_BATCH_ROWS, Math.floor(BATCH_CELLS / fields.length));
-  for (let row = piece.start; row < piece.end;) {
-    const start = row;
+  const { sources } = piece;
+  const binding = { indexes: [...sources.keys()], format: POINT, typed: true };
+  for (let row = piece.start; row < piece.end && needed().length > 0;) {
+    const [start, fields] = [row, needed()];
+    const rowCells = fields.reduce((cells, field) => cells + (packed[field] ? 1 : LOOSE_CELL), 0);
+    const batchRows = Math.max(MIN_BATCH_ROWS, Math.floor(BATCH_CELLS / rowCells));
     row = Math.min(
       piece.end,
       start + batchRows,
       file.bounds.find((bound) => bound > start)!,
     );
-    const columns: ArrayLike<unknown>[] = [];
-    for (const i of fields) {
-      const index = piece.indexes[i]!;
-      columns[i] = await file.read(index, start, row, numeric[i]! || file.columns[index]!.type === 'times');
+    const columns = Array.from<ArrayLike<unknown>>({ length: sources.length });
+    for (const field of fields) {
+      const source = sources[field]!;
+      columns[field] =
+        typeof source === 'number'
+          ? await file.read(files, source, start, row, packed[field]!)
+          : Array.from({ length: row - start }).fill(source.value);
     }
-    take(columns, binding, (at) => `${file.path}, row ${start + at + 1}`);
+    take(columns, binding, (i) => `${file.path}, row ${start + i + 1}`);
   }
 }

@@ -1,13 +1,19 @@
 import { InputError } from '#api';
+import { numberOf } from '#cells';
+import { textOf } from '../cell.js';
+import { expandFiles } from '../expand-files.js';
 import { NameIndex } from '../lists/name-index.js';
-import { planList } from '../lists/plan-list.js';
-import type { ListPart } from '../lists/plan-list.js';
-import { readList } from '../lists/read-list.js';
-import type { ListContext } from '../lists/read-list.js';
+import { cluesFor } from '../lists/options.js';
+import { PairSink } from '../lists/pair-sink.js';
+import { Pairs } from '../lists/pairs.js';
+import { planList, readList } from '../lists/plan-list.js';
+import type { ListContext, ListPart } from '../lists/plan-list.js';
 import { quote } from '../messages.js';
+import { reusePlan } from '../reuse-plan.js';
+import type { Binding } from '../sink.js';
 import type { TablePlanContext } from '../table.js';
-import { decideRatings } from './layout.js';
-import type { RatingsLayout, RatingsOptions } from './layout.js';
+import { decideRatings, rolesOf } from './layout.js';
+import type { RatingsOptions } from './layout.js';
 
 /** One partition's share of the ratings. Its other fields are the reader's own. */
 export interface RatingsPart {
@@ -27,53 +33,49 @@ export interface Ratings {
   readonly dropped: number;
 }
 
-type Part = RatingsPart & ListPart<RatingsLayout> & { readonly dropMissing: boolean };
+type Part = RatingsPart & ListPart & { readonly dropMissing: boolean };
 
-/** For a loader's `plan`: decides how to read lists of ratings, and splits them by lines. */
+/** For a loader's `plan`: decides how to read lists of ratings, and splits them by rows. */
 export async function planRatings(options: RatingsOptions, context: TablePlanContext): Promise<RatingsPart[]> {
-  const { columns, label, dropMissing = false } = options;
+  const { columns, label, separator, headerLine, decimal, dropMissing = false } = options;
   if (columns && columns.length !== 2 && (columns.length !== 3 || label !== undefined)) {
     throw new InputError('--columns must name two columns, the user and then the item; --label names the rating');
   }
-  const parts = await planList(options, context, (file) => decideRatings(file, options, context.logger));
-  const { header, indexes } = [...parts[0]!.layouts.values()][0]!;
-  const schema = header ? { columns: indexes.slice(0, 2).map((index) => header[index]!) } : {};
+  const [paths, roles] = [await expandFiles(options.files), rolesOf(options)];
+  const parts = await reusePlan(['ratings', columns, label, separator, headerLine, decimal], paths, context, (own) =>
+    planList(paths, options, cluesFor(roles.slice(0, 2)), own, (file, matrix) =>
+      decideRatings(file, matrix, roles, own.logger),
+    ),
+  );
+  const { names } = parts.flatMap(({ forms }) => [...forms.values()])[0]!;
+  const schema = names ? { columns: names.slice(0, 2) } : {};
   return parts.map((part): Part => ({ schema, dropMissing, ...part }));
 }
 
-export async function loadRatings(part: RatingsPart, context: ListContext): Promise<Ratings> {
-  const { lines, dropMissing } = part as Part;
+export async function loadRatings(descriptor: RatingsPart, context: ListContext): Promise<Ratings> {
+  const part = descriptor as Part;
   const [users, items] = [new NameIndex(), new NameIndex()];
-  const [userOf, itemOf] = [new Uint32Array(lines.rows), new Uint32Array(lines.rows)];
-  const values = new Float64Array(lines.rows);
-  let [rows, dropped] = [0, 0];
-
-  await readList(part as Part, context, (row) => {
-    const { indexes, format, least, most } = row.layout;
-    const [user, item, rated] = [indexes[0]!, indexes[1]!, indexes[2]!];
-    const value = row.number(rated, format);
-    if (dropMissing && row.filled <= most && (Number.isNaN(value) || row.isEmpty(user) || row.isEmpty(item))) {
-      dropped++;
-      return;
-    }
-    if (row.filled > most || row.count < least) {
-      const counts = `the row has ${row.filled} ${row.filled === 1 ? 'cell' : 'cells'}, and the others ${most}`;
-      throw row.fault(`${counts}; correct it, and quote a cell that holds the separator`);
-    }
-    if (Number.isNaN(value)) {
-      const problem = row.isEmpty(rated) ? 'the rating is missing' : `${quote(row.text(rated))} is not a number`;
-      throw row.fault(`${problem}; correct it, or set --drop-missing`, rated);
-    }
-    userOf[rows] = row.name(user, 'user', users);
-    itemOf[rows] = row.name(item, 'item', items);
-    values[rows++] = value;
-  });
+  const pairs = new Pairs([users, items], part.rows, true);
+  const rules = { roles: ['user', 'item'], dropMissing: part.dropMissing, leastValue: -Infinity, valueOf } as const;
+  await readList(
+    part,
+    context,
+    (form) => new PairSink(pairs, { ...rules, mirror: form.matrix?.mirror ?? 0 }, form, context.logger),
+  );
+  const { count, firsts, seconds, values, dropped } = pairs;
   return {
     users: users.pack(),
     items: items.pack(),
-    userOf: userOf.subarray(0, rows),
-    itemOf: itemOf.subarray(0, rows),
-    values: values.subarray(0, rows),
+    userOf: firsts.subarray(0, count),
+    itemOf: seconds.subarray(0, count),
+    values: values!.subarray(0, count),
     dropped,
   };
+}
+
+function valueOf(cell: unknown, { format }: Binding): number | string {
+  const value = numberOf(cell, format);
+  if (!Number.isNaN(value)) return value;
+  const text = textOf(cell).trim();
+  return `${text ? `${quote(text)} is not a number` : 'the rating is missing'}; correct it, or set --drop-missing`;
 }

@@ -5,7 +5,9 @@ import { localFiles } from '#engine/local-files.js';
 import { folderOf, refusal } from '../../../../test/table-files.js';
 import { expandFiles } from '../expand-files.js';
 import { gunzip } from './gzip.js';
-import { planLines, readLines } from './lines.js';
+import { RowIndex } from './row-index.js';
+import { readSegment } from './segment.js';
+import { openText } from './text-file.js';
 
 const TEXT = Buffer.from(
   Array.from({ length: 150_000 }, (_, i) => `${i},${Math.imul(i, 2654435761)},${i % 7}.25\n`).join(''),
@@ -14,14 +16,15 @@ const third = (i) => TEXT.subarray((i * TEXT.length) / 3, ((i + 1) * TEXT.length
 
 /** The digest of each part's numbered lines, and how much text lies between the parts and their access points. */
 async function digests(content, partitions) {
-  const paths = await expandFiles([folderOf({ a: content })]);
-  const parts = await planLines(paths, { files: localFiles, partitions, requested: true });
+  const [path] = await expandFiles([folderOf({ a: content })]);
+  const index = new RowIndex(localFiles);
+  await index.scan(await openText(localFiles, path), {});
   const found = { parts: [], skipped: 0 };
-  for (const part of parts) {
-    const hash = createHash('md5').update(`${part.segments[0].from.line}`);
-    await readLines(part, localFiles, ({ bytes }) => hash.update(bytes));
+  for (const [segment] of index.cut(partitions)) {
+    const hash = createHash('md5').update(`${segment.from.line}`);
+    await readSegment(segment, localFiles, ({ bytes }) => hash.update(bytes));
     found.parts.push(hash.digest('hex'));
-    found.skipped += part.segments[0].from.offset - (part.segments[0].point?.output ?? 0);
+    found.skipped += segment.from.offset - (segment.point?.output ?? 0);
   }
   return found;
 }

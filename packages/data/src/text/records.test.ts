@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitRecord } from '../csv/cells.js';
+import { CellCursor } from '../csv/cells.js';
 import { readBlocks } from './records.js';
 
 const source = { path: 'test.csv', separator: ',', line: 1 };
@@ -10,7 +10,7 @@ async function parse(chunks) {
   const rows = [];
   for await (const block of readBlocks(chunks, source)) {
     for (const { start, end, line, blank } of block.records) {
-      if (!blank) rows.push([line, ...splitRecord(block.bytes.subarray(start, end), ',').cells]);
+      if (!blank) rows.push([line, ...new CellCursor(source).split(block.bytes, start, end).cells]);
     }
   }
   return rows;
@@ -34,7 +34,7 @@ test('a cut at any byte leaves every record whole, on its line', async () => {
 test('whatever is written as CSV is read back', async () => {
   const cell = fc.string({ unit: fc.constantFrom('a', ' ', '"', ',', '\n', '\r', 'é'), maxLength: 5 });
   const table = fc.array(fc.array(cell, { maxLength: 3 }), { maxLength: 5 });
-  const write = (text) => (/^ *"|[,\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  const write = (text) => (/^[ "]| $|[,\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   await fc.assert(
     fc.asyncProperty(table, fc.constantFrom('\n', '\r\n', '\r'), fc.nat(40), async (tails, end, at) => {
       const rows = tails.map((tail) => ['1', ...tail]);

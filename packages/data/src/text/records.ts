@@ -1,14 +1,17 @@
 import { InputError } from '#api';
+import { CR, Dialect, LF, QUOTE } from './dialect.js';
+import type { Syntax } from './dialect.js';
+import { findObjects } from './objects.js';
 
 /** A record's place within its block. */
 export interface RecordSpan {
   readonly start: number;
   /** Before its line end. */
   readonly end: number;
-  /** The line of the file on which it starts. */
+  /** The line of the file on which it starts. JSON objects are counted instead. */
   readonly line: number;
-  /** It is a comment, or holds only spaces, separators and quotes. */
-  readonly blank: boolean;
+  /** It is no row: a comment, a repeated header, or only spaces, separators and quotes. */
+  blank: boolean;
 }
 
 /** Whole records. */
@@ -18,25 +21,12 @@ export interface Block {
   readonly records: readonly RecordSpan[];
 }
 
-/** What makes a record. */
-export interface Syntax {
-  /** With one, a record is a row of CSV, which may hold quoted line ends. Without, it is a line. */
-  readonly separator?: string;
-  /** The characters that start a comment line. */
-  readonly comments?: string;
-}
-
 export interface Source extends Syntax {
   readonly path: string;
   /** The line on which the bytes start. */
   readonly line: number;
 }
 
-const TAB = 9;
-const LF = 10;
-const CR = 13;
-const SPACE = 32;
-const QUOTE = 34;
 const MAX_RECORD_BYTES = 32 * 1024 * 1024;
 
 /** Regroups chunks, cut anywhere, into blocks that end where a record does. No text is decoded. */
@@ -45,6 +35,7 @@ export async function* readBlocks(
   source: Source,
 ): AsyncGenerator<Block> {
   const { path } = source;
+  const find = source.objects ? findObjects : findRecords;
   let { line } = source;
   let rest: Buffer = Buffer.alloc(0);
 
@@ -53,29 +44,33 @@ export async function* readBlocks(
     const seam = rest.length ? chunk.indexOf(LF) + 1 : 0;
     for (const piece of seam ? [chunk.subarray(0, seam), chunk.subarray(seam)] : [chunk]) {
       const bytes = rest.length ? Buffer.concat([rest, piece]) : piece;
-      const found = findRecords(bytes, source, line, false);
+      const found = find(bytes, source, line, false);
       if (found.end > 0) yield { path, bytes: bytes.subarray(0, found.end), records: found.records };
       line = found.line;
       rest = bytes.subarray(found.end);
     }
     if (rest.length > MAX_RECORD_BYTES) {
-      throw source.separator ? endlessRow(path, line) : new InputError(`${path}, line ${line}: longer than 32 MiB`);
+      throw source.separator ? endlessRow(path, line) : new InputError(`${placeOf(source, line)}: longer than 32 MiB`);
     }
   }
-  const found = findRecords(rest, source, line, true);
+  const found = find(rest, source, line, true);
   if (found.end < rest.length) throw endlessRow(path, line);
   if (found.end > 0) yield { path, bytes: rest, records: found.records };
+}
+
+export function placeOf({ path, objects }: Omit<Source, 'line'>, line: number): string {
+  return `${path}, ${objects ? 'object' : 'line'} ${line}`;
 }
 
 export function endlessRow(path: string, line: number): InputError {
   return new InputError(`${path}, line ${line}: this row never ends; look for a quote that is not closed`);
 }
 
-/** The whole records at the start of `bytes`, where they end, and the line that follows. */
-export function findRecords(bytes: Buffer, syntax: Syntax, firstLine: number, last: boolean) {
+/** The whole records at the start of `bytes`, up to `limit` rows; where they end; and the line that follows. */
+export function findRecords(bytes: Buffer, syntax: Syntax, firstLine: number, last: boolean, limit = Infinity) {
   const { length } = bytes;
-  const separator = syntax.separator?.charCodeAt(0) ?? -1;
-  const comments = Array.from(syntax.comments ?? '', (mark) => mark.charCodeAt(0));
+  const dialect = new Dialect(syntax);
+  const hasCells = syntax.separator !== undefined;
   const find = (byte: number, from: number) => {
     const at = bytes.indexOf(byte, from);
     return at < 0 ? length : at;
@@ -86,27 +81,32 @@ export function findRecords(bytes: Buffer, syntax: Syntax, firstLine: number, la
   // The next of each byte, so that every byte is searched for once.
   let lf = -1;
   let cr = -1;
-  let quote = separator < 0 ? length : -1;
+  let quote = hasCells ? -1 : length;
 
-  for (let at = 0, breaks = 0, quoted = false; start < length;) {
+  for (let at = 0, breaks = 0, rows = 0, openedAt = -1; start < length && rows < limit;) {
     if (lf < at) lf = find(LF, at);
     if (cr < at) cr = find(CR, at);
     if (quote < at) quote = find(QUOTE, at);
     const end = Math.min(lf, cr);
+    // Files that were joined end to end keep their byte-order marks.
+    const first = bytes[start] === 0xef && bytes[start + 1] === 0xbb && bytes[start + 2] === 0xbf ? start + 3 : start;
     if (quote < end) {
       at = quote + 1;
-      if (!quoted) quoted = startsCell(bytes, start, quote, separator);
+      if (openedAt < 0) openedAt = startsCell(bytes, first, quote, dialect) ? quote : -1;
       else if (bytes[at] === QUOTE) at++;
-      else quoted = false;
+      else openedAt = -1;
       continue;
     }
+    if (openedAt >= 0 && breaks === 0 && isCommented(bytes, first, openedAt, dialect)) openedAt = -1;
     // A final CR may be half of a CRLF.
     const open = end === length || (end === cr && cr === length - 1);
-    if (open && (quoted || !last)) break;
+    if (open && (openedAt >= 0 || !last)) break;
     at = Math.min(length, end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1));
     breaks++;
-    if (quoted) continue;
-    records.push({ start, end, line, blank: isBlank(bytes, start, end, separator, comments) });
+    if (openedAt >= 0) continue;
+    const blank = isBlank(bytes, first, end, hasCells, dialect);
+    records.push({ start: first, end, line, blank });
+    if (!blank) rows++;
     start = at;
     line += breaks;
     breaks = 0;
@@ -115,17 +115,26 @@ export function findRecords(bytes: Buffer, syntax: Syntax, firstLine: number, la
 }
 
 // A quote anywhere else, as in 5" nail, is an ordinary character.
-function startsCell(bytes: Buffer, start: number, quote: number, separator: number): boolean {
+function startsCell(bytes: Buffer, start: number, quote: number, { stops, blanks, width }: Dialect): boolean {
   let at = quote - 1;
-  while (at >= start && bytes[at] === SPACE && separator !== SPACE) at--;
-  return at < start || bytes[at] === separator;
+  while (at >= start && width > 0 && blanks[bytes[at]!]) at--;
+  return at < start || (stops[bytes[at]!] === 1 && (width < 2 || bytes[at - 1] === bytes[at]));
 }
 
-function isBlank(bytes: Buffer, start: number, end: number, separator: number, comments: number[]): boolean {
+function isCommented(bytes: Buffer, start: number, quote: number, dialect: Dialect): boolean {
+  let at = start;
+  while (dialect.blanks[bytes[at]!]) at++;
+  if (dialect.comments[bytes[at]!]) return true;
+  while (++at < quote) if (dialect.blanks[bytes[at - 1]!] && dialect.isRemark(bytes, at, quote)) return true;
+  return false;
+}
+
+function isBlank(bytes: Buffer, start: number, end: number, hasCells: boolean, dialect: Dialect): boolean {
+  let quoted = false;
   for (let at = start; at < end; at++) {
     const byte = bytes[at]!;
-    if (byte === separator || byte === SPACE || byte === TAB || (byte === QUOTE && separator >= 0)) continue;
-    return comments.length > 0 && comments.includes(byte);
+    if (byte === QUOTE && hasCells) quoted = true;
+    else if (!dialect.stops[byte] && !dialect.blanks[byte]) return !quoted && dialect.comments[byte] === 1;
   }
   return true;
 }

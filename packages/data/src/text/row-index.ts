@@ -2,9 +2,10 @@ import { crc32 } from 'node:zlib';
 import type { Files } from '#api';
 import { fileChanged, inspectFile } from '../byte-range.js';
 import { MAX_MARKS, cutRows } from '../partition-count.js';
+import type { Syntax } from './dialect.js';
 import type { AccessPoint, OnBlock } from './gzip.js';
 import { readBlocks } from './records.js';
-import type { Block, Syntax } from './records.js';
+import type { Block, RecordSpan } from './records.js';
 import type { Mark, Segment } from './segment.js';
 import { readText } from './text-file.js';
 import type { TextFile } from './text-file.js';
@@ -29,24 +30,43 @@ export class RowIndex {
 
   constructor(private readonly files: Files) {}
 
-  /** Adds a file's rows, which begin at `first`, and shows them to `visit`. */
+  /** Adds a file's rows, which begin at `first`, and shows them to `visit`. `omit` finds those that are none. */
   async scan(
     file: TextFile,
     syntax: Syntax,
     visit?: (block: Block) => void,
     first = { start: file.start, line: 1 },
+    omit?: (block: Block) => RecordSpan[],
   ): Promise<void> {
     const { path, gzip } = file;
     const from = { offset: first.start, line: first.line, row: this.rows, checksum: 0 };
     let { offset, checksum } = from;
+    const omitted: number[] = [];
     const chunks = readText(this.files, file, offset, Infinity, this.pointsOf(path));
     for await (const block of readBlocks(chunks, { ...syntax, path, line: first.line })) {
+      for (const record of omit?.(block) ?? []) {
+        record.blank = true;
+        omitted.push(record.line);
+      }
       checksum = this.mark(block, offset, checksum);
       offset += block.bytes.length;
       visit?.(block);
     }
     if ((await inspectFile(path)).changedAtMs !== file.changedAtMs) throw fileChanged(path);
-    this.scanned.push({ path, gzip, syntax, from, to: { offset, line: 0, row: this.rows, checksum } });
+    this.scanned.push({
+      path,
+      gzip,
+      syntax,
+      omitted,
+      from,
+      to: { offset, line: Number.MAX_SAFE_INTEGER, row: this.rows, checksum },
+    });
+  }
+
+  /** Counts a row before the next file's, which no part will get. */
+  skip(): void {
+    if (this.rows % this.stride === 0) this.addMark({ offset: 0, line: 0, row: this.rows, checksum: 0 });
+    this.rows++;
   }
 
   /** The segments of each of `count` parts. */
@@ -59,7 +79,8 @@ export class RowIndex {
           const from = start > whole.from.row ? markAt(start) : whole.from;
           const to = end < whole.to.row ? markAt(end) : whole.to;
           const near = this.points.findLast(({ path, point }) => path === whole.path && point.output <= from.offset);
-          return { ...whole, from, to, point: near?.point };
+          const omitted = whole.omitted.filter((line) => line >= from.line && line < to.line);
+          return { ...whole, from, to, omitted, point: near?.point };
         }),
     );
   }
@@ -70,13 +91,15 @@ export class RowIndex {
       if (blank || (this.rows++ & (this.stride - 1)) !== 0) continue;
       checksum = crc32(bytes.subarray(summed, start), checksum);
       summed = start;
-      this.marks.push({ offset: offset + start, line, row: this.rows - 1, checksum });
-      if (this.marks.length > MAX_MARKS) {
-        this.marks = everyOther(this.marks);
-        this.stride *= 2;
-      }
+      this.addMark({ offset: offset + start, line, row: this.rows - 1, checksum });
     }
     return crc32(bytes.subarray(summed), checksum);
+  }
+
+  private addMark(mark: Mark): void {
+    if (this.marks.push(mark) <= MAX_MARKS) return;
+    this.marks = everyOther(this.marks);
+    this.stride *= 2;
   }
 
   private pointsOf(path: string): OnBlock {

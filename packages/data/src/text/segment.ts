@@ -2,8 +2,9 @@ import { crc32 } from 'node:zlib';
 import { InputError } from '#api';
 import type { Files } from '#api';
 import { fileChanged } from '../byte-range.js';
+import type { Syntax } from './dialect.js';
 import { readBlocks } from './records.js';
-import type { Block, Syntax } from './records.js';
+import type { Block } from './records.js';
 import { readText } from './text-file.js';
 import type { TextSource } from './text-file.js';
 
@@ -22,6 +23,8 @@ export interface Segment extends TextSource {
   readonly syntax: Syntax;
   readonly from: Mark;
   readonly to: Mark;
+  /** The lines that the plan found to be no rows. */
+  readonly omitted: readonly number[];
 }
 
 export function rowsIn(segments: readonly Segment[]): number {
@@ -30,11 +33,13 @@ export function rowsIn(segments: readonly Segment[]): number {
 
 export async function readSegment(segment: Segment, files: Files, visit: (block: Block) => void): Promise<void> {
   const { path, syntax, from, to } = segment;
+  const omitted = new Set(segment.omitted);
   let { checksum } = from;
   try {
     const chunks = readText(files, segment, from.offset, to.offset);
     for await (const block of readBlocks(chunks, { ...syntax, path, line: from.line })) {
       checksum = crc32(block.bytes, checksum);
+      if (omitted.size > 0) for (const record of block.records) record.blank ||= omitted.has(record.line);
       visit(block);
     }
   } catch (error) {

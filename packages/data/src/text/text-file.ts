@@ -1,8 +1,8 @@
-import { InputError } from '#api';
 import type { Files } from '#api';
 import { inspectFile, readBytes, readRange } from '../byte-range.js';
 import { gunzip } from './gzip.js';
 import type { AccessPoint, OnBlock } from './gzip.js';
+import { refuseOtherFormats } from './other-formats.js';
 
 /** Where text comes from. Offsets always count the text's bytes, also in a compressed file. */
 export interface TextSource {
@@ -16,6 +16,8 @@ export interface TextFile extends TextSource {
   readonly changedAtMs: number;
   /** The first byte after any byte-order mark. */
   readonly start: number;
+  /** The first few thousand characters. */
+  readonly top: string;
 }
 
 /** The text from a file's `start` on. */
@@ -27,6 +29,7 @@ export interface Head {
 }
 
 const BOM = Buffer.from('\ufeff');
+const TOP_BYTES = 4096;
 const HEAD_BYTES = 1024 * 1024;
 const HEAD_LINES = 16;
 const MAX_HEAD_BYTES = 64 * 1024 * 1024;
@@ -35,16 +38,11 @@ export async function openText(files: Files, path: string): Promise<TextFile> {
   const { changedAtMs } = await inspectFile(path);
   const gzip = (await readBytes(files, { path, start: 0, end: 2 })).toString('hex') === '1f8b';
   const chunks: Buffer[] = [];
-  for await (const chunk of readText(files, { path, gzip }, 0, 512)) chunks.push(chunk);
+  for await (const chunk of readText(files, { path, gzip }, 0, TOP_BYTES)) chunks.push(chunk);
   const top = Buffer.concat(chunks);
-  if (/^(504b0304|d0cf11e0)/.test(top.toString('hex', 0, 4))) {
-    throw new InputError(`${path} is a spreadsheet or a zip archive, not UTF-8 text; export it as CSV, or unpack it`);
-  }
-  // oxlint-disable-next-line no-control-regex
-  if (/^([^\r\n]*[\0-\x08]|BZh\d1AY|PAR1\x15)/.test(top.toString('latin1'))) {
-    throw new InputError(`${path} is not UTF-8 text; unpack it (only gzip is read as it is), or save it as UTF-8`);
-  }
-  return { path, gzip, changedAtMs, start: top.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0 };
+  refuseOtherFormats(path, top);
+  const start = top.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
+  return { path, gzip, changedAtMs, start, top: top.toString('utf8', start) };
 }
 
 export function readText(

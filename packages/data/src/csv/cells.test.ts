@@ -1,24 +1,23 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ANY_SEPARATOR, LineCells } from './line-cells.js';
+import { ANY_SEPARATOR } from '../text/dialect.js';
+import { CellCursor } from './cells.js';
 
 // The line lies among bytes that would change its cells if they were read.
 function split(text, separator) {
   const bytes = Buffer.from(`""${text}":`);
-  const cells = new LineCells(separator);
-  const closed = cells.split(bytes, 2, bytes.length - 2);
-  expect(bytes.toString()).toBe(`""${text}":`);
-  return closed ? cells.texts() : undefined;
+  const { cells, wellQuoted } = new CellCursor({ separator, comments: '#%' }).split(bytes, 2, bytes.length - 2);
+  return wellQuoted ? cells : undefined;
 }
 
 test.each([
   [' a \t b  ', ' ', ['a', 'b']],
   ['a b # why', ' ', ['a', 'b']],
   ['a #b', ' ', ['a', '#b']],
-  ["a b {'weight': 2}", ' ', ['a', 'b']],
-  ['a b\t\tc\t', '\t', ['a b', '', 'c']],
+  ["a b {'weight': 2}", ' ', ['a', 'b', "{'weight': 2}"]],
+  ['a b\t\tc\t', '\t', ['a b', '', 'c', '']],
   ['a:b::c:', '::', ['a:b', 'c:']],
-  ['5" nail, "a,b" ,,', ',', ['5" nail', 'a,b']],
+  ['5" nail, "a,b" ,,', ',', ['5" nail', 'a,b', '', '']],
   ['1:2, 3;4', ANY_SEPARATOR, ['1', '2', '3', '4']],
   ['http://a: http://b', ANY_SEPARATOR, ['http://a', 'http://b']],
   ['a,"b', ',', undefined],

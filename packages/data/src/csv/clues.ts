@@ -1,0 +1,40 @@
+import { nameKey } from '../columns.js';
+import type { ListClues, ScanOptions } from '../dense/reader.js';
+import type { TableSchema } from '../table.js';
+
+/** What the model's table, or else the first file, was like. It settles what a later file leaves open. */
+export interface Precedent {
+  readonly separator?: string;
+  readonly decimal?: '.' | ',';
+  /** Whether it had a header. */
+  readonly header: boolean;
+  /** A row with all these names is the header. */
+  readonly needed: readonly string[];
+  /** What the columns of a file with no header may be, the likeliest first. */
+  readonly orders: readonly (readonly string[])[];
+}
+
+/** What is known of a file before it is read. */
+export interface Clues extends Pick<ScanOptions, 'headerLine' | 'columns' | 'label'> {
+  readonly list: ListClues | undefined;
+  readonly precedent: Precedent | undefined;
+  readonly comments: string | undefined;
+  /** Whether a row has the names that the header is expected to have. */
+  readonly namesColumns: (cells: readonly string[]) => boolean;
+}
+
+export function precedentOf({ csv, columns, label }: TableSchema): Precedent {
+  const needed = columns.map(({ name }) => name);
+  const orders = csv ? [csv.names, csv.names.filter((name) => name !== label?.name), needed] : [needed];
+  return { ...csv, header: true, needed, orders };
+}
+
+export function cluesOf({ headerLine, columns, label, list }: ScanOptions, precedent: Precedent | undefined): Clues {
+  const needed = precedent?.needed.map(nameKey);
+  const hasNeeded = (cells: readonly string[]) => {
+    const present = new Set(cells.map(nameKey));
+    return needed?.every((key) => present.has(key)) ?? false;
+  };
+  const namesColumns = list?.namesColumns ?? hasNeeded;
+  return { headerLine, columns, label, list, precedent, comments: list && '#%', namesColumns };
+}

@@ -1,0 +1,60 @@
+import { InputError } from '#api';
+import { quote } from '../messages.js';
+import { holdsNumbers, isNumber } from '../numbers.js';
+import type { Head } from '../text/text-file.js';
+import type { Clues } from './clues.js';
+import { cut } from './sample.js';
+import type { Sample } from './sample.js';
+
+/** The less likely a mark is within a name or a number, the earlier it comes. */
+const SEPARATORS = ['::', '\t', ';', ',', '|', ' '];
+const ROWS = 100;
+const SPACED_NUMBERS = /(^|\t)\s*\d+( +[-+]?[\d.]+)+\s*(\t|$)/;
+const SPACED_DECIMAL_COMMA = /^([^\s,]+\s+){2}[-+]?\d+,\d+(\s[^,]*)?$/;
+
+export function checkSeparator(separator: string | undefined): void {
+  if (separator !== undefined && !/^([\t !#-~]|::)$/.test(separator)) {
+    throw new InputError(`--separator must be "::" or one ASCII character other than a quote, not ${quote(separator)}`);
+  }
+}
+
+/** The mark under which a row has the expected names; or else the best of those that part most rows. */
+export function detectSeparator(head: Head, { namesColumns, list, comments }: Clues, usual = ','): string {
+  const marks = list ? SEPARATORS : [...new Set([usual, ',', ...SEPARATORS.slice(1), '::'])];
+  const samples = marks.map((separator) => cut(head, { separator, comments }, ROWS));
+  const parting = samples.filter(list ? partsMostRows : ({ width }) => width > 1);
+  const named = (list ? parting : samples.slice(0, 1)).find(({ rows }) =>
+    rows.some(({ cells }) => namesColumns(cells)),
+  );
+  if (!list) return (named ?? leavesMostNumbers(parting, samples[0]!)).separator;
+  // A list's cells are names, so numbers tell nothing.
+  const { separator = ' ', rows = [] } = named ?? parting[0] ?? {};
+  const mixesBlanks = separator === '\t' && rows.some(({ text }) => SPACED_NUMBERS.test(text));
+  const found = mixesBlanks ? ' ' : separator;
+  return list.separator?.(samples.at(-1)!.rows, found) ?? found;
+}
+
+/** Of the rows that have any mark. The last is the least likely to be a title, so it breaks a tie. */
+function partsMostRows({ rows, separator }: Sample): boolean {
+  const marked = rows
+    .map(({ text }) => text.replace(/"[^"]*"|\s[#%] .*|\s\{'.*/g, '_'))
+    .map((text) => (SPACED_DECIMAL_COMMA.test(text) ? text.replace(',', '.') : text))
+    .filter((text) => SEPARATORS.some((mark) => text.includes(mark)));
+  const votes = [...marked, ...marked.slice(-1)];
+  return 2 * votes.filter((text) => text.includes(separator)).length > votes.length;
+}
+
+/** In `1,5;2,5` it is the semicolon. Failing that, the one that leaves the most rows alike. */
+function leavesMostNumbers(parting: readonly Sample[], unparted: Sample): Sample {
+  const scores = parting
+    .map((sample) => {
+      const alike = sample.rows.filter(({ cells }) => cells.length === sample.width);
+      return { sample, digits: alike.flatMap(({ cells }) => cells.filter(isNumber)).join('').length, alike };
+    })
+    .filter(({ sample, digits }) => digits > 0 || ![' ', '::'].includes(sample.separator))
+    .sort((a, b) => b.digits - a.digits || b.alike.length - a.alike.length)
+    .map(({ sample }) => sample);
+  // Spaces are the last resort, since they also lie within text, and within 100 200.
+  const spaced = holdsNumbers(unparted.rows.map(({ cells }) => cells[0]!)) ? undefined : scores[0];
+  return scores.find(({ separator }) => separator !== ' ') ?? spaced ?? unparted;
+}
