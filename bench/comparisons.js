@@ -3,6 +3,7 @@ import { csvToModel } from './csv.js';
 import * as imru from './imru/workloads.js';
 import { shapedLinks } from './network.js';
 import { PEER_NAMES, runPeer } from './peer.js';
+import { csvToPredictions, oneRow } from './predict.js';
 import { logisticSweep } from './sweep.js';
 import { boostedTrees } from './trees.js';
 
@@ -61,6 +62,9 @@ export const COMPARISONS = [
   csvToModel('kmeans'),
   csvToModel('logistic'),
   boostedTrees(),
+  csvToPredictions('logistic'),
+  csvToPredictions('gbt'),
+  oneRow(),
   logisticSweep(),
   shapedLinks(),
 ];

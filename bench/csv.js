@@ -14,7 +14,8 @@ const TOLERANCES = { kmeans: 1e-4, logistic: 1e-6 };
 /** A fit further than this from imru's is another piece of work, and its time says little. */
 const SAME_OBJECTIVE = 1e-3;
 
-function writeTable(file) {
+/** Fewer rows are the first of the whole table. */
+export function writeTable(file, rows = ROWS) {
   const random = createRandom(1, 0, 0);
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
   const centres = Array.from({ length: K }, () => COLUMNS.map(() => CENTRE_SPREAD * normal()));
@@ -25,7 +26,7 @@ function writeTable(file) {
     return `${point.map((x) => Math.round(1e6 * x) / 1e6).join()},${Number(random() * (1 + Math.exp(-margin)) < 1)}\n`;
   };
   writeFileSync(file, `${COLUMNS.join()},label\n`);
-  for (let done = 0; done < ROWS; done += 10_000) appendFileSync(file, Array.from({ length: 10_000 }, row).join(''));
+  for (let done = 0; done < rows; done += 10_000) appendFileSync(file, Array.from({ length: 10_000 }, row).join(''));
 }
 
 async function train(algorithm, file) {

@@ -39,7 +39,7 @@ export function treesModel({ classes, count = 12, depth = 5, scale = 1, seed = 3
     () => 1 + whole(11),
     () => whole(6),
     () => whole(23),
-    () => subset(TOWNS.length, random()),
+    () => subset(random() < 0.5 ? TOWNS.length : 28 + whole(8), random()),
     () => random() * 1e6,
   ];
   const trees = Array.from({ length: count }, (_, t) => {

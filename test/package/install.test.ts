@@ -99,6 +99,17 @@ describe.each([
     expect(runs).toContainEqual(expect.objectContaining({ runId, status: 'succeeded' }));
   });
 
+  test('imru/predict compiles without the types of Node, and loads by require', async () => {
+    const model = { format: 1, kind: 'linear', rows: 2, features: ['x'], coefficients: [2], intercept: 1 };
+    const use = `fromJSON(${JSON.stringify(model)}, 'linear').predict([{ x: 3 }])`;
+    mkdirSync(join(folder, 'page'));
+    writeFileSync(join(folder, 'page/page.ts'), `import { fromJSON } from 'imru/predict';\nconsole.log(${use});`);
+    const compilerOptions = { module: 'preserve', strict: true, noEmit: true, types: [], lib: ['es2022', 'dom'] };
+    writeFileSync(join(folder, 'page/tsconfig.json'), JSON.stringify({ compilerOptions }));
+    await exec(folder, join(root, 'node_modules/.bin/tsc'), '-p', 'page');
+    expect(await exec(folder, process.execPath, '-p', `require('imru/predict').${use}`)).toBe('[ 7 ]\n');
+  });
+
   test('a program that uses the library compiles under strict, and runs', async () => {
     await exec(folder, join(root, 'node_modules/.bin/tsc'));
     const output = JSON.parse(await exec(folder, process.execPath, 'built/main.js'));

@@ -14,7 +14,9 @@ export function algorithmJob<P extends object, Input, Output, U extends UpdateFu
   splitter?: Splitter,
 ): ReturnType<typeof defineJob<P, Input, Output, U>> {
   const holdingOut = holdOut(definition as JobDefinition, splitter) as object;
-  return defineJob({ ...definition, ...holdingOut, [Symbol.for('imru.algorithm')]: definition.module });
+  // A CommonJS bundle has no `import.meta`. It cannot run a job, but one that only calls `loadModel` must still load.
+  const module = (definition.module as string | undefined) ?? 'file:///imru/ml/bundled-as-CommonJS';
+  return defineJob({ ...definition, ...holdingOut, module, [Symbol.for('imru.algorithm')]: module });
 }
 
 /** The wrappers are bound in place of the job's classes only in a run that needs them. */

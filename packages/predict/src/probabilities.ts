@@ -1,3 +1,5 @@
+import { exp } from './exp.js';
+
 /** From `outputs` raw scores a row to a probability for each class. A lone score is the log-odds of the second class. */
 export function probabilitiesOf(scores: Float64Array, outputs: number): Float64Array {
   const width = Math.max(2, outputs);
@@ -8,7 +10,7 @@ export function probabilitiesOf(scores: Float64Array, outputs: number): Float64A
     const top = shares[start + bestOf(shares, start, width, 1)]!;
     let total = 0;
     for (let at = start; at < start + width; at++) {
-      total += shares[at] = shares[at] === top ? 1 : Math.exp(shares[at]! - top);
+      total += shares[at] = shares[at] === top ? 1 : exp(shares[at]! - top);
     }
     for (let at = start; at < start + width; at++) shares[at]! /= total;
   }

@@ -13,7 +13,9 @@ import type {
   UpdateFunction,
 } from 'imru';
 import { run } from 'imru/driver';
-import { kmeans } from 'imru/ml';
+import { kmeans, loadModel } from 'imru/ml';
+import { fromJSON } from 'imru/predict';
+import type { Model } from 'imru/predict';
 import { runInProcess } from 'imru/testing';
 import { pipeline, sweep } from 'imru/workflow';
 import { z } from 'zod';
@@ -154,3 +156,17 @@ typeOf(Object.keys(steps)[0] as keyof typeof steps).is<'prepare' | 'tune' | 'tra
 typeOf((await pipeline('pipeline.yaml')).steps.anything.log).is<string | undefined>(true);
 // @ts-expect-error A parameter of the wrong type.
 await pipeline({ steps: { train: { job: kmeans, params: { k: 'two' } } } });
+
+typeOf(fromJSON({}, 'logistic').probabilities([{ x: 1 }])).is<number[][]>(true);
+typeOf(fromJSON({}, 'logistic').predict([[1, 2]])).is<(string | number)[]>(true);
+typeOf(fromJSON({}, 'gbt').classes).is<readonly (string | number)[] | undefined>(true);
+typeOf(fromJSON({}, 'kmeans').result.centers).is<number[][]>(true);
+typeOf(fromJSON({}, 'als').predict([['ann', 7]])).is<number[]>(true);
+typeOf(fromJSON({}, 'pagerank').predict(['ann'])).is<(number | undefined)[]>(true);
+typeOf(loadModel('model.json', 'linear')).is<Model<'linear'>>(true);
+const anyModel = fromJSON({});
+if (anyModel.kind === 'linear') typeOf(anyModel.predict([{ x: 1 }])).is<number[]>(true);
+// @ts-expect-error Numbers have no probabilities.
+fromJSON({}, 'linear').probabilities([{ x: 1 }]);
+// @ts-expect-error An unknown kind.
+fromJSON({}, 'forest');

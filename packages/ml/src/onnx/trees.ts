@@ -7,7 +7,7 @@ import type { Attribute } from './proto.js';
 
 const BRANCH_LEQ = 0;
 const BRANCH_MEMBER = 6;
-/** Added to every code. ONNX Runtime packs a set of small numbers into bits, and has done so wrongly. */
+/** Added to every code. ONNX Runtime 1.24 unrolls a set of numbers below 32, which makes loading 30 times slower. */
 const CODE_OFFSET = 64;
 
 /**
