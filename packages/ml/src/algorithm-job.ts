@@ -30,7 +30,7 @@ function holdOut({ name, map, update, reduce }: JobDefinition, splitter?: Splitt
       if (!folds && !validateFraction) return;
       if (!splitter) throw new FatalError(`${name} cannot split its rows`);
       container.bind<object>(Mapper).toDynamicValue(() => new Wrapper(Mapper, splitter));
-      container.bind<object>(Update).toDynamicValue(() => new HoldOutUpdate(Update));
+      container.bind<object>(Update).toDynamicValue(() => new HoldOutUpdate(Update, splitter));
     },
   };
 }

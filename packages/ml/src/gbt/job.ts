@@ -1,4 +1,4 @@
-import type { Job } from '#api';
+import type { Job, Metrics } from '#api';
 import type { GbtResult } from '#predict';
 import { algorithmJob } from '../algorithm-job.js';
 import type { Splitter } from '../hold-out/split.js';
@@ -10,9 +10,15 @@ import type { GbtParams } from './params.js';
 import { reduce } from './protocol.js';
 import { GbtUpdate } from './update.js';
 
+function meanBestCount(folds: readonly Metrics[]): GbtParams {
+  const mean = folds.reduce((total, { trees }) => total + trees!, 0) / folds.length;
+  return { patience: undefined, trees: Math.max(1, Math.round(mean)) };
+}
+
 const splitter: Splitter = {
   rows: ({ data }) => (data as Binned).training.rows,
   split: ({ data }, heldOut) => ({ ...(data as Binned), heldOut }),
+  refit: ({ patience }: GbtParams) => (patience === undefined ? undefined : meanBestCount),
 };
 
 /** Gradient-boosted trees, grown from histograms. */

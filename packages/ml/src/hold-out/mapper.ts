@@ -10,6 +10,8 @@ export interface Fit {
   split: Split | undefined;
   /** The algorithm's own, from 1. */
   round: number;
+  /** In place of the run's own. */
+  params?: object | undefined;
 }
 
 /** A round of a fit, or null for the round that counts the rows. */
@@ -17,6 +19,11 @@ export type Request = (Fit & { input: unknown }) | null;
 
 type Context = MapContext<never, never>;
 type Snapshot = (Fit & { own: unknown }) | null;
+
+/** A run's context, as the algorithm sees it in a fit. */
+export function within<Own extends { params: object }>({ round, params }: Fit, context: Own): Own & { round: number } {
+  return { ...context, round, params: params ? { ...context.params, ...params } : context.params };
+}
 
 /** Runs an algorithm's mapper, a new one for each fit, on that fit's split of the data. */
 export class HoldOutMapper implements MapFunction<Request, unknown, never, never> {
@@ -31,7 +38,7 @@ export class HoldOutMapper implements MapFunction<Request, unknown, never, never
     if (!request) return { partitionRows: [this.splitter.rows(context)] };
     const { input, ...fit } = request;
     const { mapper, data } = await this.enter(fit, context);
-    return mapper.map(input, { ...context, data, round: fit.round });
+    return mapper.map(input, { ...within(fit, context), data });
   }
 
   async dispose(): Promise<void> {
@@ -59,6 +66,6 @@ export class StatefulHoldOutMapper extends HoldOutMapper {
     if (!snapshot) return;
     const { own, ...fit } = snapshot;
     const { mapper, data } = await this.enter(fit, context);
-    await mapper.restore!(own, { ...context, data, round: fit.round });
+    await mapper.restore!(own, { ...within(fit, context), data });
   }
 }

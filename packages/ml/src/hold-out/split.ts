@@ -1,4 +1,4 @@
-import type { MapContext } from '#api';
+import type { MapContext, Metrics } from '#api';
 
 /** What an algorithm must offer for `validateFraction` and `folds`. */
 export interface Splitter {
@@ -6,6 +6,11 @@ export interface Splitter {
   rows(context: MapContext<never, never>): number;
   /** The partition's data as if the rows marked 1 had come from `validate`. It leaves the loaded data unchanged. */
   split(context: MapContext<never, never>, heldOut: Uint8Array): unknown;
+  /**
+   * For parameters that need held-out rows, such as early stopping, which the fit on all rows has not. It returns a
+   * function from each fold's last metrics to the parameters that this fit takes in their place.
+   */
+  refit?(params: never): ((folds: readonly Metrics[]) => object) | undefined;
 }
 
 /** All rows are shuffled, and those that land from `from` up to `to` are held out. */

@@ -5,9 +5,10 @@ import { doneJudged, verdictIn } from '../metrics/verdict.js';
 import { plural } from '../plural.js';
 import { summarizeFolds } from './folds.js';
 import type { FoldScore } from './folds.js';
+import { within } from './mapper.js';
 import type { Fit, Request } from './mapper.js';
 import type { HoldOutParams } from './params.js';
-import type { Split } from './split.js';
+import type { Split, Splitter } from './split.js';
 
 interface State {
   /** The algorithm's own, in the fit that is under way. */
@@ -25,25 +26,29 @@ type Shared = Context<HoldOutParams> & { state: State };
 /**
  * Runs an algorithm's update function through a run's fits. With `validateFraction` it counts the rows, and fits once.
  * With `folds` it fits on all rows, counts them, and fits each fold. The fit on all rows goes first so that it has the
- * rounds of a plain run, and hence its `random` and its model.
+ * rounds of a plain run, and hence its `random` and its model. It goes last if its parameters come from the folds.
  */
 export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, State, HoldOutParams> {
   private current?: { fold: number; updater: UpdateFunction };
 
-  constructor(private readonly Update: new () => UpdateFunction) {}
+  constructor(
+    private readonly Update: new () => UpdateFunction,
+    private readonly splitter: Splitter,
+  ) {}
 
   initialize(context: Context<HoldOutParams>): Promise<Outcome> | Outcome {
     const state = { scores: [], warned: [] };
-    return context.params.folds ? this.begin(0, undefined, { ...context, state }) : next(null, { state });
+    const isWholeFirst = context.params.folds && !this.splitter.refit?.(context.params as never);
+    return isWholeFirst ? this.begin({ fold: 0, split: undefined }, { ...context, state }) : next(null, { state });
   }
 
   async update(total: unknown, context: UpdateContext<Request, State, HoldOutParams>): Promise<Outcome> {
     if (!context.input) {
       const split = firstSplit((total as { partitionRows: number[] }).partitionRows, context);
-      return this.begin(context.params.folds ? 1 : 0, split, context);
+      return this.begin({ fold: context.params.folds ? 1 : 0, split }, context);
     }
     const { input, ...fit } = context.input;
-    const own = { ...context, input, round: fit.round, state: context.state.own, logger: loggerOf(fit, context) };
+    const own = { ...within(fit, context), input, state: context.state.own, logger: loggerOf(fit, context) };
     return this.follow(await (await this.updaterOf(fit)).update(total, own), fit, context);
   }
 
@@ -57,10 +62,12 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
     return (this.current = { fold, updater: new this.Update() }).updater;
   }
 
-  private async begin(fold: number, split: Split | undefined, context: Shared): Promise<Outcome> {
-    const fit = { fold, split, round: 0 };
+  private async begin(which: Omit<Fit, 'round'>, context: Shared): Promise<Outcome> {
+    const fit = { ...which, round: 0 };
     context.state.own = undefined;
-    const step = await (await this.updaterOf(fit)).initialize({ ...context, logger: loggerOf(fit, context) });
+    const step = await (
+      await this.updaterOf(fit)
+    ).initialize({ ...within(fit, context), logger: loggerOf(fit, context) });
     return this.follow(step, fit, context);
   }
 
@@ -78,14 +85,19 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
     const { folds } = params;
     const { metrics } = step;
     if (!folds) return step;
-    if (!split) {
-      const whole = { result: serialize(step.result), metrics };
-      return next(null, { state: { ...state, own: undefined, whole }, metrics });
+    const { scores } = state;
+    if (split) scores.push({ metrics, verdict: verdictIn(step) });
+    else state.whole = { result: serialize(step.result), metrics };
+    if (scores.length === 0) return next(null, { state: { ...state, own: undefined }, metrics });
+    if (split && fold < folds) {
+      return this.begin({ fold: fold + 1, split: { ...split, ...foldOf(split.starts, fold + 1, folds) } }, context);
     }
-    state.scores.push({ metrics, verdict: verdictIn(step) });
-    if (fold < folds) return this.begin(fold + 1, { ...split, ...foldOf(split.starts, fold + 1, folds) }, context);
-    const summary = summarizeFolds(state.scores, logger);
-    const whole = state.whole!;
+    const { whole } = state;
+    if (!whole) {
+      const settled = this.splitter.refit?.(params as never)?.(scores.map((score) => score.metrics ?? {}));
+      return this.begin({ fold: 0, split: undefined, params: settled }, context);
+    }
+    const summary = summarizeFolds(scores, logger);
     return doneJudged(deserialize(whole.result), { ...whole.metrics, ...summary.metrics }, summary.verdict);
   }
 }
