@@ -26,4 +26,5 @@ export function defineEvaluate(command: Command): void {
           Promise.resolve({ json: false, formatResult: (result) => (json ? toJson(result) : formatVerdict(result)) }),
       );
     });
+  command.options.find(({ long }) => long === '--json')!.description = 'print the metrics as JSON, alone, on stdout';
 }

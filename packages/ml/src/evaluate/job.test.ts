@@ -67,6 +67,8 @@ test('clusters', async () => {
     result: { rows: 2, features: ['x'], centers: [[0], [10]], sizes: [1, 1], inertia: 0 },
   };
   expect((await judge(model, 'x\n1\n8\n-2\n')).result).toEqual({ rows: 3, metrics: { loss: 3, inertia: 9 } });
+  const weighted = await judge(model, 'x,w\n1,3\n8,1\n', { weight: 'w' });
+  expect(weighted.result.metrics).toEqual({ loss: 7 / 4, inertia: 7 });
 });
 
 test.each([

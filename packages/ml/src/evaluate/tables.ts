@@ -13,7 +13,7 @@ export function planTableParts(scorer: Scorer, context: PlanContext<EvaluatePara
   if (columns) throw new InputError('this model finds its columns by name; leave --columns out');
   const { schema, task, classes } = scorer;
   const files = [file].flat();
-  if (task === 'cluster') return planTable({ ...options, files, schema }, context);
+  if (task === 'cluster') return planTable({ ...options, files, schema, weighted: true }, context);
 
   const name = schema.label?.name ?? label ?? (schema.format === 'libsvm' ? 'label' : undefined);
   if (name === undefined) throw new InputError(`${model} does not say which column it predicts; name it with --label`);
