@@ -63,6 +63,12 @@ export function writeAtomically(path: string, text: string): void {
   syncFolder(dirname(path));
 }
 
+/** Files that are synced at once share the wait for the disk. It fails only when none is still being written. */
+export async function writeTogether(...writes: (Promise<void> | undefined)[]): Promise<void> {
+  await Promise.allSettled(writes.filter((write) => write !== undefined));
+  for (const write of writes) await write;
+}
+
 /** Makes a rename durable. */
 export function syncFolder(path: string): void {
   const folder = openSync(path, 'r');

@@ -15,6 +15,7 @@ import {
   storeFailed,
   syncFolder,
   writeAtomically,
+  writeTogether,
 } from './files.js';
 import type { Holder } from './holder.js';
 import { toJson } from './json.js';
@@ -63,8 +64,8 @@ export class RunFolder {
   create(record: Omit<RunRecord, 'format' | 'runId'>, bundle: Bundle, plan: Plan): Promise<() => void> {
     return this.createWith(record, async () => {
       const { params, parts, ...meta } = plan;
-      await this.writeBundle(bundle);
-      await writeSealed(join(this.path, 'plan.bin'), { meta, blobs: [encodeValue(params, 'params'), ...parts] });
+      const blobs = [encodeValue(params, 'params'), ...parts];
+      await writeTogether(this.writeBundle(bundle), writeSealed(join(this.path, 'plan.bin'), { meta, blobs }));
     });
   }
 
@@ -151,9 +152,10 @@ export class RunFolder {
     }
   }
 
-  async writeBundle({ code, sourceMap }: Bundle): Promise<void> {
-    await writeFile(join(this.path, 'bundle.js'), code, { flush: true });
-    await writeFile(join(this.path, 'bundle.js.map'), sourceMap, { flush: true });
+  writeBundle({ code, sourceMap }: Bundle): Promise<void> {
+    const write = (name: string, text: string): Promise<void> =>
+      writeFile(join(this.path, name), text, { flush: true });
+    return writeTogether(write('bundle.js', code), write('bundle.js.map', sourceMap));
   }
 
   readBundle(): Bundle {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ErrorReport, Report } from '#api/report.js';
 import type { Metrics } from '#api/steps.js';
 import { decodeValue } from '#engine/codec.js';
@@ -6,7 +7,7 @@ import { saveCheckpoint } from '#store/checkpoints.js';
 import type { Checkpoint } from '#store/checkpoints.js';
 import { EventLog } from '#store/event-log.js';
 import type { RunEvent } from '#store/events.js';
-import { storeFailed } from '#store/files.js';
+import { storeFailed, writeTogether } from '#store/files.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { Ending } from '../core/types.js';
 
@@ -15,6 +16,7 @@ export class Recorder {
   private readonly log: EventLog;
   private writes = Promise.resolve();
   private success?: Pick<Report, 'result' | 'resultHash'>;
+  private storedOutcome?: object;
   private failure?: ErrorReport;
   /** Set once the folder says that the run has succeeded. Nothing takes that back. */
   private storedSuccess?: Ending;
@@ -56,10 +58,8 @@ export class Recorder {
 
   async saveOutcome(ending: Ending): Promise<void> {
     await this.enqueue(async () => {
-      await this.log.sync();
-      if (ending.result) await this.folder.writeResult(ending.result);
-      const { result, ...outcome } = this.reportOf(ending);
-      this.folder.writeOutcome(outcome);
+      await writeTogether(this.log.sync(), ending.result && this.folder.writeResult(ending.result));
+      this.writeOutcome(this.reportOf(ending));
       if (ending.status === 'succeeded') this.storedSuccess = ending;
     });
   }
@@ -73,10 +73,16 @@ export class Recorder {
   }
 
   /** Stores the final counts. The outcome stands whether or not that works. */
-  close({ result, ...outcome }: Report): void {
+  close(report: Report): void {
     this.flush();
-    this.guard(() => this.folder.writeOutcome(outcome));
+    this.guard(() => this.writeOutcome(report));
     this.log.close();
+  }
+
+  private writeOutcome({ result, ...outcome }: Report): void {
+    if (isDeepStrictEqual(outcome, this.storedOutcome)) return;
+    this.folder.writeOutcome(outcome);
+    this.storedOutcome = outcome;
   }
 
   private reportOf({ status, rounds, counts, result, error }: Ending): Report {
