@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
 import { COMPARISONS } from './comparisons.js';
+import { printFleet } from './fleet.js';
 import { printMl } from './ml.js';
 import { plot } from './plot.js';
 import { printScale } from './scale.js';
@@ -13,7 +14,7 @@ import { printTpe } from './tpe.js';
 import { printTrace } from './trace.js';
 
 /** Measurements of imru alone, each of which prints its own table. */
-const REPORTS = { scale: printScale, ml: printMl, trace: printTrace, tpe: printTpe };
+const REPORTS = { fleet: printFleet, scale: printScale, ml: printMl, trace: printTrace, tpe: printTpe };
 
 const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
 const command = new Command('npm run bench --')

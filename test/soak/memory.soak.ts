@@ -40,6 +40,25 @@ test('200 runs in one process leave no memory, handle, process or socket file be
   expect(handles[4]).toBeLessThanOrEqual(handles[0]);
 });
 
+test('memory and handles stay flat over 1,000 runs on a fleet, which then takes no CPU', async () => {
+  const [cwd, TMPDIR] = [scratch(), scratch()];
+  const args = ['--expose-gc', join(root, 'test/soak/fleet-host.js'), '1000'];
+  const { code, stdout, stderr } = await start(process.execPath, args, { cwd, env: { TMPDIR } }).ended;
+  expect([code, stderr]).toEqual([0, '']);
+  const { samples, pids, outcomes, idleShares } = JSON.parse(stdout);
+  expect(outcomes).toEqual(['2 in 1 attempt']);
+  // Two mappers, the update task and a spare.
+  expect(pids).toHaveLength(4);
+  for (const who of ['driver', 'update', '0', '1']) {
+    expectFlat(who, samples[who]);
+    const handles = samples[who].map((sample) => sample.handles);
+    expect(Math.min(...handles.slice(2)), who).toBeLessThanOrEqual(handles[0]);
+  }
+  console.log('idle shares of a core:', idleShares);
+  expect(Math.max(...idleShares)).toBeLessThan(0.02);
+  expect([...pids.filter(isAlive), ...readdirSync(TMPDIR)]).toEqual([]);
+});
+
 test('a model of 512 MB goes through a round', async () => {
   const { report } = await imru(['run', join(root, 'test/soak/jobs/large-model.js'), '--evaluators', '2', '--json']);
   expect(report).toMatchObject({ result: { length: 2 ** 26, right: 2 ** 26 }, counts: { attempts: 1 } });

@@ -3,36 +3,33 @@ import { heldBytes } from './process.js';
 import type { Process } from './process.js';
 import type { Need } from './types.js';
 
+const isUpdate = ({ slot }: Need): boolean => slot === 0;
+const isMapper = ({ slot = 0 }: Need): boolean => slot > 0;
+
 /** Pairs needs with free processes, by the data that those hold. A need that is left out takes a new process. */
 export function match(needs: readonly Need[], free: readonly Process[], affinity?: Affinity): Map<Need, Process> {
   const pairs = new Map<Need, Process>();
-  const left = new Set(free.toSorted((a, b) => heldBytes(a) - heldBytes(b)));
-  const pair = (need: Need, process: Process | undefined): void => {
-    if (process && !pairs.has(need) && left.delete(process)) pairs.set(need, process);
+  const isLate = ({ phase }: Process): number => Number(phase === 'starting');
+  const left = new Set(free.toSorted((a, b) => isLate(a) - isLate(b) || heldBytes(a) - heldBytes(b)));
+  const pair = (need: Need | undefined, process: Process): void => {
+    if (need && !pairs.has(need) && left.delete(process)) pairs.set(need, process);
   };
-  const emptiest = (fits: (process: Process) => boolean): Process | undefined => {
-    for (const process of left) if (fits(process)) return process;
-    return undefined;
+  // In the order of their launch, as a runtime puts neighbouring partitions on one host.
+  const deal = (wants: (need: Need) => boolean, fits: (process: Process) => boolean): void => {
+    const unmet = needs.filter((need) => !pairs.has(need) && wants(need));
+    const chosen = [...left].filter(fits).slice(0, unmet.length);
+    chosen.sort((a, b) => a.id - b.id).forEach((process, i) => pair(unmet[i], process));
   };
 
   for (const { need, process } of affinity ? bestFirst(needs, free, affinity) : []) pair(need, process);
-  const working = needs.filter(({ slot }) => slot !== undefined);
-  for (const need of working)
-    pair(
-      need,
-      emptiest(({ forUpdate }) => forUpdate === (need.slot === 0)),
-    );
-  for (const need of working)
-    pair(
-      need,
-      emptiest(() => true),
-    );
-  // A spare would keep held data from the runs that want it.
-  for (const need of needs)
-    pair(
-      need,
-      emptiest(({ holdings }) => holdings.length === 0),
-    );
+  deal(isUpdate, ({ forUpdate }) => forUpdate);
+  deal(isMapper, ({ forUpdate }) => !forUpdate);
+  deal(isMapper, () => true);
+  // The update task and a spare have no use for held data, and would keep it from the runs that have.
+  deal(
+    () => true,
+    ({ holdings }) => holdings.length === 0,
+  );
   return pairs;
 }
 
