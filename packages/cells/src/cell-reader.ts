@@ -94,6 +94,9 @@ export class CellReader {
     if (!text) return NaN;
     const known = index.byText.get(text);
     if (known !== undefined) return known;
+    // The categories of a column of Parquet dates are their seconds.
+    const moment = index.merged && !this.rule.text && momentOf(cell);
+    if (moment) return index.byValue(moment.seconds);
     if (typeof cell !== 'string' || this.rule.text === true) return UNSEEN;
     if (NO_CATEGORY.has(text)) return typed && this.trainedOnTyped ? UNSEEN : NaN;
     // A spreadsheet that has saved a file has also made 1 of 01.

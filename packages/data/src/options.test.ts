@@ -207,6 +207,17 @@ test('a Parquet date that was read as a number is found in CSV and in objects', 
   for (const source of SOURCES) expect((await through(source, [ROWS[3]], { schema })).values).toEqual([-3600]);
 });
 
+test('Parquet dates as categories are their seconds, which any date finds', async () => {
+  const { schema, values } = await through('parquet', [ROWS[0], ROWS[3]], {
+    columns: ['at'],
+    oneHot: ['at'],
+    codes: true,
+  });
+  expect([schema.columns, values]).toEqual([[{ name: 'at', categories: ['-3600', '1709371800.25'] }], [1, 0]]);
+  for (const source of SOURCES)
+    expect(await through(source, [ROWS[0]], { schema })).toMatchObject({ values: [1], notices: '' });
+});
+
 test('a column is given by position, unless one has that name', async () => {
   const contents = { 'a.csv': 'a,b,1,d\n1,2,3,4\n5,6,7,8' };
   const table = await read(contents, { label: '4', exclude: ['1'], weight: '2', headerLine: 1 });

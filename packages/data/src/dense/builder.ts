@@ -14,8 +14,6 @@ import { RowLayout } from './row-layout.js';
 /** Columns are turned into rows in blocks of so many values, which stay in the processor's cache. */
 const BLOCK_VALUES = 16_384;
 
-type ReadBytes = (bytes: Buffer, start: number, end: number) => boolean;
-
 /** Turns the cells of named columns into a table's rows, whatever format they come from. */
 export class TableBuilder implements RowSink {
   readonly numeric: readonly boolean[];
@@ -29,7 +27,9 @@ export class TableBuilder implements RowSink {
   /** The kept cells of the row in hand. */
   private readonly texts: string[];
   private binding?: Binding;
-  private byteReaders: readonly ReadBytes[] = [];
+  /** For each field of numbers or categories, the values of the cells that this binding has brought. */
+  private memos: readonly (ByteMemo | undefined)[] = [];
+  private readonly coded: Uint8Array;
 
   constructor(
     private readonly reading: Reading,
@@ -43,6 +43,7 @@ export class TableBuilder implements RowSink {
       ({ field: { role, categories, date }, naNumbers }) =>
         (role === 'feature' || role === 'label') && !categories && !date && naNumbers.length === 0,
     );
+    this.coded = Uint8Array.from(fields, ({ categories }) => Number(categories !== undefined));
     this.layout = new RowLayout(fields, reading);
     this.row = new Float64Array(this.layout.width);
     this.firstKept = fields.length - keep.length;
@@ -52,11 +53,18 @@ export class TableBuilder implements RowSink {
   }
 
   cell(field: number, bytes: Buffer, start: number, end: number, binding: Binding): boolean {
-    if (binding !== this.binding) {
-      this.binding = binding;
-      this.byteReaders = this.readers.map((_, i) => this.byteReader(i, binding));
+    if (binding !== this.binding) this.bind(binding);
+    const memo = this.memos[field];
+    if (memo === undefined) {
+      return (
+        this.readers[field]!.role === 'unused' || this.takeText(field, bytes.toString('utf8', start, end), binding)
+      );
     }
-    return this.byteReaders[field]!(bytes, start, end);
+    if (this.coded[field] === 0 && this.takeNumber(field, bytes, start, end, binding)) return true;
+    const value = memo.get(bytes, start, end);
+    if (value === undefined) return false;
+    this.row[field] = value;
+    return true;
   }
 
   keep(): void {
@@ -163,25 +171,25 @@ export class TableBuilder implements RowSink {
     return verdict;
   }
 
-  private byteReader(field: number, binding: Binding): ReadBytes {
-    const { row } = this;
-    const { role, rule, naNumbers } = this.readers[field]!;
-    // Bytes that may not be UTF-8 are left to the format, which refuses them.
-    const read = (text: string) => !text.includes(UNDECODED) && this.take(field, text, binding, row, 0) === 'read';
-    if (role === 'unused') return () => true;
-    if (role === 'kept' || rule.date) return (bytes, start, end) => read(bytes.toString('utf8', start, end));
-    const memo = new ByteMemo((text) => (read(text) ? row[field] : undefined));
-    const mark = binding.format.decimal.charCodeAt(0);
-    const isNumber = !rule.categories;
-    const least = role === 'weight' ? 0 : -Infinity;
-    return (bytes, start, end) => {
-      if (isNumber && readNumber(bytes, start, end, mark, row, field) === end) {
-        if (row[field]! >= least && !naNumbers.includes(row[field]!)) return true;
-      }
-      const value = memo.get(bytes, start, end);
-      if (value !== undefined) row[field] = value;
-      return value !== undefined;
-    };
+  private bind(binding: Binding): void {
+    this.binding = binding;
+    this.memos = this.readers.map(({ role, rule }, field) =>
+      role === 'kept' || role === 'unused' || rule.date
+        ? undefined
+        : new ByteMemo((text) => (this.takeText(field, text, binding) ? this.row[field] : undefined)),
+    );
+  }
+
+  /** Bytes that may not be UTF-8 are left to the format, which refuses them. */
+  private takeText(field: number, text: string, binding: Binding): boolean {
+    return !text.includes(UNDECODED) && this.take(field, text, binding, this.row, 0) === 'read';
+  }
+
+  private takeNumber(field: number, bytes: Buffer, start: number, end: number, { format }: Binding): boolean {
+    const { role, naNumbers } = this.readers[field]!;
+    if (readNumber(bytes, start, end, format.decimal.charCodeAt(0), this.row, field) < end) return false;
+    const value = this.row[field]!;
+    return value >= (role === 'weight' ? 0 : -Infinity) && !naNumbers.includes(value);
   }
 }
 

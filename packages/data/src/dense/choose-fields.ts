@@ -89,7 +89,7 @@ export function chooseFields(path: string, given: readonly Column[], options: Co
     role,
     ...(learn && { learn, likelyNumbers: learn === 'type' && !column.type && isNumeric(column) }),
     ...(text.has(column) && { text: true }),
-    ...(!learn && column.type === 'times' && { seconds: true }),
+    ...(column.type === 'times' && !text.has(column) && { seconds: true }),
   });
   const fields = used.map((column): Field => {
     if (dates.has(column) && column.type === 'numbers') {

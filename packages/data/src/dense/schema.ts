@@ -137,7 +137,7 @@ function columnOf({ name, categories, text, date, seconds, naValues }: Field): T
     ...(categories && { categories: categories.map(String) }),
     ...(text && { text }),
     ...(date && { date }),
-    ...(seconds && { seconds }),
+    ...(seconds && !categories && { seconds }),
     ...(naValues && { naValues }),
   };
 }

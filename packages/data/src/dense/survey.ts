@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { DATE_PARTS, UNSEEN } from '#cells';
+import { DATE_PARTS, UNSEEN, momentOf } from '#cells';
 import { ByteMemo } from '../byte-memo.js';
 import { CategorySurvey } from '../categories.js';
 import { UNDECODED, quote } from '../messages.js';
@@ -27,6 +27,8 @@ export class Survey implements RowWatch {
   private readonly readers: readonly FieldReader[];
   /** The fields that can make a row be dropped. */
   private readonly dropping: readonly number[];
+  /** The fields whose categories are the seconds of their dates. */
+  private readonly timed: readonly (true | undefined)[];
   private readonly memos: readonly (ByteMemo | undefined)[];
   private readonly scratch = new Float64Array(DATE_PARTS.length);
 
@@ -48,6 +50,7 @@ export class Survey implements RowWatch {
     this.memos = this.values.map(
       (values) => values && new ByteMemo((text) => (!text.includes(UNDECODED) && values.has(text) ? 1 : undefined)),
     );
+    this.timed = fields.map(({ seconds }) => seconds);
     this.dropping = where(({ role }) => (options.dropMissing ? role !== 'kept' : rules.gaps && role === 'label'));
     this.watched = this.watch(where(({ learn, categories }) => learn ?? categories));
   }
@@ -59,7 +62,7 @@ export class Survey implements RowWatch {
   /** Returns whether the row had anything new. */
   see(cells: readonly unknown[], binding: Binding, where: () => string): boolean {
     const { readers, scratch, values } = this;
-    const cellOf = (field: number) => cells[binding.indexes[field]!];
+    const cellOf = (field: number) => this.asSeen(field, cells[binding.indexes[field]!]);
     if (this.watched.every((field) => values[field]!.has(cellOf(field)))) return false;
     // A class that only dropped rows have could never be fitted.
     if (this.dropping.some((field) => readers[field]!.take(cellOf(field), binding, scratch, 0) !== 'read')) {
@@ -85,11 +88,15 @@ export class Survey implements RowWatch {
     const { length } = columns.find(Boolean) ?? [];
     for (let row = 0; row < length && this.watched.length > 0; row++) {
       let known = true;
-      for (const field of this.watched) known &&= this.values[field]!.has(columns[field]![row]);
+      for (const field of this.watched) known &&= this.values[field]!.has(this.asSeen(field, columns[field]![row]));
       if (known) continue;
       const cells = columns.map((column, field) => column && this.readers[field]!.cellIn(column, row));
       this.see(cells, own, () => where(row));
     }
+  }
+
+  private asSeen(field: number, cell: unknown): unknown {
+    return (this.timed[field] && momentOf(cell)?.seconds) ?? cell;
   }
 
   private learn(field: number, cell: unknown, binding: Binding, where: () => string): void {
