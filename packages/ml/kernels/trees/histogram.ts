@@ -1,8 +1,7 @@
 // A bin is two i64: the sum of gradients, and the count of rows above 44 bits that sum the hessians. One vector addition
-// serves all three. A hessian is at most 2^25, so a histogram must be drained before it has 2^19 rows.
+// serves all three. A hessian is at most 2^24, so a histogram must be drained before it has 2^20 rows.
 const COUNT_SHIFT: i64 = 44;
 const BATCH_ROWS: usize = 1024;
-const FEATURE_BYTES: usize = 256 * 16;
 
 function termOf(pairs: usize, row: u32): v128 {
   return v128.or(v128.load32x2_s(pairs + row * 8), i64x2(0, 1 << COUNT_SHIFT));
@@ -12,19 +11,26 @@ function add(bin: usize, term: v128): void {
   v128.store(bin, i64x2.add(v128.load(bin), term));
 }
 
-function addFour(bins: usize, cells: usize, term: v128): void {
-  const a = bins + ((cells << 4) & 0xff0);
-  const b = bins + ((cells >> 4) & 0xff0);
-  const c = bins + ((cells >> 12) & 0xff0);
-  const d = bins + ((cells >> 20) & 0xff0);
-  v128.store(a, i64x2.add(v128.load(a), term));
-  v128.store(b, i64x2.add(v128.load(b, 4096), term), 4096);
-  v128.store(c, i64x2.add(v128.load(c, 8192), term), 8192);
-  v128.store(d, i64x2.add(v128.load(d, 12288), term), 12288);
+/** Four features, whose cells start at `offset` in each staged row. */
+function addFour(stage: usize, end: usize, offset: usize, bins: usize, starts: usize): void {
+  const a = bins + load<usize>(starts) * 16;
+  const b = bins + load<usize>(starts, 4) * 16;
+  const c = bins + load<usize>(starts, 8) * 16;
+  const d = bins + load<usize>(starts, 12) * 16;
+  // The next row's cells are read ahead of this row's stores, so that they never wait for them.
+  for (let at = stage, cells = load<usize>(at + offset); at < end; at += 32) {
+    const ahead = load<usize>(at + offset, 32);
+    const term = v128.load(at);
+    add(a + ((cells << 4) & 0xff0), term);
+    add(b + ((cells >> 4) & 0xff0), term);
+    add(c + ((cells >> 12) & 0xff0), term);
+    add(d + ((cells >> 20) & 0xff0), term);
+    cells = ahead;
+  }
 }
 
 /**
- * Adds the listed rows to `bins`, which has 256 for each feature. WebAssembly cannot prefetch, so a batch of rows is
+ * Adds the listed rows to `bins`, where each feature's begin at its `starts`. WebAssembly cannot prefetch, so a batch of rows is
  * first copied to `stage`, 16 features at a time, by a loop so short that many of its cache misses overlap. Then four
  * features take their turn, whose bins fit in the first-level cache.
  */
@@ -36,6 +42,7 @@ export function addDense(
   stage: usize,
   cells: usize,
   features: usize,
+  starts: usize,
 ): void {
   for (let done: usize = 0; done < count; done += BATCH_ROWS) {
     const rows = list + done * 4;
@@ -47,24 +54,16 @@ export function addDense(
       }
       const width = min<usize>(16, features - strip);
       let j: usize = 0;
-      for (; j + 4 <= width; j += 4) {
-        const own = bins + (strip + j) * FEATURE_BYTES;
-        // The next row's cells are read ahead of this row's stores, so that they never wait for them.
-        for (let at = stage, four = load<usize>(at + j, 16); at < end; at += 32) {
-          const ahead = load<usize>(at + j, 48);
-          addFour(own, four, v128.load(at));
-          four = ahead;
-        }
-      }
+      for (; j + 4 <= width; j += 4) addFour(stage, end, 16 + j, bins, starts + (strip + j) * 4);
       for (; j < width; j++) {
-        const own = bins + (strip + j) * FEATURE_BYTES;
+        const own = bins + load<usize>(starts + (strip + j) * 4) * 16;
         for (let at = stage; at < end; at += 32) add(own + usize(load<u8>(at + j, 16)) * 16, v128.load(at));
       }
     }
   }
 }
 
-/** Adds the entries of the listed rows to `bins`, which lie without gaps, and each row once to the bin `total`. */
+/** Adds the entries of the listed rows to `bins`, and each row once to the bin `total`. */
 export function addSparse(
   list: usize,
   count: usize,
@@ -101,7 +100,7 @@ export function drain(bins: usize, count: usize, sums: usize): void {
     const packed = load<i64>(bins, 8);
     store<f64>(sums, load<f64>(sums) + f64(load<i64>(bins)));
     store<f64>(sums, load<f64>(sums, 8) + f64(packed & ((1 << COUNT_SHIFT) - 1)), 8);
-    store<f64>(sums, load<f64>(sums, 16) + f64(packed >> COUNT_SHIFT), 16);
+    store<f64>(sums, load<f64>(sums, 16) + f64(packed >>> COUNT_SHIFT), 16);
     v128.store(bins, i64x2.splat(0));
   }
 }

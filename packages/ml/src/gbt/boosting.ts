@@ -17,6 +17,10 @@ import type { Sums } from './split-search.js';
 /** Of a leaf, in rows of the mean weight. It bounds the step where a class is already certain. */
 const LEAST_HESSIAN = 1e-3;
 
+/** Larger leaves cannot tell small groups apart, and smaller ones learn noise. */
+const LEAF_ROWS = 8;
+const SMALL_TABLE_LEAVES = 12;
+
 /** Its size does not depend on how many trees are finished. */
 export interface Progress {
   readonly seed: number;
@@ -139,7 +143,6 @@ export class Boosting {
   }
 }
 
-/** Small tables need small leaves. */
 function defaultLeafRows(rows: number): number {
-  return Math.max(1, Math.min(20, Math.floor(rows / 20)));
+  return Math.max(1, Math.min(LEAF_ROWS, Math.floor(rows / SMALL_TABLE_LEAVES)));
 }

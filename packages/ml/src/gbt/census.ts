@@ -15,7 +15,7 @@ export interface Census {
   readonly layout: BinLayout;
   readonly classes: readonly Label[] | undefined;
   readonly training: Count;
-  readonly validation: Count;
+  readonly validation: Count | undefined;
   /** The extremes of the rows that have weight. */
   readonly low: number;
   readonly high: number;
@@ -58,7 +58,7 @@ export function censusOf(data: Binned): Census {
     layout: { starts: binning.starts, categorical: binning.categorical },
     classes,
     training: { rows: training.rows - held, dropped: training.dropped },
-    validation: validation ?? { rows: held, dropped: 0 },
+    validation: heldOut ? { rows: held, dropped: 0 } : validation,
     low,
     high,
     heaviest,
@@ -71,7 +71,10 @@ export function mergeCensus(left: Census, right: Census): Census {
   return {
     ...left,
     training: add(left.training, right.training),
-    validation: add(left.validation, right.validation),
+    validation:
+      left.validation && right.validation
+        ? add(left.validation, right.validation)
+        : (left.validation ?? right.validation),
     low: Math.min(left.low, right.low),
     high: Math.max(left.high, right.high),
     heaviest: Math.max(left.heaviest, right.heaviest),
@@ -81,11 +84,8 @@ export function mergeCensus(left: Census, right: Census): Census {
 
 export function acceptCensus(census: Census, logger: Logger): Units {
   const { classes, training, validation, low, high, heaviest, stranger } = census;
-  for (const [noun, { rows, dropped }] of [['rows', training] as const, ['held-out rows', validation] as const]) {
-    if (dropped > 0 && rows === 0) throw new InputError(`none of the ${dropped} ${noun} has a label; check --label`);
-    if (dropped > 0) logger.warn(`dropped ${dropped} of ${rows + dropped} ${noun} that lack a label or a weight`);
-  }
-  if (training.rows === 0) throw new InputError('the data has no rows');
+  acceptCount(training, 'rows', logger);
+  if (validation) acceptCount(validation, 'held-out rows', logger);
   if (training.rows > MAX_ROWS) throw new InputError(`gbt takes at most ${MAX_ROWS} rows; train on a sample`);
   if (heaviest === 0) throw new InputError('every row has the weight 0; check --weight');
   if (classes && low < 0) {
@@ -97,6 +97,14 @@ export function acceptCensus(census: Census, logger: Logger): Units {
   }
   const scale = TWO_52 / powerAbove(training.rows);
   return { center: low / 2 + high / 2, span: powerAbove(high - low), weight: powerAbove(heaviest), scale };
+}
+
+function acceptCount({ rows, dropped }: Count, noun: string, logger: Logger): void {
+  if (rows + dropped === 0) throw new InputError(`the data has no ${noun}`);
+  if (rows === 0)
+    throw new InputError(`each of the ${dropped} ${noun} lacks a label or another needed value; check --label`);
+  if (dropped > 0)
+    logger.warn(`dropped ${dropped} of ${rows + dropped} ${noun} that lack a label or another needed value`);
 }
 
 /** In `units`: the weight of each class, or else the weight of all rows and the weighted sum of their targets. */

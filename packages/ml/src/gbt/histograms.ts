@@ -7,6 +7,10 @@ import { CHUNK_ROWS } from './room.js';
 import type { Room } from './room.js';
 import { writeSides } from './sides.js';
 
+/** A kernel's bins hold fewer than 2^20 rows. */
+const DRAIN_ROWS = 7 * CHUNK_ROWS;
+const BIN_BYTES = 16;
+
 /** Moves a partition's rows down the trees, and sums their gradients by node, feature and bin. */
 export class Histograms {
   private readonly sparse: boolean;
@@ -17,7 +21,6 @@ export class Histograms {
     private readonly rows: number,
   ) {
     this.sparse = room.shape.entries !== undefined;
-    room.bins.fill(0);
     room.starts.set(binning.starts);
     for (let feature = 0; this.sparse && feature < room.shape.features; feature++) {
       room.zeros[feature] = positionOf(binning, feature, 0) - binning.starts[feature]!;
@@ -26,21 +29,23 @@ export class Histograms {
 
   /** Takes the steps, and returns the histograms that they ask for. The next call writes over them. */
   build(steps: readonly Step[]): Float64Array {
-    const { sums, shape, rootMarks, marks } = this.room;
-    const size = BIN_SUMS * shape.bins;
+    const { kernel, sums, shape, rootMarks, marks, list, bins } = this.room;
     let end = 0;
     for (const step of steps) {
       const root = step.moves.length === 0;
       const wanted = root ? 1 : this.writeMoves(step);
-      assert(end + wanted * size <= sums.length, "a round's histograms fit in the room");
-      const own = sums.subarray(end, (end += wanted * size)).fill(0);
+      const own = sums.subarray(end, (end += wanted * BIN_SUMS * shape.bins)).fill(0);
+      assert(end <= sums.length, "a round's histograms fit in the room");
       this.forChunks((first, count) => {
         if (!root) this.route(step.output, first, count);
         const marked = root ? rootMarks.byteOffset + first : marks.byteOffset;
         for (let mark = 1; mark <= wanted; mark++) {
-          const picked = this.room.kernel.pick(count, marked, mark, first, this.room.list.byteOffset);
-          if (picked > 0) this.add(step.output, picked, own.byteOffset + 8 * size * (mark - 1));
+          const picked = kernel.pick(count, marked, mark, first, list.byteOffset);
+          if (picked > 0) this.add(step.output, picked, bins.byteOffset + BIN_BYTES * shape.bins * (mark - 1));
         }
+        const done = first + count;
+        if (done === this.rows || done % DRAIN_ROWS === 0)
+          kernel.drain(bins.byteOffset, wanted * shape.bins, own.byteOffset);
       });
     }
     return sums.subarray(0, end);
@@ -87,28 +92,14 @@ export class Histograms {
     kernel.routeSparse(...common, offsets, stored.entries.byteOffset, starts.byteOffset, zeros.byteOffset);
   }
 
-  /** Adds the rows of the list to the histogram at the address `sums`. */
-  private add(output: number, count: number, sums: number): void {
-    const { kernel, shape, stored, list, stage, starts, zeros } = this.room;
-    const [bins, pairs] = [this.room.bins.byteOffset, this.room.pairs.byteOffset + 8 * output * shape.rows];
-    if (this.sparse) {
-      const total = bins + 16 * shape.bins;
-      kernel.addSparse(
-        list.byteOffset,
-        count,
-        pairs,
-        bins,
-        total,
-        stored.entries.byteOffset,
-        stored.offsets.byteOffset,
-      );
-      kernel.fillZeros(bins, total, starts.byteOffset, zeros.byteOffset, shape.features);
-      return kernel.drain(bins, shape.bins, sums);
+  /** Adds the rows of the list to the histogram at the address `bins`. */
+  private add(output: number, count: number, bins: number): void {
+    const { kernel, shape, stored, list, pairs, stage, total, starts, zeros } = this.room;
+    const common = [list.byteOffset, count, pairs.byteOffset + 8 * output * shape.rows, bins];
+    if (!this.sparse) {
+      return kernel.addDense(...common, stage.byteOffset, stored.cells.byteOffset, shape.features, starts.byteOffset);
     }
-    kernel.addDense(list.byteOffset, count, pairs, bins, stage.byteOffset, stored.cells.byteOffset, shape.features);
-    for (let feature = 0; feature < shape.features; feature++) {
-      const start = starts[feature]!;
-      kernel.drain(bins + 16 * FEATURE_BINS * feature, starts[feature + 1]! - start, sums + 8 * BIN_SUMS * start);
-    }
+    kernel.addSparse(...common, total.byteOffset, stored.entries.byteOffset, stored.offsets.byteOffset);
+    kernel.fillZeros(bins, total.byteOffset, starts.byteOffset, zeros.byteOffset, shape.features);
   }
 }

@@ -2,7 +2,7 @@ import type { Job, Metrics } from '#api';
 import type { GbtResult } from '#predict';
 import { algorithmJob } from '../algorithm-job.js';
 import type { Splitter } from '../hold-out/split.js';
-import type { Binned } from './binned.js';
+import { countRows, splitRows } from './in-memory.js';
 import { GbtLoader } from './loader.js';
 import { GbtMapper } from './mapper.js';
 import { params } from './params.js';
@@ -16,8 +16,8 @@ function meanBestCount(folds: readonly Metrics[]): GbtParams {
 }
 
 const splitter: Splitter = {
-  rows: ({ data }) => (data as Binned).training.rows,
-  split: ({ data }, heldOut) => ({ ...(data as Binned), heldOut }),
+  rows: countRows,
+  split: splitRows,
   refit: ({ patience }: GbtParams) => (patience === undefined ? undefined : meanBestCount),
 };
 

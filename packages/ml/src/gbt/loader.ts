@@ -36,7 +36,9 @@ export class GbtLoader implements DataLoader<Binned, Share, Settings> {
     const { schema } = parts[0]!;
     checkClasses(schema);
     const alike = { ...context, requested: true, partitions: parts.length };
-    const heldOut = validate && (await planTable({ ...readingLike(schema, params), files: [validate].flat() }, alike));
+    const heldOut =
+      validate &&
+      (await planTable({ ...readingLike(schema, params), weight: undefined, files: [validate].flat() }, alike));
 
     const seed = Math.floor(context.random() * WORDS);
     const decide = async ({ files, logger }: Pick<Context, 'files' | 'logger'>): Promise<Binning> => {
@@ -58,7 +60,7 @@ export class GbtLoader implements DataLoader<Binned, Share, Settings> {
   }
 
   key({ descriptor }: Partition<Share>, { params }: Context<Settings>): unknown {
-    return [descriptor, params.init];
+    return [{ ...descriptor, schema: undefined }, params.init];
   }
 
   async load({ descriptor }: Partition<Share>, context: Context<Settings>): Promise<Binned> {

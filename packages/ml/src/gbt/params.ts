@@ -36,7 +36,9 @@ export const params = defineParams({
     default: MAX_LEAVES,
   }),
   l2: number(NOT_NEGATIVE, { as: 'x', help: 'adds X/2 times the squared leaves to the summed loss', default: 1 }),
-  minLeafRows: number(wholeNumber(1), { help: 'the fewest rows in a leaf (default: 20, and fewer in small tables)' }),
+  minLeafRows: number(wholeNumber(1), {
+    help: 'the fewest rows in a leaf (default: 8, and fewer in tables of under 96)',
+  }),
   rowFraction: number(SHARE, { as: 'f', help: 'the share of the rows that each tree learns from', default: 1 }),
   columnFraction: number(SHARE, { as: 'f', help: 'the share of the features that each tree may use', default: 1 }),
   bins: number(between(2, 255), { help: "the most bins that a feature's values are put in", default: 255 }),

@@ -1,11 +1,12 @@
 // What the update function asks in a round, and what the mappers answer.
 import { concat, max, sum } from '#api';
 import type { Reducer } from '#api';
-import type { RowSurvey, TableSchema } from '#data';
-import { mergeSurveys } from '#data';
+import type { TableSchema } from '#data';
 import type { GbtResult } from '#predict';
 import { mergeMeasures } from '../metrics/index.js';
 import type { Measure } from '../metrics/index.js';
+import { mergeColumnSurveys } from '../table/in-memory.js';
+import type { ColumnSurvey } from '../table/in-memory.js';
 import type { Binning } from './binning.js';
 import { mergeCensus } from './census.js';
 import type { Census, Units } from './census.js';
@@ -50,6 +51,13 @@ export interface News {
   readonly best?: boolean;
 }
 
+export interface Sampling {
+  readonly kind: 'sample';
+  readonly schema: TableSchema;
+  readonly positions: Float64Array;
+  readonly firstRows: number[];
+}
+
 /** Rows in memory have no plan, so the rounds decide what it would. */
 export interface Decided {
   readonly schema: TableSchema;
@@ -73,14 +81,15 @@ export interface Collect extends News {
 
 export type Question =
   | { readonly kind: 'survey' }
-  | { readonly kind: 'sample'; schema: TableSchema; positions: Float64Array; firstRows: number[] }
+  | Sampling
   | { readonly kind: 'census'; decided?: Decided }
   | { readonly kind: 'totals'; units: Units }
   | Grow
   | Collect;
 
 export interface Answer {
-  survey?: RowSurvey;
+  columns?: ColumnSurvey;
+  sparseFeatures?: number;
   /** Of each partition. */
   rows?: number[];
   sample?: Sample;
@@ -99,7 +108,8 @@ export interface Answer {
 }
 
 export const reduce: Reducer<Answer> = {
-  survey: mergeSurveys,
+  columns: mergeColumnSurveys,
+  sparseFeatures: max,
   rows: concat,
   sample: MERGE_SAMPLES,
   census: mergeCensus,

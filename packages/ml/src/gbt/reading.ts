@@ -14,17 +14,27 @@ export function initScorer({ init }: Settings): Scorer | undefined {
   return init && scorerOf({ kind: 'gbt', result: init });
 }
 
-/** How the training rows are read. It leaves out what only the trees depend on, so that runs can share a plan. */
-export function readingOf(params: Settings): Reading {
-  const { columns, exclude, oneHot, text, dates, task } = params;
+export function labelKind({ task }: Settings): TableOptions['labels'] {
+  return task ? LABELS[task] : 'auto';
+}
+
+/** The features and classes of the model to start from, if there is one. */
+export function initSchema(params: Settings, name = 'label'): TableSchema | undefined {
   const scorer = initScorer(params);
-  if (!scorer) {
-    const labels = task ? LABELS[task] : 'auto';
-    return { ...sharedOptions(params), columns, exclude, oneHot, text, dates, labels, infer: true, codes: true };
+  if (!scorer) return undefined;
+  if (params.task && params.task !== scorer.task) {
+    throw new InputError(`--init holds a model to ${scorer.task}; leave --task out`);
   }
-  if (task && task !== scorer.task) throw new InputError(`--init holds a model to ${scorer.task}; leave --task out`);
-  const label = { name: params.label ?? 'label', classes: scorer.classes as string[] | undefined };
-  return readingLike({ ...scorer.schema, label }, params);
+  return { ...scorer.schema, label: { name, classes: scorer.classes as string[] | undefined } };
+}
+
+/** How the training files are read. It leaves out what only the trees depend on, so that runs can share a plan. */
+export function readingOf(params: Settings): Reading {
+  const { columns, exclude, oneHot, text, dates } = params;
+  const given = initSchema(params, params.label);
+  if (given) return readingLike(given, params);
+  const choice = { columns, exclude, oneHot, text, dates, labels: labelKind(params), infer: true, codes: true };
+  return { ...sharedOptions(params), ...choice };
 }
 
 /** How to read rows into the features and classes that `schema` has. */

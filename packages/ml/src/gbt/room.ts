@@ -7,7 +7,7 @@ import { BIN_SUMS, FEATURE_BINS, MAX_NODES, histogramsPerRound, kernelOf } from 
 import type { Kernel } from './kernel.js';
 
 /** Rows are routed and summed in chunks that stay in the processor's last cache from the one step to the other. */
-export const CHUNK_ROWS = 65_536;
+export const CHUNK_ROWS = 131_072;
 export const BINNING_VALUES = 32_768;
 
 const MAX_BYTES = 4 * 1024 * 1024 * 1024 - 65_536;
@@ -58,7 +58,8 @@ function layOut({ rows, features, bins, outputs, entries }: Shape, take: Take) {
     sides: take(Uint8Array, (FEATURE_BINS * (MAX_NODES + 1)) / 2),
     values: take(Float32Array, MAX_NODES),
     covers: take(Float64Array, MAX_NODES),
-    bins: take(Uint8Array, 16 * (dense ? features * FEATURE_BINS : bins + 1)),
+    bins: take(Uint8Array, 16 * bins * histogramsPerRound(bins)),
+    total: take(Uint8Array, 16),
     sums: take(Float64Array, BIN_SUMS * bins * histogramsPerRound(bins)),
   };
 }

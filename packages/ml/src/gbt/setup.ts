@@ -4,7 +4,7 @@ import type { Settings } from './params.js';
 
 // A row's gradient must fit in an i32. Its hessian must leave room for a count: see kernels/trees/histogram.ts.
 const MAX_GRADIENT = 0x4000_0000;
-const MAX_HESSIAN = 0x200_0000;
+const MAX_HESSIAN = 0x100_0000;
 /** The share of a class that no training row has. */
 const LEAST_SHARE = 1e-9;
 const LEAST_PEAK = 1e-18;

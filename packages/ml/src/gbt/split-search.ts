@@ -39,7 +39,7 @@ export function difference(whole: Sums, part: Sums): Sums {
 }
 
 /** Adds up some bins of a histogram, counted from `start`. */
-export function sumBins(histogram: Float64Array, start: number, bins: Iterable<number>): Sums {
+export function sumBins(histogram: Float64Array, start: number, bins: readonly number[]): Sums {
   const sums = { gradient: 0, hessian: 0, rows: 0 };
   for (const bin of bins) {
     const at = BIN_SUMS * (start + bin);
@@ -50,8 +50,10 @@ export function sumBins(histogram: Float64Array, start: number, bins: Iterable<n
   return sums;
 }
 
-export function* range(start: number, end: number): Generator<number> {
-  for (let i = start; i < end; i++) yield i;
+export function range(start: number, end: number): number[] {
+  const all: number[] = [];
+  for (let i = start; i < end; i++) all.push(i);
+  return all;
 }
 
 /** The split of a node that lowers the loss most, if any does. Among equals the first feature wins. */
@@ -63,7 +65,14 @@ export function findSplit(
   limits: Limits,
 ): Found | undefined {
   const own = (node.gradient * node.gradient) / (node.hessian + limits.l2);
-  const search = new Search(histogram, node, limits, own * (1 + LEAST_GAIN));
+  // Copies of one shape keep the search's reads of them fast.
+  const [{ gradient, hessian, rows }, { l2, leastHessian, leastRows }] = [node, limits];
+  const search = new Search(
+    histogram,
+    { gradient, hessian, rows },
+    { l2, leastHessian, leastRows },
+    own * (1 + LEAST_GAIN),
+  );
   for (const feature of features) {
     const [start, end] = [starts[feature]!, starts[feature + 1]!];
     if (categorical[feature]) search.categories(feature, start, end);
@@ -71,8 +80,16 @@ export function findSplit(
   }
   const { sides, score } = search;
   if (!sides) return undefined;
-  const bins = sides.listed ?? range(sides.gapsLeft ? 0 : 1, sides.last + 1);
-  return { sides, left: sumBins(histogram, starts[sides.feature]!, bins), gain: score - own };
+  const [start, end] = [starts[sides.feature]!, starts[sides.feature + 1]!];
+  const left = sumBins(histogram, start, sides.listed ?? range(sides.gapsLeft ? 0 : 1, sides.last + 1));
+  if (sides.listed) return { sides, left, gain: score - own };
+  // What no row here speaks for: empty bins are shared between the sides, and gaps follow most rows.
+  const isEmpty = (bin: number) => histogram[BIN_SUMS * (start + bin) + 2] === 0;
+  let next = sides.last + 1;
+  while (start + next < end && isEmpty(next)) next++;
+  const last = start + next === end ? next - 1 : (sides.last + next - 1) >> 1;
+  const gapsLeft = isEmpty(0) ? 2 * left.rows > rows : sides.gapsLeft;
+  return { sides: { feature: sides.feature, last, gapsLeft }, left, gain: score - own };
 }
 
 class Search {
@@ -87,16 +104,10 @@ class Search {
   ) {}
 
   numbers(feature: number, start: number, end: number): void {
-    const { histogram } = this;
-    const hasGaps = histogram[BIN_SUMS * start + 2]! > 0;
-    for (const withGaps of hasGaps ? [false, true] : [false]) {
+    const hasGaps = this.histogram[BIN_SUMS * start + 2]! > 0;
+    for (let withGaps = 0; withGaps <= Number(hasGaps); withGaps++) {
       const last = this.scan(start, end, withGaps);
-      if (last === 0) continue;
-      // Bins that are empty here are shared between the sides. With no gaps to learn from, they follow most rows.
-      let next = last + 1;
-      while (start + next < end && histogram[BIN_SUMS * (start + next) + 2] === 0) next++;
-      const gapsLeft = hasGaps ? withGaps : 2 * sumBins(histogram, start, range(1, next)).rows > this.node.rows;
-      this.sides = { feature, last: start + next === end ? next - 1 : (last + next - 1) >> 1, gapsLeft };
+      if (last > 0) this.sides = { feature, last, gapsLeft: withGaps === 1 };
     }
   }
 
@@ -124,39 +135,46 @@ class Search {
       if (count === 0) continue;
       // Gaps and categories that have no bin go right, so a set that holds the first bin is named by what it lacks.
       const chosen = new Set(order.slice(0, count));
-      this.sides = { feature, listed: [...range(1, end - start)].filter((bin) => chosen.has(bin) !== chosen.has(0)) };
+      this.sides = { feature, listed: range(1, end - start).filter((bin) => chosen.has(bin) !== chosen.has(0)) };
     }
   }
 
   /** The last bin on the left of the best split so far, or 0 if none here beats it. */
-  private scan(start: number, end: number, withGaps: boolean): number {
+  private scan(start: number, end: number, withGaps: number): number {
     const { histogram } = this;
+    const { l2 } = this.limits;
+    const [allGradient, allHessian] = [this.node.gradient, this.node.hessian + 2 * l2];
     let at = BIN_SUMS * start;
-    let gradient = withGaps ? histogram[at]! : 0;
-    let hessian = withGaps ? histogram[at + 1]! : 0;
-    let rows = withGaps ? histogram[at + 2]! : 0;
+    let gradient = withGaps * histogram[at]!;
+    let hessian = withGaps * histogram[at + 1]!;
+    let rows = withGaps * histogram[at + 2]!;
+    let { score } = this;
     let last = 0;
     for (let bin = 1; start + bin < end; bin++) {
       at += BIN_SUMS;
       gradient += histogram[at]!;
       hessian += histogram[at + 1]!;
       rows += histogram[at + 2]!;
-      if (this.improves(gradient, hessian, rows)) last = bin;
+      // Nearly all fail this form of the test, which has no division.
+      const other = allGradient - gradient;
+      const left = hessian + l2;
+      const right = allHessian - left;
+      if (gradient * gradient * right + other * other * left <= score * left * right) continue;
+      if (!this.improves(gradient, hessian, rows)) continue;
+      score = this.score;
+      last = bin;
     }
     return last;
   }
 
-  /** Whether a left side of these sums beats the score, which it then raises. Most fail before any division. */
+  /** Whether a left side of these sums is allowed and beats the score, which it then raises. */
   private improves(gradient: number, hessian: number, rows: number): boolean {
     const { node, limits } = this;
-    const other = node.gradient - gradient;
-    const left = hessian + limits.l2;
-    const right = node.hessian - hessian + limits.l2;
-    const above = gradient * gradient * right + other * other * left;
-    if (!(above > this.score * left * right)) return false;
     if (Math.min(rows, node.rows - rows) < limits.leastRows) return false;
     if (Math.min(hessian, node.hessian - hessian) < limits.leastHessian) return false;
-    const score = above / (left * right);
+    const other = node.gradient - gradient;
+    const score =
+      (gradient * gradient) / (hessian + limits.l2) + (other * other) / (node.hessian - hessian + limits.l2);
     if (score <= this.score) return false;
     this.score = score;
     return true;

@@ -32,7 +32,7 @@ export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, St
     const { seed } = state;
     switch (input.kind) {
       case 'survey': {
-        const schema = schemaOfMemory(answer.survey, params, logger);
+        const schema = schemaOfMemory(answer, params, logger);
         const rows = answer.rows!.reduce((total, count) => total + count);
         const positions = samplePositions(rows, schema, seed);
         return next({ kind: 'sample', schema, positions, firstRows: firstRowsOf(answer.rows!) });
@@ -44,7 +44,7 @@ export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, St
       case 'census': {
         const census = answer.census!;
         const units = acceptCensus(census, logger);
-        if (params.patience !== undefined && census.validation.rows === 0) {
+        if (params.patience !== undefined && !census.validation) {
           throw new InputError('--patience needs held-out rows; add --validate-fraction 0.1, or --validate FILE');
         }
         if (params.classWeight && !census.classes) {
