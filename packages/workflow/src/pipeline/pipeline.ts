@@ -62,7 +62,9 @@ async function drive(source: Source, options: PipelineOptions, runtime: Runtime)
       const twins = twinsOf(folder, home, source);
       for (const twin of twins) twin.refuseRunning();
       const memories = await latestMemories([folder, ...twins]);
-      return new Steps(manager, new Runner(options, runtime, manager), loaded).run(memories, restarted);
+      return Runner.hold(options, runtime, manager, (runner) =>
+        new Steps(manager, runner, loaded).run(memories, restarted),
+      );
     });
   });
 }

@@ -1,7 +1,11 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
+import { algorithmOf } from '#api/job.js';
 import { isRecord } from '#api/values.js';
+import type { PreparedJob } from '#driver/bundle/prepare-job.js';
 import { fingerprint } from '#engine/fingerprint.js';
+import { storedAlgorithm } from '#store/algorithm.js';
+import { RunFolder } from '#store/run-folder.js';
 import type { Stamp, StepMemory } from '#store/workflow/records.js';
 import { contentHash, countFiles } from './content.js';
 import type { Scope } from './content.js';
@@ -25,10 +29,22 @@ export async function stampOf(step: LoadedStep, folder: string, memories: Memori
   const tuned = work.kind === 'job' && work.paramsFrom !== undefined && memories.get(work.paramsFrom)?.best;
   return {
     definition: fingerprint(sorted([links, decisive(work, folder)])),
-    code: work.kind === 'command' ? undefined : fingerprint(work.job.bundle.code),
+    code: work.kind === 'command' ? undefined : codeOf(work.job, memories.get(step.name), scope),
     params: tuned ? fingerprint(sorted(tuned)) : undefined,
     inputs: Object.fromEntries(inputs),
   };
+}
+
+/** An algorithm's code is imru's own. An upgrade must not make every pipeline train again, or start over. */
+function codeOf(
+  { job, module, bundle }: PreparedJob,
+  memory: StepMemory | undefined,
+  { home }: Scope,
+): string | undefined {
+  const algorithm = algorithmOf(job, module);
+  const earlier = algorithm && memory?.runId !== undefined && new RunFolder(home, memory.runId);
+  if (earlier && earlier.exists && storedAlgorithm(earlier) === algorithm) return memory.stamp?.code;
+  return fingerprint(bundle.code);
 }
 
 /** The files that an algorithm's globs name at this moment. */

@@ -14,7 +14,7 @@ import { Manager } from '../manager.js';
 import { saveResult, saveText } from '../results.js';
 import { childId } from '../runner.js';
 import type { Runner } from '../runner.js';
-import { storeSweep } from '../sweep/stored.js';
+import { readSweep, storeSweep } from '../sweep/stored.js';
 import { Trials } from '../sweep/trials.js';
 import type { WorkflowEvent } from '../types.js';
 import { runCommand } from './command.js';
@@ -130,6 +130,8 @@ export class StepRun {
     const { options, runtime } = runner;
     const folder = runner.folderOf(this.runId!);
     const parent = manager.folder.runId;
+    // Trials are compared with each other, so all run the code that the first did, also across an upgrade of imru.
+    const { job } = folder.exists ? await readSweep(folder) : work;
     const release = folder.exists ? lock(folder) : await storeSweep(folder, work, { options, runtime, parent });
     const onEvent = (event: WorkflowEvent): void => {
       if (event.type !== 'trial') return;
@@ -137,7 +139,7 @@ export class StepRun {
       this.write(`trial ${number} ${status}: ${[value ?? error ?? [], toJson(params), runId].flat().join(', ')}`);
       manager.notify({ ...event, within: this.step.name });
     };
-    const plan = { job: work.job, search: work.search, cwd: work.source.folder };
+    const plan = { job, search: work.search, cwd: work.source.folder };
     const report = await Manager.hold(folder, release, { signal: manager.signal, onEvent }, (inner) =>
       new Trials(inner, runner, plan, ways).run(),
     );

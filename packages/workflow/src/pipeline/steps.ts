@@ -15,6 +15,8 @@ import type { Memories } from './stamp.js';
 import { StepRun } from './step-run.js';
 
 const isDone = ({ status }: Step): boolean => status === 'succeeded' || status === 'cached';
+const wantsEvaluators = ({ kind, status }: Step): boolean =>
+  kind !== 'command' && (status === 'pending' || status === 'running');
 
 /** Takes each step of a pipeline to its end. */
 export class Steps {
@@ -73,7 +75,11 @@ export class Steps {
       const { status, after } = this.records.get(step.name)!;
       if (status !== 'pending' || !after.every((name) => isDone(this.records.get(name)!))) continue;
       this.unclaimed.delete(step);
-      return () => this.take(step).catch((error: unknown) => this.fail(step, error));
+      return async () => {
+        await this.take(step).catch((error: unknown) => this.fail(step, error));
+        // The commands that are left may take hours, for which the hosts need not be held.
+        if (![...this.records.values()].some(wantsEvaluators)) await this.runner.closeFleet();
+      };
     }
     return undefined;
   }
@@ -127,12 +133,7 @@ export class Steps {
   /** How many steps may want evaluators while this one has them, itself included. */
   private rivalsOf({ name }: LoadedStep): number {
     const { graph, maxParallel } = this.pipeline;
-    const open = [...this.records.values()].filter(
-      (other) =>
-        other.kind !== 'command' &&
-        (other.status === 'pending' || other.status === 'running') &&
-        graph.areIndependent(name, other.name),
-    );
+    const open = [...this.records.values()].filter((it) => wantsEvaluators(it) && graph.areIndependent(name, it.name));
     // Of a chain, only the first can be running.
     const heads = open.filter((it, i) =>
       open.slice(0, i).every((earlier) => graph.areIndependent(earlier.name, it.name)),

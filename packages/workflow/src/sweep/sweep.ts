@@ -88,10 +88,11 @@ export function driveSweep(
       maxTrials: trialLimit(plan.search, maxTrials ?? last.maxTrials),
       maxFailedTrials: maxFailedTrials ?? last.maxFailedTrials,
     };
-    const runner = new Runner(options, runtime, manager);
-    return new Trials(manager, runner, { ...plan, search }).run(async (best) => {
-      if (csv !== undefined) saveText(csv, trialsCsv({ search, trials }));
-      if (out !== undefined && best) await saveResult(out, runner.folderOf(best.runId));
-    });
+    return Runner.hold(options, runtime, manager, (runner) =>
+      new Trials(manager, runner, { ...plan, search }).run(async (best) => {
+        if (csv !== undefined) saveText(csv, trialsCsv({ search, trials }));
+        if (out !== undefined && best) await saveResult(out, runner.folderOf(best.runId));
+      }),
+    );
   });
 }
