@@ -2,6 +2,14 @@ import assert from 'node:assert/strict';
 import { decodeValue } from '#engine/codec.js';
 import { fingerprint } from '#engine/fingerprint.js';
 
+const WARNINGS = {
+  shrink: /launches in a row failed/,
+  'move called off': /is called off/,
+  'balancing given up': /no more are tried/,
+  'failed disposal after a move': /^disposing of/,
+  'notice of a gain': /--balance/,
+};
+
 /** Holds a run to what imru promises, from what it can see outside the core. */
 export class Auditor {
   #failedAttempts = 0;
@@ -15,7 +23,14 @@ export class Auditor {
   }
 
   driverStarted({ config }) {
-    this.#seen = { failed: 0, grown: 0, open: new Map(), lostTasks: lostIn(config.past.counts), mayOpen: true };
+    this.#seen = {
+      failed: 0,
+      grown: 0,
+      open: new Map(),
+      left: new Set(),
+      lostTasks: lostIn(config.past.counts),
+      mayOpen: true,
+    };
   }
 
   /** Follows each task to its end, apart from the core's own books. */
@@ -68,6 +83,7 @@ export class Auditor {
     const { world } = this;
     if (event.type === 'attempt') {
       this.#opened(driver, event);
+      if (event.placement.some(({ tasks }) => tasks.length === 0)) world.count('attempt with an emptied evaluator');
       if (event.afterRound > 0) world.count(`${this.subject.scenario.job} job taken up midway`);
     }
     if (event.type === 'recovery') {
@@ -75,7 +91,8 @@ export class Auditor {
       this.#checkLost(event.counts);
       this.#attemptFailed();
     }
-    if (event.type === 'warning') world.count('shrink');
+    if (event.type === 'moved') this.#moved(driver, event);
+    if (event.type === 'warning') world.count(Object.keys(WARNINGS).find((kind) => WARNINGS[kind].test(event.message)));
     if (event.type === 'failure' && event.kind === 'timeout') world.count('time-out');
   }
 
@@ -101,6 +118,25 @@ export class Auditor {
       const share = Math.floor(partitions / (placement.length - 1));
       assert(loaded.size === tasks.length && loaded.size >= share, `${name} gave up more than its surplus`);
     }
+  }
+
+  #moved({ config, processes, fleet }, { moves, placement }) {
+    const { open, left } = this.#seen;
+    assert(config.balance, 'a partition moved unasked');
+    for (const { partition, from, to } of moves) {
+      assert(!left.has(`${partition} ${to}`), `partition ${partition} went back to e${to}`);
+      left.add(`${partition} ${from}`);
+      assert(open.get(from).delete(partition), `e${from} gave partition ${partition}, which it did not have`);
+      open.get(to).add(partition);
+      processes.get(from).loaded.delete(partition);
+      processes.get(to).loaded.add(partition);
+    }
+    for (const { evaluator, tasks } of placement) {
+      assert.deepEqual(new Set(tasks), open.get(evaluator), `the moves do not lead to e${evaluator}'s tasks`);
+      if (tasks.length === 0) this.world.count('evaluator emptied');
+    }
+    this.world.count(`${this.subject.scenario.job} job balanced`);
+    if (!fleet.once) this.world.count('move on a fleet');
   }
 
   #checkLost({ lostTasks }) {

@@ -1,3 +1,4 @@
+import { MoveChaos } from './move-chaos.js';
 import { TIMING } from './scenario.js';
 
 const { heartbeatTimeoutMs, launchTimeoutMs } = TIMING;
@@ -33,6 +34,7 @@ export class Chaos {
   constructor(world) {
     this.world = world;
     this.#strikes = [...world.scenario.strikes];
+    this.moves = new MoveChaos(world, (kind) => this.#strike(kind));
     this.#aim();
   }
 
@@ -92,16 +94,18 @@ export class Chaos {
     else if (dice.chance(0.8)) timeline.after(dice.upTo(50), () => process.die('exit code 255'));
   }
 
-  fateOf(process, step) {
+  fateOf(process, step, partition) {
     const { dice, scenario } = this.world;
     const isUpdate = step === 'initialize' || step === 'update';
     const usual = {
-      durationMs: (isUpdate && scenario.updateMs) || dice.upTo(scenario.workMs),
+      durationMs:
+        (isUpdate && scenario.updateMs) ||
+        dice.upTo(scenario.workMs) + (step === 'map' ? this.moves.extraMs(process, partition) : 0),
       blocks: dice.chance(0.7),
     };
     // A module that throws is a bad job, which no retry mends.
     const fate = step === 'import' && this.#stepFates[0] === 'throw' ? undefined : this.#stepFates.shift();
-    if (!fate) return usual;
+    if (!fate) return process.moving ? { ...usual, ...this.moves.fateOf(step) } : usual;
     if (fate === 'busy') {
       this.world.note(fate, `${process.name} in ${step}`);
       return { durationMs: 3 * heartbeatTimeoutMs, blocks: true };

@@ -24,6 +24,8 @@ export class EvaluatorProcess {
   held = new Set();
   /** Whether a run has left something behind in it. */
   untidy = false;
+  /** Whether it has been given a part in a move, and has not settled or been stopped. */
+  moving = false;
   #lastStep;
   #waiting = [];
   /** What it did between an injected freeze and the end of that turn, which nobody sees before the thaw. */
@@ -44,6 +46,7 @@ export class EvaluatorProcess {
         return () => (cancelled = true);
       },
       breathe: () => new Promise((resolve) => world.timeline.after(0, () => this.run(resolve))),
+      memoryShare: () => 0,
       tell: (message) => this.#tell(message),
       connect: (peers, onLost) => this.#connect(peers, onLost),
       sayHello: () => this.#sayHello(),
@@ -73,9 +76,11 @@ export class EvaluatorProcess {
 
   hear(message) {
     const bytes = this.#encode(message);
+    this.world.chaos.moves.onMessage(this, message);
     this.fromDriver.send(() =>
       this.run(() => {
         this.attempt = message.attempt ?? this.attempt;
+        if (message.type !== 'clock') this.moving = ['give', 'take', 'settle'].includes(message.type);
         this.evaluator.onMessage(decodeMessage(bytes)).catch((error) => this.world.abort(error));
       }),
     );
@@ -137,6 +142,8 @@ export class EvaluatorProcess {
   #tell(message) {
     const bytes = this.#encode(message);
     this.driver?.subject.auditor.told(this, message);
+    this.world.chaos.moves.onMessage(this, message);
+    if (message.type === 'settled') this.moving = false;
     if (message.type === 'loaded' && message.fingerprint && this.#lastStep === 'key')
       this.world.count('held data reused');
     this.#output(() => {
@@ -176,7 +183,7 @@ export class EvaluatorProcess {
   #perform(step, data) {
     const { world } = this;
     this.#lastStep = step;
-    const { durationMs, blocks, throws } = world.chaos.fateOf(this, step);
+    const { durationMs, blocks, throws, differs } = world.chaos.fateOf(this, step, data);
     return new Promise((resolve, reject) => {
       this.blocked ||= blocks;
       if (durationMs === Infinity) return;
@@ -184,7 +191,7 @@ export class EvaluatorProcess {
         if (step === 'unload' && this.held.delete(data) && this.driver) world.count('held data dropped');
         if (throws) return reject(new Error(`a passing fault in ${step}`));
         if (step === 'load') this.fleet.auditor.loaded(this, data);
-        resolve();
+        resolve(differs);
       };
       world.timeline.after(durationMs, () => {
         if (!blocks) return this.run(end);

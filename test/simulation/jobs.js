@@ -13,8 +13,8 @@ class Magnitudes {
   async load({ index }, context) {
     const { params, random } = (this.context = context);
     const data = Float64Array.from({ length: params.width }, () => (random() - 0.5) * (1 << (random() * 30)));
-    await perform(context, 'load', (this.name = `${this.constructor.name} ${index}, ${data.at(-1)}`));
-    return data;
+    const differs = await perform(context, 'load', (this.name = `${this.constructor.name} ${index}, ${data.at(-1)}`));
+    return differs ? data.map((x) => x + 1) : data;
   }
 
   dispose() {
@@ -25,7 +25,7 @@ class Magnitudes {
 /** It reuses its output's buffer, as jobs may. */
 class Gradient {
   async map(model, context) {
-    await perform((this.context = context), 'map');
+    await perform((this.context = context), 'map', context.partition.index);
     this.output ??= new Float64Array(model.length);
     context.data.forEach((x, i) => (this.output[i] = x * model[i] + context.random()));
     return { vector: this.output, peak: this.output[0] };
@@ -39,7 +39,7 @@ class Gradient {
 /** Some partitions have nothing to say in some rounds. */
 class Words {
   async map(model, context) {
-    await perform(context, 'map');
+    await perform(context, 'map', context.partition.index);
     const { round, partition } = context;
     if (partition.index > 0 && (partition.index + round) % 4 === 0) return undefined;
     return { vector: model.map((x, i) => x + partition.index + i), text: `${round}.${partition.index} ` };
@@ -51,11 +51,12 @@ class Remembering {
 
   async map(model, context) {
     this.memory = this.memory / 3 + context.data[0] + model[0];
-    await perform(context, 'map');
+    await perform((this.context = context), 'map', context.partition.index);
     return { vector: model.map((x) => x + this.memory) };
   }
 
-  snapshot() {
+  async snapshot() {
+    await perform(this.context, 'snapshot');
     return this.memory;
   }
 
@@ -91,5 +92,12 @@ const common = { module: import.meta.url, params: { width: 1, rounds: 1 }, updat
 export const JOBS = {
   sum: defineJob({ ...common, data: Magnitudes, map: Gradient, reduce: { vector: sum, peak: max } }),
   ordered: defineJob({ ...common, map: Words, reduce: { vector: lopsided, text: concat } }),
+  overlapping: defineJob({
+    ...common,
+    data: class Awaited extends Magnitudes {},
+    map: Remembering,
+    reduce: sum,
+    concurrency: 2,
+  }),
   stateful: defineJob({ ...common, data: class Others extends Magnitudes {}, map: Remembering, reduce: sum }),
 };

@@ -1,4 +1,5 @@
 import { parseFault } from '#protocol/faults.js';
+import { withMoves } from './move-chaos.js';
 
 /** The seed that runs on 1,000 evaluators. */
 export const LARGE_SEED = 1000;
@@ -15,7 +16,7 @@ export function drawScenario(seed, dice) {
   const evaluators = dice.whole(1, Math.min(partitions, 7));
   const rounds = flood ? 2 : dice.pick([2, 3, 6]);
   const scenario = {
-    job: flood ? 'sum' : dice.pick(['sum', 'ordered', 'stateful']),
+    job: flood ? 'sum' : dice.pick(['sum', 'ordered', 'stateful', 'stateful', 'overlapping']),
     params: { width: flood ? 1200 : dice.pick([2, 9]), rounds },
     partitions,
     evaluators,
@@ -42,7 +43,9 @@ export function drawScenario(seed, dice) {
   if (scenario.settings.roundTimeoutMs && dice.chance(0.03)) {
     return { ...scenario, updateMs: 0.6 * ROUND_TIMEOUT_MS, faults: [], strikes: [] };
   }
-  return seed % 5 === 3 && !flood ? onFleet(scenario, dice) : scenario;
+  if (flood) return scenario;
+  const run = seed % 3 === 0 && evaluators > 1 && partitions > evaluators ? withMoves(scenario, dice) : scenario;
+  return seed % 5 === 3 ? onFleet(run, dice) : run;
 }
 
 /** Two or three runs, which may overlap, and which mostly want the same data. */

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { MOVE_DEATHS, MOVE_STEPS } from './move-chaos.js';
 import { LARGE_SEED, wideScenario } from './scenario.js';
 import { runSeeds } from './seeds.js';
 import { measureTraffic } from './traffic.js';
@@ -13,7 +14,12 @@ const MUST_HAPPEN = [
   ['held data reused', 'held data dropped', 'untidy evaluator replaced', 'evaluator ended after its run'],
   ['crash of a busy evaluator', 'crash of an idle evaluator', 'eviction outside a run'],
   ['CANCELLED', 'LAUNCH_FAILED', 'RETRIES_EXHAUSTED', 'TOO_MANY_FAILURES', 'UPDATE_LOST'],
-  ['sum', 'ordered', 'stateful'].flatMap((job) => [`${job} job taken up midway`, `${job} job grown`]),
+  ['sum', 'ordered', 'stateful', 'overlapping'].flatMap((job) =>
+    ['taken up midway', 'grown', 'balanced'].map((what) => `${job} job ${what}`),
+  ),
+  ['snapshot throws', 'load throws', 'load differs', 'restore throws'].map((what) => `${what} in a move`),
+  ['move called off', 'balancing given up', 'failed disposal after a move', 'notice of a gain'],
+  ['move on a fleet', 'evaluator emptied', 'attempt with an emptied evaluator'],
 ].flat();
 
 test('2,000 seeds give the bits of a clean run, through every kind of fault', { timeout: 600_000 }, async () => {
@@ -21,6 +27,20 @@ test('2,000 seeds give the bits of a clean run, through every kind of fault', { 
   expect(failures).toEqual([]);
   expect(MUST_HAPPEN.filter((kind) => !counted[kind])).toEqual([]);
   expect(counted['fault among 1,000 evaluators']).toBe(new World(LARGE_SEED).scenario.strikes.length);
+});
+
+test.each(MOVE_STEPS)('a run gives the bits of a clean one after any death at the %s of a move', async (step) => {
+  const still = { ...wideScenario(3), job: 'stateful', partitions: 7, params: { width: 2, rounds: 8 }, hosts: 2 };
+  for (const strike of MOVE_DEATHS) {
+    const moves = { slow: 'partitions', traps: [{ step, strike }] };
+    const scenario = { ...still, settings: { ...still.settings, balance: true }, moves };
+    for (const seed of [1, 2, 3]) {
+      const { counted } = await new World(seed, { scenario }).run();
+      expect(counted).toHaveProperty([`death of ${strike} at ${step}`], 1);
+      // A new driver may have one evaluator.
+      if (strike !== 'the driver') expect(counted['stateful job balanced']).toBeGreaterThan(0);
+    }
+  }
 });
 
 test('a seed replays to the same trace', async () => {

@@ -53,6 +53,8 @@ export function addResumeFlags(command: Command): Command {
     .option('--allow-mixed-platforms', 'accept another V8 version or architecture; bits may differ')
     .option('--fault <spec>', 'inject kill|throw|freeze:task=T,at=POINT[,call=N][,attempts=A] (repeatable)', collect)
     .optionsGroup('Tuning, which never changes the result:')
+    .option('--balance', "move partitions from slow or overloaded evaluators (default: the job's own setting)")
+    .option('--no-balance', 'never move them')
     .option('--chunk-bytes <b>', 'the size of the pieces in which large arrays travel', toNumber)
     .option('--fan-out <f>', 'the most children of a node in the broadcast and reduction trees', toNumber)
     .option('--trace', 'record where the time goes, for the timeline and `imru status` (default)')

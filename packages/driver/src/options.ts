@@ -33,6 +33,8 @@ export interface Settings {
   chunkBytes?: number;
   /** The most children of a node in the broadcast's tree, or in the reduction's. */
   fanOut?: number;
+  /** Whether partitions may move from slow or overloaded evaluators to others. Default: the job's `balance`. */
+  balance?: boolean;
   /** Accepts evaluators with another V8 version or architecture, at the price of the same-bits promise. */
   allowMixedPlatforms?: boolean;
   /** Records where the time goes, for the timeline and `imru status`. Default true. */
@@ -101,6 +103,7 @@ const SETTING_RULES: Record<keyof Settings, Rule> = {
   memoryMb: whole(64),
   chunkBytes: whole(1, 1024 * 1024 * 1024),
   fanOut: whole(1),
+  balance: FLAG,
   allowMixedPlatforms: FLAG,
   trace: FLAG,
 };

@@ -33,6 +33,12 @@ export interface Arrival {
   value: unknown;
   /** Whether mappers are to take a snapshot after this round. */
   snapshot: boolean;
+  /** Whether they are to report their times after it. */
+  lap: boolean;
+}
+
+function arrivalOf(round: number, value: unknown, flags: number): Arrival {
+  return { round, value, snapshot: (flags & RoundFlag.snapshot) !== 0, lap: (flags & RoundFlag.lap) !== 0 };
 }
 
 class Round {
@@ -62,7 +68,7 @@ export class Exchange {
   ) {}
 
   /** Starts a round, on the update evaluator. `input` must stay unchanged until the total has arrived. */
-  broadcast(round: number, input: unknown, snapshot: boolean): void {
+  broadcast(round: number, input: unknown, snapshot: boolean, lap = false): void {
     const { attempt, chunkBytes } = this.options;
     const parcel = packValue(input, 'input', chunkBytes);
     const inputBytes = sizeOf(parcel);
@@ -70,11 +76,18 @@ export class Exchange {
     const flags =
       (inputBytes >= large ? RoundFlag.largeInput : 0) |
       ((this.totalBytes ?? inputBytes) >= large ? RoundFlag.largeTotal : 0) |
-      (snapshot ? RoundFlag.snapshot : 0);
+      (snapshot ? RoundFlag.snapshot : 0) |
+      (lap ? RoundFlag.lap : 0);
     const address = { kind: FrameKind.input, flags, attempt, round, start: 0, end: 0 };
     postParcel(parcel, address, chunkBytes, (frame) => this.forward(frame));
     this.round = new Round(round);
     this.openFold(input, flags);
+  }
+
+  /** Only between two rounds. */
+  reroute(routes: Routes): void {
+    this.options.routes = routes;
+    this.targets.clear();
   }
 
   /** Adds a mapper's output, lifted, to the round that last arrived. */
@@ -109,11 +122,10 @@ export class Exchange {
 
   private readInput(flags: number): ParcelReader {
     const round = this.round.number;
-    const snapshot = (flags & RoundFlag.snapshot) !== 0;
     const onWhole = (value: unknown): void => {
       this.openFold(value, flags);
       // A map blocks this thread, so the children's frames go out first.
-      this.options.links.whenDrained(() => this.onArrival({ round, value, snapshot }));
+      this.options.links.whenDrained(() => this.onArrival(arrivalOf(round, value, flags)));
     };
     return new ParcelReader(this.options.chunkBytes, (head, lanes) =>
       lanes > 0 ? gatherPartial(head, onWhole) : onWhole(head),
@@ -180,7 +192,7 @@ export class Exchange {
     gatherPartial(partial, (value, bytes) => {
       this.totalBytes = bytes;
       this.closeRound();
-      this.onArrival({ round, value, snapshot: (flags & RoundFlag.snapshot) !== 0 });
+      this.onArrival(arrivalOf(round, value, flags));
     });
   }
 }

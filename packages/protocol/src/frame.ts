@@ -3,7 +3,7 @@ import type { EvaluatorId, RunNumber } from './messages.js';
 export const FrameKind = { credit: 0, input: 1, partial: 2 } as const;
 
 /** What the update evaluator decides for a round, carried by the frames of its input. */
-export const RoundFlag = { largeInput: 1, largeTotal: 2, snapshot: 4 } as const;
+export const RoundFlag = { largeInput: 1, largeTotal: 2, snapshot: 4, lap: 8 } as const;
 
 /** A piece of a value on its way between two evaluators, or credits for more of them. */
 export interface Frame {

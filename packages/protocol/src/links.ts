@@ -38,6 +38,11 @@ export class Links {
     this.links = new Map(peers.map((peer) => [peer, new Link()]));
   }
 
+  /** A link that is there already keeps its credits and its count of frames. */
+  add(peer: EvaluatorId): void {
+    if (!this.links.has(peer)) this.links.set(peer, new Link());
+  }
+
   send(peer: EvaluatorId, frame: Frame): void {
     const link = this.links.get(peer)!;
     link.waiting.push(frame);

@@ -36,11 +36,11 @@ const failure = record({ thrown, fatal: optional(text) });
 const position = record({ round: whole, input: bytes, state: bytes });
 const route = record({ children: list(whole), sends: list(pair(pair(whole, whole), whole)) });
 const affinity = record({ loader: text, plan: text, params: list(pair(text, text)) });
+const wiring = { routes: record({ small: route, large: route }), peers: list(pair(whole, text)) };
 const start = {
   evaluator: whole,
   attempt: whole,
-  routes: record({ small: route, large: route }),
-  peers: list(pair(whole, text)),
+  ...wiring,
   faults: list(record({ action: text, task, at: text, call: finite, attempts: finite })),
   markUntilRound: whole,
 };
@@ -66,7 +66,19 @@ const SHAPES: Shapes = {
     partitions: list(record({ index: whole, part: optional(bytes), snapshot: optional(bytes) })),
     round: whole,
   },
-  'start-update': { ...start, from: (value) => value === 'initialize' || value === 'held' || position(value) },
+  'start-update': {
+    ...start,
+    from: (value) => value === 'initialize' || value === 'held' || position(value),
+    lapMs: optional(finite),
+  },
+  pause: { attempt: whole },
+  give: { attempt: whole, partitions: list(whole), round: whole },
+  take: {
+    attempt: whole,
+    partitions: list(record({ index: whole, part: bytes, snapshot: optional(bytes) })),
+    round: whole,
+  },
+  settle: { attempt: whole, partitions: list(whole), ...wiring },
   go: { attempt: whole },
   checkpoint: { attempt: whole, snapshots: flag },
   stop: { attempt: whole },
@@ -89,6 +101,20 @@ const SHAPES: Shapes = {
   failed: { attempt: whole, task, failure },
   'link-lost': { attempt: whole, peer: whole },
   stopped: { attempt: whole, heldRound: optional(whole) },
+  lap: {
+    attempt: whole,
+    round: whole,
+    rounds: whole,
+    elapsedMs: finite,
+    partitions: list((value) => pair(whole, finite)(value) && finite((value as unknown[])[2])),
+    balance: optional(flag),
+    concurrency: optional(whole),
+  },
+  paused: { attempt: whole, round: whole },
+  given: { attempt: whole, partition: whole, snapshot: bytes },
+  taken: { attempt: whole, partition: whole, fingerprint: optional(text) },
+  balked: { attempt: whole, partition: whole, reason: text },
+  settled: { attempt: whole, problems: list(text) },
   closed: {},
   released: { clean: flag, holdings: list(record({ affinity, partitions: list(whole), bytes: whole })) },
 };

@@ -5,6 +5,7 @@ import type { Failure } from '#engine/failure.js';
 import type { EncodedPosition, RoundRecord } from '#engine/update-task.js';
 import type { Fault } from './faults.js';
 import { isMessage } from './message-shapes.js';
+import type { MoveOrder, MoveReport } from './move-messages.js';
 import type { Routes } from './routes.js';
 
 /** One of a run's evaluators, by that run's count. It is never used again. */
@@ -86,6 +87,8 @@ export interface StartUpdate extends Start {
   type: 'start-update';
   /** `held` is the position that the evaluator kept from the attempt before. */
   from: 'initialize' | 'held' | EncodedPosition;
+  /** How long a lap lasts at least. Without it, the mappers report no times. */
+  lapMs?: number;
 }
 
 /** From a fleet, between runs. */
@@ -100,7 +103,8 @@ export type DriverMessage =
   | Setup
   | StartMappers
   | StartUpdate
-  /** Every task is ready. */
+  | MoveOrder
+  /** Every task is ready, or a pause is over. */
   | { type: 'go'; attempt: number }
   /** With `snapshots`, the mappers take part. */
   | { type: 'checkpoint'; attempt: number; snapshots: boolean }
@@ -133,6 +137,7 @@ export interface Spans {
 export type EvaluatorMessage =
   | Hello
   | Spans
+  | MoveReport
   | { type: 'beat' }
   | { type: 'online' }
   /** The job's module would not load. */

@@ -26,17 +26,16 @@ export interface Layout {
 const SMALL_FAN_OUT = 16;
 const LARGE_FAN_OUT = 2;
 
+export function noRoutes(): { routes: Routes; peers: Set<EvaluatorId> } {
+  return { routes: { small: { children: [], sends: [] }, large: { children: [], sends: [] } }, peers: new Set() };
+}
+
 /** Every evaluator's routes, with the peers that it exchanges frames with. */
 export function planRoutes(
   layout: Layout,
   fanOut?: number,
 ): Map<EvaluatorId, { routes: Routes; peers: Set<EvaluatorId> }> {
-  const plans = new Map(
-    [...new Set([layout.update, ...layout.owners])].map((id) => {
-      const routes: Routes = { small: { children: [], sends: [] }, large: { children: [], sends: [] } };
-      return [id, { routes, peers: new Set<EvaluatorId>() }];
-    }),
-  );
+  const plans = new Map([...new Set([layout.update, ...layout.owners])].map((id) => [id, noRoutes()]));
   const evaluators = [...plans.keys()];
   for (const size of ['small', 'large'] as const) {
     const link = (from: EvaluatorId, to: EvaluatorId): Route => {

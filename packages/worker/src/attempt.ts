@@ -9,7 +9,8 @@ import type { FaultPoint } from '#protocol/faults.js';
 import { FrameKind } from '#protocol/frame.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import { Links } from '#protocol/links.js';
-import type { Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
+import type { EvaluatorId, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
+import type { MoveOrder, Settle } from '#protocol/move-messages.js';
 import type { PeerSockets, Ports } from './ports.js';
 import type { SpanRecorder } from './span-recorder.js';
 
@@ -23,6 +24,8 @@ export class Attempt {
   readonly exchange: Exchange;
   halted = false;
   private readonly sockets: PeerSockets;
+  private readonly addresses: Map<EvaluatorId, string>;
+  private readonly links: Links;
   private readonly calls: number[];
   private arrival?: Arrival;
   private wake?: () => void;
@@ -35,16 +38,17 @@ export class Attempt {
     { run, chunkBytes }: Setup,
     private readonly start: StartMappers | StartUpdate,
     /** The task that answers for a failure in the reduction. */
-    private readonly lead: TaskId,
+    private lead: TaskId,
     readonly spans: SpanRecorder | undefined,
   ) {
     const { attempt, routes, peers, faults } = start;
     this.calls = faults.map(() => 0);
-    this.sockets = ports.connect(new Map(peers), (peer) => {
+    this.addresses = new Map(peers);
+    this.sockets = ports.connect(this.addresses, (peer) => {
       if (!this.halted) ports.tell({ type: 'link-lost', attempt, peer });
     });
     const peerIds = peers.map(([id]) => id);
-    const links = new Links({ run, sender: start.evaluator }, attempt, peerIds, this.sockets.send);
+    const links = (this.links = new Links({ run, sender: start.evaluator }, attempt, peerIds, this.sockets.send));
     const { partitions, params, job } = scope;
     const onSent = (): void => void ports.endRound?.();
     const options = { attempt, partitions, chunkBytes, routes, reducer: job.reduce, params, links, onSent };
@@ -71,6 +75,15 @@ export class Attempt {
       this.fail(this.lead, error);
     }
     if (timed) this.spans?.end();
+  }
+
+  reroute({ routes, peers, partitions }: Settle): void {
+    for (const [peer, address] of peers) {
+      this.addresses.set(peer, address);
+      this.links.add(peer);
+    }
+    this.exchange.reroute(routes);
+    this.lead = partitions[0] ?? this.lead;
   }
 
   /** Runs the attempt's main line, which ends early, and quietly, when the attempt halts. */
@@ -164,5 +177,6 @@ export interface Role {
   readonly attempt: Attempt;
   /** Resolves when the job is done or the attempt has halted, and none of the job's code is running. */
   readonly finished: Promise<void>;
+  onMoveOrder(order: MoveOrder): void;
   dispose(): Promise<void>;
 }

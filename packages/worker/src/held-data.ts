@@ -15,6 +15,10 @@ const MAX_MODULES = 32;
 export interface Acquired extends LoadedPartition {
   /** Undefined for data that came with the run, and so cannot differ. */
   readonly fingerprint?: string;
+  /** How long it took to load, in whichever run that was. */
+  readonly loadMs: number;
+  /** Of data that `dispose` would keep for later runs: disposes of it for good. */
+  readonly forget?: () => Promise<void>;
 }
 
 interface Entry {
@@ -22,6 +26,7 @@ interface Entry {
   readonly loaded: LoadedPartition;
   readonly fingerprint: string;
   readonly bytes: number;
+  readonly loadMs: number;
   readonly watch: FileWatch;
   /** Set if the loader drew from `random`. */
   readonly seed?: number;
@@ -40,7 +45,10 @@ export class HeldData {
   private run = 0;
   private warned = false;
 
-  constructor(private readonly defaultLimitBytes: number) {}
+  constructor(
+    private readonly defaultLimitBytes: number,
+    private readonly now: () => number,
+  ) {}
 
   get holdings(): Holding[] {
     const byRun = new Map<number, Holding>();
@@ -57,7 +65,13 @@ export class HeldData {
   async acquire(scope: Scope, { hold, inMemory }: Setup, index: number, part: Uint8Array): Promise<Acquired> {
     const type = inMemory ? undefined : scope.job.data;
     if (hold) this.limitBytes = hold.limitMb === undefined ? this.defaultLimitBytes : hold.limitMb * MIB;
-    if (!type) return loadPartition(scope, index, part, inMemory);
+    const since = this.now();
+    const unshared = (loaded: LoadedPartition, print = fingerprintData(loaded.data)): Acquired => ({
+      ...loaded,
+      fingerprint: print,
+      loadMs: this.now() - since,
+    });
+    if (!type) return { ...(await loadPartition(scope, index, part, inMemory)), loadMs: this.now() - since };
     if (!hold) return unshared(await loadPartition(scope, index, part, false));
 
     const { files = localFiles, seed } = scope;
@@ -86,12 +100,12 @@ export class HeldData {
     if (opaque) {
       if (!this.warned) scope.logger.child({ imruTask: index }).warn(notShared(type.name, opaque));
       this.warned = true;
-      return { ...loaded, fingerprint: found.fingerprint };
+      return unshared(loaded, found.fingerprint);
     }
     this.bytes += found.bytes;
     await this.dropWhile(() => this.bytes > this.limitBytes);
     const origin = { seed: loader.drewRandom ? seed : undefined, loadedIn: this.run, usedIn: this.run };
-    return this.lend({ name, loaded, ...found, watch, affinity, ...origin }, loader);
+    return this.lend({ name, loaded, ...found, loadMs: this.now() - since, watch, affinity, ...origin }, loader);
   }
 
   /** After a run, which has disposed of all that it acquired. Unless told to `hold`, it keeps nothing. */
@@ -116,7 +130,14 @@ export class HeldData {
       this.unused.set(entry.name, entry);
       return Promise.resolve();
     };
-    return { partition, data: entry.loaded.data, fingerprint: entry.fingerprint, dispose };
+    return {
+      partition,
+      data: entry.loaded.data,
+      fingerprint: entry.fingerprint,
+      loadMs: entry.loadMs,
+      dispose,
+      forget: () => this.drop(entry),
+    };
   }
 
   private async dropWhile(isFull: () => boolean): Promise<void> {
@@ -130,10 +151,6 @@ export class HeldData {
     // The run that loaded it is over, and no other is to blame.
     await loaded.dispose().catch(() => {});
   }
-}
-
-function unshared(loaded: LoadedPartition): Acquired {
-  return { ...loaded, fingerprint: fingerprintData(loaded.data) };
 }
 
 function notShared(loader: string, opaque: string): string {

@@ -1,14 +1,13 @@
 import type { TaskId } from '#api/report.js';
 import { decodeValue } from '#engine/codec.js';
 import { toFailure } from '#engine/failure.js';
-import type { LoadedPartition } from '#engine/load.js';
 import type { Scope } from '#engine/scope.js';
 import { NO_SUBJECT, Phase } from '#engine/spans.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import type { DriverMessage, FleetMessage, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
 import { Attempt } from './attempt.js';
 import type { Role } from './attempt.js';
-import type { HeldData } from './held-data.js';
+import type { Acquired, HeldData } from './held-data.js';
 import { Mappers } from './mappers.js';
 import type { Ports } from './ports.js';
 import { SpanRecorder } from './span-recorder.js';
@@ -18,7 +17,7 @@ type RunMessage = Exclude<DriverMessage, FleetMessage | Setup | { type: 'clock' 
 
 /** An evaluator's part in one run: it obeys the run's driver, and keeps what outlives an attempt. */
 export class Loan {
-  private readonly acquired = new Map<number, LoadedPartition>();
+  private readonly acquired = new Map<number, Acquired>();
   private readonly spans?: SpanRecorder;
   /** The latest attempt's, even once it has stopped. */
   private role?: Role;
@@ -65,7 +64,7 @@ export class Loan {
   async obey(message: RunMessage): Promise<void> {
     switch (message.type) {
       case 'start-mappers': {
-        const attempt = this.beginAttempt(message, message.partitions[0]!.index);
+        const attempt = this.beginAttempt(message, message.partitions[0]?.index ?? 0);
         await this.release(attempt, new Set(message.partitions.map(({ index }) => index)));
         this.role = new Mappers(attempt, this.setup, message, this.acquired, this.data);
         return;
@@ -78,6 +77,11 @@ export class Loan {
       }
       case 'go':
         return this.updater?.go();
+      case 'pause':
+      case 'give':
+      case 'take':
+      case 'settle':
+        return this.role?.onMoveOrder(message);
       case 'checkpoint':
         return this.updater?.requestCheckpoint(message.snapshots);
       case 'stop':

@@ -58,6 +58,7 @@ const ports: Ports = {
   },
   breathe: () => setImmediate(),
   endRound: () => garbage.endRound(),
+  memoryShare: () => process.memoryUsage.rss() / (1024 * 1024 * (config.memoryMb ?? Infinity)),
   tell: (message) => post(control, [encodeMessage(message)]),
   connect: (peers, onLost) => connectPeers(peers, network, onLost),
   files: network && files,

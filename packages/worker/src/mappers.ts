@@ -1,35 +1,57 @@
 import { defined } from '#api/assert.js';
-import type { LoadedPartition } from '#engine/load.js';
 import { MapTask, SharedInput } from '#engine/map-task.js';
 import { liftOutput } from '#engine/partial.js';
 import { Phase } from '#engine/spans.js';
 import type { Arrival } from '#protocol/exchange.js';
 import type { Setup, StartMappers } from '#protocol/messages.js';
+import type { MoveOrder } from '#protocol/move-messages.js';
 import type { Attempt, Role } from './attempt.js';
-import type { HeldData } from './held-data.js';
+import { Handover } from './handover.js';
+import type { Acquired, HeldData } from './held-data.js';
 import { mapOverlapping } from './overlap.js';
 import type { MapOne } from './overlap.js';
+import { Stopwatch } from './stopwatch.js';
 
 /** An evaluator's mappers. They start in partition order, and run one at a time unless the job has `concurrency`. */
 export class Mappers implements Role {
-  readonly finished: Promise<void>;
+  private readonly mapping: Promise<void>;
   private readonly tasks = new Map<number, MapTask>();
+  private readonly handover: Handover;
+  private readonly stopwatch: Stopwatch;
 
   constructor(
     readonly attempt: Attempt,
     private readonly setup: Setup,
     start: StartMappers,
     /** The run's partitions on this evaluator, which outlive the attempt. */
-    private readonly acquired: Map<number, LoadedPartition>,
+    private readonly acquired: Map<number, Acquired>,
     private readonly data: HeldData,
   ) {
-    this.finished = attempt.drive(async () => {
+    this.handover = new Handover(attempt, this.tasks, acquired, (index, part) =>
+      data.acquire(attempt.scope, setup, index, part),
+    );
+    this.stopwatch = new Stopwatch(() => attempt.ports.now());
+    this.mapping = attempt.drive(async () => {
       await this.prepare(start);
       for (;;) await this.mapAll(await attempt.nextArrival());
     });
   }
 
+  get finished(): Promise<void> {
+    return this.mapping.then(() => this.handover.idle);
+  }
+
+  onMoveOrder(order: MoveOrder): void {
+    if (order.type === 'give') this.handover.give(order.partitions, order.round);
+    if (order.type === 'take') this.handover.take(order);
+    if (order.type !== 'settle') return;
+    this.attempt.reroute(order);
+    this.stopwatch.reset();
+    this.handover.settle(order);
+  }
+
   async dispose(): Promise<void> {
+    await this.handover.dispose();
     for (const [index, task] of this.tasks) {
       await this.attempt.cleanUp(index, async () => {
         this.attempt.reach(index, 'dispose');
@@ -57,7 +79,7 @@ export class Mappers implements Role {
     attempt.ports.tell({ type: 'ready', attempt: attempt.scope.attempt, stateful });
   }
 
-  private async load(index: number, part: Uint8Array): Promise<LoadedPartition> {
+  private async load(index: number, part: Uint8Array): Promise<Acquired> {
     const { scope, ports } = this.attempt;
     this.attempt.reach(index, 'load');
     const loaded = await this.data.acquire(scope, this.setup, index, part);
@@ -80,7 +102,9 @@ export class Mappers implements Role {
     const mapOne: MapOne = async (index, task, turn) => {
       attempt.reach(index, 'broadcast');
       attempt.reach(index, 'map');
+      const startedAt = ports.now();
       const output = await task.map(input);
+      this.stopwatch.add(index, ports.now() - startedAt);
       turn(Phase.reduce, index);
       const borrow = --left === 0 && !snapshot;
       const partial = liftOutput(scope.job.reduce, output, { chunkBytes: this.setup.chunkBytes, borrow });
@@ -94,6 +118,7 @@ export class Mappers implements Role {
       attempt.reach(index, 'reduce');
       attempt.exchange.contribute(index, partial);
     };
+    this.stopwatch.startRound();
     if (concurrency > 1) await mapOverlapping(attempt, round, this.tasks, concurrency, mapOne);
     else {
       const turn = (phase: Phase, index: number): void => spans?.begin(phase, index, round);
@@ -101,5 +126,15 @@ export class Mappers implements Role {
         await attempt.step(index, Phase.map, round, () => mapOne(index, task, turn));
     }
     if (snapshot) ports.tell({ type: 'snapshots', attempt: scope.attempt, round, snapshots, costMs });
+    if (arrival.lap) this.reportLap(round);
+  }
+
+  private reportLap(round: number): void {
+    const { ports, scope } = this.attempt;
+    const { balance, concurrency } = scope.job;
+    const times = this.stopwatch.endLap(
+      (index) => defined(this.acquired.get(index), 'a timed partition to be loaded').loadMs,
+    );
+    ports.tell({ type: 'lap', attempt: scope.attempt, round, ...times, balance, concurrency });
   }
 }

@@ -24,7 +24,10 @@ export interface Ports {
   breathe(): Promise<void>;
   /** Says that the buffers of a round are dead. The next round waits for a promise, if one is returned. */
   endRound?(): Promise<void> | undefined;
+  /** How much of its memory limit the process uses; 0 without a limit. */
+  memoryShare(): number;
   tell(message: EvaluatorMessage): void;
+  /** An address that is added to `peers` later can be sent to as well. */
   connect(peers: Map<EvaluatorId, string>, onLost: (peer: EvaluatorId) => void): PeerSockets;
   sayHello(): void;
   /** Moves to the run's directory, and evaluates its module afresh. */

@@ -2,6 +2,7 @@ import { NO_SUBJECT, Phase } from '#engine/spans.js';
 import { UpdateTask, decodePosition, encodePosition, isReported } from '#engine/update-task.js';
 import type { Advance, Position } from '#engine/update-task.js';
 import type { StartUpdate } from '#protocol/messages.js';
+import type { MoveOrder } from '#protocol/move-messages.js';
 import type { Attempt, Role } from './attempt.js';
 import { Progress } from './progress.js';
 
@@ -13,15 +14,19 @@ export class Updater implements Role {
   private released = false;
   private checkpoint?: { snapshots: boolean };
   private steppedAt = 0;
+  private readonly lapMs?: number;
+  private lapEndedAt = -Infinity;
+  private lastRoundMs = 0;
 
   /** Undefined while the job's code has it, and so after that code throws. */
   position?: Position;
 
   constructor(
     readonly attempt: Attempt,
-    { from }: StartUpdate,
+    { from, lapMs }: StartUpdate,
     held: Position | undefined,
   ) {
+    this.lapMs = lapMs;
     this.progress = new Progress(attempt.ports, attempt.scope.attempt);
     if (from !== 'initialize') this.position = from === 'held' ? held : decodePosition(from);
     this.finished = attempt.drive(() => this.run()).then(() => this.progress.flush());
@@ -30,6 +35,14 @@ export class Updater implements Role {
   go(): void {
     this.released = true;
     this.attempt.notify();
+  }
+
+  onMoveOrder(order: MoveOrder): void {
+    const { attempt } = this;
+    if (order.type === 'pause') this.released = false;
+    if (order.type !== 'settle') return;
+    attempt.reroute(order);
+    attempt.ports.tell({ type: 'settled', attempt: order.attempt, problems: [] });
   }
 
   requestCheckpoint(snapshots: boolean): void {
@@ -71,15 +84,25 @@ export class Updater implements Role {
     while (this.position) {
       await this.runRound(task, this.position);
       await attempt.ports.endRound?.();
+      if (!this.released && this.position) await this.pause(this.position.round);
     }
+  }
+
+  private async pause(round: number): Promise<void> {
+    const { attempt } = this;
+    this.progress.flush();
+    attempt.ports.tell({ type: 'paused', attempt: attempt.scope.attempt, round });
+    await attempt.until(() => this.released);
+    this.steppedAt = attempt.ports.now();
   }
 
   private async runRound(task: UpdateTask, position: Position): Promise<void> {
     const { attempt } = this;
     const round = position.round + 1;
+    const lap = this.lapMs !== undefined && this.steppedAt + this.lastRoundMs - this.lapEndedAt >= this.lapMs;
     await attempt.step('update', Phase.broadcast, round, () => {
       attempt.reach('update', 'broadcast');
-      attempt.exchange.broadcast(round, position.input, this.checkpoint?.snapshots ?? false);
+      attempt.exchange.broadcast(round, position.input, this.checkpoint?.snapshots ?? false, lap);
     });
     const { value: total, snapshot } = await attempt.nextArrival();
     const advance = await attempt.step('update', Phase.update, round, () => {
@@ -89,6 +112,7 @@ export class Updater implements Role {
       return task.update(total, position);
     });
     this.accept(advance);
+    if (lap) this.lapEndedAt = this.steppedAt;
     if (this.checkpoint?.snapshots !== snapshot) return;
     this.checkpoint = undefined;
     this.sendPosition();
@@ -97,7 +121,8 @@ export class Updater implements Role {
   private accept({ record, position, result }: Advance): void {
     const { ports, scope } = this.attempt;
     const now = ports.now();
-    if (isReported(record)) this.progress.add({ ...record, durationMs: now - this.steppedAt });
+    this.lastRoundMs = now - this.steppedAt;
+    if (isReported(record)) this.progress.add({ ...record, durationMs: this.lastRoundMs });
     // The first round's time-out must not include `initialize`.
     else ports.tell({ type: 'progress', attempt: scope.attempt, records: [] });
     this.steppedAt = now;

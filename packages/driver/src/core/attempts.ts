@@ -2,10 +2,12 @@ import { toRoundEvent } from '#engine/update-task.js';
 import type { RoundRecord } from '#engine/update-task.js';
 import { PROGRESS_INTERVAL_MS } from '#protocol/messages.js';
 import type { EvaluatorId } from '#protocol/messages.js';
+import type { MoveReport } from '#protocol/move-messages.js';
+import { Balancer } from './balance/balancer.js';
 import { linkCause, timeoutCause } from './causes.js';
 import type { Cause, Eviction } from './causes.js';
 import type { Finale } from './finale.js';
-import { tasksOf } from './pool.js';
+import { placementOf } from './pool.js';
 import type { Member } from './pool.js';
 import { startMessages } from './starts.js';
 import type { State } from './state.js';
@@ -14,9 +16,10 @@ import type { State } from './state.js';
  * gathering  waits for enough evaluators, and for the backoff
  * starting   an attempt is open, and its tasks load and are built
  * running    rounds go by without the driver
+ * moving     the rounds are paused, while partitions move
  * stopping   the attempt has failed, or makes way for a larger one; waits until each of its evaluators has stopped or is dead
  */
-type Phase = 'gathering' | 'starting' | 'running' | 'stopping';
+type Phase = 'gathering' | 'starting' | 'running' | 'moving' | 'stopping';
 
 /** How long a task gets to stop after its round has timed out. */
 const HUNG_GRACE_MS = 1000;
@@ -35,12 +38,15 @@ export class Attempts {
   size = 0;
   /** The evaluators lost since the latest attempt opened. */
   losses = 0;
+  private readonly balancer: Balancer;
 
   constructor(
     private readonly state: State,
     private readonly finale: Finale,
     private readonly evict: (member: Member, why: Eviction) => void,
-  ) {}
+  ) {
+    this.balancer = new Balancer(state, { hold: () => this.enter('moving', state.loadTimeoutMs), go: () => this.go() });
+  }
 
   onLoaded(): void {
     if (this.phase === 'starting') this.enter('starting', this.state.loadTimeoutMs);
@@ -74,6 +80,10 @@ export class Attempts {
     this.stop(this.roundLimitMs);
   }
 
+  onMoveReport(member: Member, report: MoveReport): void {
+    if (this.isOpen && !this.finale.decided) this.balancer.onReport(member.id, report);
+  }
+
   onStopped(member: Member, heldRound: number | undefined): void {
     if (this.phase !== 'stopping') return;
     if (member.slot === this.state.pool.update) {
@@ -94,7 +104,7 @@ export class Attempts {
     if ((this.isOpen || this.growing) && !this.finale.decided) {
       this.growing = false;
       if (!retries.open(ledger.attempt, loggedRound, clock.now)) this.finale.exhaust();
-      else if (this.isOpen) this.stop(graceMs ?? (this.phase === 'starting' ? loadTimeoutMs : this.roundLimitMs));
+      else if (this.isOpen) this.stop(graceMs ?? (this.phase === 'running' ? this.roundLimitMs : loadTimeoutMs));
     }
     if (cause) retries.join(cause);
   }
@@ -122,15 +132,11 @@ export class Attempts {
     const { config, pool, ledger, checkpointer, out, stateful, loggedRound } = this.state;
     if (config.minEvaluators !== undefined) pool.spreadOverOnline();
     const members = pool.working.map((slot) => slot.member!);
-    const placement = members.map(({ id, hello, slot }) => ({
-      evaluator: id,
-      host: hello!.host,
-      pid: hello!.pid,
-      tasks: tasksOf(slot!),
-    }));
+    const placement = pool.working.map(placementOf);
     for (const member of members) member.served = true;
     ledger.openAttempt(placement);
     checkpointer.reset();
+    this.balancer.open();
     this.size = members.length;
     this.losses = 0;
     this.unready = new Set(members.map(({ id }) => id));
@@ -156,15 +162,16 @@ export class Attempts {
   private stop(limitMs: number): void {
     const { ledger, out } = this.state;
     this.enter('stopping', limitMs);
+    this.balancer.stop();
     for (const evaluator of ledger.busy) out.send(evaluator, { type: 'stop', attempt: ledger.attempt });
   }
 
   private timeOut(): void {
     const { config, loadTimeoutMs, out } = this.state;
     const cause =
-      this.phase === 'starting'
-        ? timeoutCause('loading', loadTimeoutMs)
-        : timeoutCause('a round', config.roundTimeoutMs!);
+      this.phase === 'running'
+        ? timeoutCause('a round', config.roundTimeoutMs!)
+        : timeoutCause(this.phase === 'moving' ? 'a move' : 'loading', loadTimeoutMs);
     out.report(cause);
     this.recover(cause, HUNG_GRACE_MS);
   }
@@ -193,7 +200,7 @@ export class Attempts {
   }
 
   private get isOpen(): boolean {
-    return this.phase === 'starting' || this.phase === 'running';
+    return this.phase === 'starting' || this.phase === 'running' || this.phase === 'moving';
   }
 
   private get roundLimitMs(): number {

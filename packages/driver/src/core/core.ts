@@ -88,6 +88,13 @@ export class Core {
       case 'snapshots':
         checkpointer.addSnapshots(message.snapshots, message.costMs);
         return this.saveCheckpointIfWhole();
+      case 'lap':
+      case 'paused':
+      case 'given':
+      case 'taken':
+      case 'balked':
+      case 'settled':
+        return this.attempts.onMoveReport(member, message);
       case 'failed':
         return this.onTaskFailure(member, message.task, message.failure);
       case 'link-lost':

@@ -22,6 +22,11 @@ export class DataGuard {
     return { code: 'DATA_CHANGED', message };
   }
 
+  /** Whether a further load of a partition gave the data that the run began with. */
+  matches(partition: number, fingerprint: string | undefined): boolean {
+    return this.fingerprints[partition] === fingerprint;
+  }
+
   /** A loader that refuses input which it once took has found it changed, or gone. */
   explainRefusal(partition: number, refusal: string): ErrorReport | undefined {
     if (!(partition in this.fingerprints)) return undefined;

@@ -1,5 +1,6 @@
 import type { Counts, TaskId } from '#api/report.js';
 import type { EvaluatorId } from '#protocol/messages.js';
+import type { Move } from '#store/events.js';
 
 /** Keeps the counts. Every started task ends once: completed, failed or lost. */
 export class Ledger {
@@ -41,6 +42,12 @@ export class Ledger {
       this.open.set(evaluator, new Set(tasks));
       this.totals.startedTasks += tasks.length;
     }
+  }
+
+  /** The task goes on elsewhere: none starts, and none ends. */
+  moved({ partition, from, to }: Move): void {
+    this.open.get(from)!.delete(partition);
+    this.open.get(to)!.add(partition);
   }
 
   taskFailed(evaluator: EvaluatorId, task: TaskId): void {

@@ -1,5 +1,6 @@
 import type { TaskId } from '#api/report.js';
 import type { EvaluatorId, Hello } from '#protocol/messages.js';
+import type { Move, Placement } from '#store/events.js';
 import { rebalance } from './rebalance.js';
 import type { Issue } from './types.js';
 
@@ -28,12 +29,19 @@ export interface Slot {
   readonly index: number;
   /** Ascending. Empty in the update slot, and in one that the latest attempt did not wait for. */
   partitions: number[];
+  /** Whether moves have shaped its share. It then takes part in attempts even with no partitions. */
+  balanced?: boolean;
   member?: Member;
   failedLaunches: number;
 }
 
 export function tasksOf(slot: Slot): TaskId[] {
   return slot.index === 0 ? ['update'] : slot.partitions;
+}
+
+export function placementOf(slot: Slot): Placement {
+  const { id, hello } = slot.member!;
+  return { evaluator: id, host: hello!.host, pid: hello!.pid, tasks: tasksOf(slot) };
 }
 
 /** Which evaluators a run has borrowed, and who holds which partitions. */
@@ -65,9 +73,9 @@ export class Pool {
     return [this.update, ...this.mappers];
   }
 
-  /** The slots that have tasks. */
+  /** The slots that take part in an attempt. */
   get working(): Slot[] {
-    return [this.update, ...this.mappers.filter((slot) => slot.partitions.length > 0)];
+    return [this.update, ...this.mappers.filter((slot) => slot.partitions.length > 0 || slot.balanced)];
   }
 
   /** How many slots have an evaluator online. */
@@ -82,6 +90,10 @@ export class Pool {
 
   /** Moves all tasks to the evaluators that are online. The other slots go on waiting for theirs. */
   spreadOverOnline(): void {
+    // Shares that moves have shaped are kept for as long as the same slots take part.
+    const { working } = this;
+    if (working.length === this.filled && working.every((slot) => slot.balanced && slot.member!.online)) return;
+    for (const slot of this.slots) slot.balanced = false;
     const online = (): Slot[] => this.mappers.filter((slot) => slot.member!.online);
     const heldBy = ({ partitions, member }: Slot): number[] => partitions.filter((index) => member!.loaded.has(index));
     if (!this.update.member!.online) {
@@ -97,6 +109,18 @@ export class Pool {
       const given = new Set(slot.partitions);
       for (const index of slot.member!.loaded) if (!given.has(index)) slot.member!.loaded.delete(index);
     });
+  }
+
+  /** The takers have loaded the partitions already. */
+  move(moves: readonly Move[]): void {
+    for (const slot of this.working) slot.balanced = true;
+    for (const { partition, from, to } of moves) {
+      const [giver, taker] = [this.members.get(from)!, this.members.get(to)!];
+      giver.loaded.delete(partition);
+      giver.slot!.partitions = giver.slot!.partitions.filter((index) => index !== partition);
+      taker.loaded.add(partition);
+      taker.slot!.partitions = [...taker.slot!.partitions, partition].sort((a, b) => a - b);
+    }
   }
 
   /** Gives a slot an evaluator: a spare if there is one, even one that is still starting, or else a new process. */

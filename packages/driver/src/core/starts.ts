@@ -1,6 +1,8 @@
 import type { EvaluatorId, StartMappers, StartUpdate } from '#protocol/messages.js';
-import { planRoutes } from '#protocol/routes.js';
+import type { Settle } from '#protocol/move-messages.js';
+import { noRoutes, planRoutes } from '#protocol/routes.js';
 import type { Checkpoint } from '#store/checkpoints.js';
+import { lapMsOf } from './balance/laps.js';
 import { tasksOf } from './pool.js';
 import type { Pool } from './pool.js';
 import type { CoreConfig } from './types.js';
@@ -15,32 +17,41 @@ export interface Opening {
   from: 'initialize' | 'held' | Checkpoint;
 }
 
+/** Gives each evaluator's routes and peers. One with no partitions has none. */
+export function wiringOf(config: CoreConfig, pool: Pool): (id: EvaluatorId) => Pick<Settle, 'routes' | 'peers'> {
+  const owners = Array.from<EvaluatorId>({ length: config.parts.length });
+  for (const slot of pool.working) for (const partition of slot.partitions) owners[partition] = slot.member!.id;
+  const helloOf = (id: EvaluatorId) => pool.members.get(id)!.hello!;
+  const plans = planRoutes({ update: pool.update.member!.id, owners, hostOf: (id) => helloOf(id).host }, config.fanOut);
+  return (id) => {
+    const { routes, peers } = plans.get(id) ?? noRoutes();
+    return { routes, peers: [...peers].map((peer) => [peer, helloOf(peer).address]) };
+  };
+}
+
 /** What each evaluator is told when an attempt opens. Each gets its own part alone, so the total is linear. */
 export function startMessages(
   config: CoreConfig,
   pool: Pool,
   { attempt, highestRound, from }: Opening,
 ): [EvaluatorId, StartMappers | StartUpdate][] {
-  const owners = Array.from<EvaluatorId>({ length: config.parts.length });
-  for (const slot of pool.working) for (const partition of slot.partitions) owners[partition] = slot.member!.id;
-  const helloOf = (id: EvaluatorId) => pool.members.get(id)!.hello!;
-  const plans = planRoutes({ update: pool.update.member!.id, owners, hostOf: (id) => helloOf(id).host }, config.fanOut);
+  const wiring = wiringOf(config, pool);
+  const evaluators = pool.working.length - 1;
+  const lapMs = config.balance === false || evaluators === 1 ? undefined : lapMsOf(evaluators, config.parts.length);
   const faults = config.faults.filter((fault) => attempt - config.past.counts.attempts < fault.attempts);
   const checkpoint = typeof from === 'string' ? undefined : from;
 
   return pool.working.map((slot) => {
     const { id, loaded } = slot.member!;
-    const { routes, peers } = plans.get(id)!;
     const common = {
       evaluator: id,
       attempt,
-      routes,
-      peers: [...peers].map((peer): [EvaluatorId, string] => [peer, helloOf(peer).address]),
+      ...wiring(id),
       faults: faults.filter((fault) => tasksOf(slot).includes(fault.task)),
       markUntilRound: highestRound + MARKED_ROUNDS,
     };
     if (slot === pool.update) {
-      return [id, { ...common, type: 'start-update', from: typeof from === 'string' ? from : from.position }];
+      return [id, { ...common, type: 'start-update', from: typeof from === 'string' ? from : from.position, lapMs }];
     }
     const partitions = slot.partitions.map((index) => ({
       index,

@@ -16,6 +16,8 @@ export interface CoreConfig {
   spares: number;
   faults: readonly Fault[];
   fanOut?: number;
+  /** Whether partitions may move. Undefined leaves it to the job. */
+  balance?: boolean;
   maxRetries: number;
   retryWindowMs: number;
   recoverUpdate: boolean;

@@ -101,6 +101,7 @@ export function configureCore(
     spares: options.spares ?? Math.min(cluster.spares, maxRetries),
     faults,
     fanOut: options.fanOut,
+    balance: options.balance,
     maxRetries,
     retryWindowMs: options.retryWindowMs ?? 3_600_000,
     recoverUpdate: options.recoverUpdate ?? true,

@@ -1,5 +1,6 @@
 import type { DriverMessage, EvaluatorId, EvaluatorMessage, Spans } from '#protocol/messages.js';
-import type { FailureEvent, RunEvent } from '#store/events.js';
+import { groupMoves } from '#store/events.js';
+import type { FailureEvent, Placement, RunEvent } from '#store/events.js';
 import type { TraceWriter } from '#store/trace/writer.js';
 import { ClockOffset } from './clock-offset.js';
 
@@ -58,6 +59,7 @@ export class Tracer {
     if (event.type === 'round') this.onRound(event.durationMs);
     else if (event.type === 'failure') this.onFailure(event);
     else if (event.type === 'attempt') this.onAttempt(event);
+    else if (event.type === 'moved') this.noteRows(event.placement, this.now, event);
   }
 
   close(): void {
@@ -91,14 +93,22 @@ export class Tracer {
       this.writer.note({ type: 'driver', at: this.writer.startMs, time });
     }
     const at = this.now;
+    this.noteRows(placement, at);
+    if (this.recovery) this.recovery.reopened = true;
+    this.noteRecovery(at);
+  }
+
+  private noteRows(placement: Placement[], at: number, moved?: Extract<RunEvent, { type: 'moved' }>): void {
+    const groups = groupMoves(moved?.moves ?? []);
     for (const { evaluator, tasks } of placement) {
       const known = this.evaluators.get(evaluator)!;
       if (known.tasks === tasks.join()) continue;
       known.tasks = tasks.join();
-      this.writer.note({ type: 'row', at, evaluator, host: known.host.name, cores: known.host.cores, tasks });
+      const took =
+        moved &&
+        groups.flatMap(({ to, ...group }) => (to === evaluator ? { ...group, afterRound: moved.afterRound } : []));
+      this.writer.note({ type: 'row', at, evaluator, host: known.host.name, cores: known.host.cores, tasks, took });
     }
-    if (this.recovery) this.recovery.reopened = true;
-    this.noteRecovery(at);
   }
 
   private onFailure({ attempt, kind, message: text, evaluator }: FailureEvent): void {

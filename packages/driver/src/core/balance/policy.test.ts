@@ -36,6 +36,11 @@ test('heavy partitions are spread after two rounds, with no move that gains next
   expect(moves).toHaveLength(2);
 });
 
+test('noise in very short maps does not pass for a slow evaluator', () => {
+  const msOf = (partition, _, round) => (partition < 4 ? 400 : round <= 2 ? 0.1 : 3);
+  expect(play({ ...UNEVEN, msOf, loadMs: 1500 }).counts).toEqual([2, 6]);
+});
+
 test('partitions are swapped when no single move helps', () => {
   const { roundMs } = play({ ...UNEVEN, partitions: 4, msOf: (partition) => (partition < 2 ? 1000 : 600) });
   expect([roundMs[0], roundMs.at(-1)]).toEqual([2000, 1600]);

@@ -1,11 +1,11 @@
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { Move } from '#store/events.js';
 
-/** The last steps of a search are dropped if together they gain less than this. */
+/** The last trades of a search are dropped if together they gain less than this. */
 const NEGLIGIBLE = 0.03;
 /** Swaps are sought only among few partitions: among many, single moves are fine enough. */
 const MAX_SWAP_PARTITIONS = 16;
-/** Of more partitions than this, a step tries only some, evenly spaced from heavy to light. */
+/** Of more partitions than this, a trade tries only some, evenly spaced from heavy to light. */
 const MAX_TRIED = 32;
 
 export interface Situation {
@@ -26,13 +26,13 @@ interface Seat {
 }
 
 /** `partition` leaves the busiest evaluator for `taker`, which may give one `back`. */
-interface Step {
+interface Trade {
   partition: number;
   taker: Seat;
   back?: number;
 }
 
-/** Moves that shorten the busiest evaluator's round, found by relieving it step by step. */
+/** Moves that shorten the busiest evaluator's round, found by relieving it trade by trade. */
 export function proposeMoves(situation: Situation): Move[] {
   const { held, msOn } = situation;
   const seats = [...held].map(([id, partitions]): Seat => {
@@ -53,19 +53,19 @@ export function proposeMoves(situation: Situation): Move[] {
     const giver = seats.reduce((busiest, seat) => (seat.busyMs > busiest.busyMs ? seat : busiest));
     stages.push({ length: moves.length, longestMs: giver.busyMs });
     const others = seats.filter((seat) => seat !== giver);
-    const step =
-      bestStep(giver, singles(giver, others, situation), msOn) ??
-      bestStep(giver, swaps(giver, others, situation), msOn);
-    if (!step) {
+    const trade =
+      bestTrade(giver, singles(giver, others, situation), msOn) ??
+      bestTrade(giver, swaps(giver, others, situation), msOn);
+    if (!trade) {
       const enough = stages.find(({ longestMs }) => longestMs <= (1 + NEGLIGIBLE) * giver.busyMs);
       return moves.slice(0, enough?.length).sort((a, b) => a.partition - b.partition);
     }
-    shift(step.partition, giver, step.taker);
-    if (step.back !== undefined) shift(step.back, step.taker, giver);
+    shift(trade.partition, giver, trade.taker);
+    if (trade.back !== undefined) shift(trade.back, trade.taker, giver);
   }
 }
 
-function* singles(giver: Seat, others: Seat[], { allows, mostHeld }: Situation): Generator<Step> {
+function* singles(giver: Seat, others: Seat[], { allows, mostHeld }: Situation): Generator<Trade> {
   const stride = Math.ceil(giver.movable.length / MAX_TRIED);
   const tried = giver.movable.filter((_, i) => i % stride === 0);
   for (const taker of others) {
@@ -74,24 +74,24 @@ function* singles(giver: Seat, others: Seat[], { allows, mostHeld }: Situation):
   }
 }
 
-function* swaps(giver: Seat, others: Seat[], situation: Situation): Generator<Step> {
+function* swaps(giver: Seat, others: Seat[], situation: Situation): Generator<Trade> {
   if (giver.count > MAX_SWAP_PARTITIONS) return;
   const few = others.filter(({ count }) => count <= MAX_SWAP_PARTITIONS);
-  for (const step of singles(giver, few, { ...situation, mostHeld: Infinity })) {
-    for (const back of step.taker.movable) if (situation.allows(back, giver.id)) yield { ...step, back };
+  for (const trade of singles(giver, few, { ...situation, mostHeld: Infinity })) {
+    for (const back of trade.taker.movable) if (situation.allows(back, giver.id)) yield { ...trade, back };
   }
 }
 
-/** The step that leaves the busier of its two evaluators least busy, and of those, the one that spares the taker. */
-function bestStep(giver: Seat, steps: Iterable<Step>, msOn: Situation['msOn']): Step | undefined {
-  let best: Step | undefined;
+/** The trade that leaves the busier of its two evaluators least busy, and of those, the one that spares the taker. */
+function bestTrade(giver: Seat, trades: Iterable<Trade>, msOn: Situation['msOn']): Trade | undefined {
+  let best: Trade | undefined;
   let [bestMs, bestTakerMs] = [giver.busyMs, 0];
-  for (const step of steps) {
-    const { partition, taker, back } = step;
+  for (const trade of trades) {
+    const { partition, taker, back } = trade;
     const change = (id: EvaluatorId): number => msOn(partition, id) - (back === undefined ? 0 : msOn(back, id));
     const takerMs = taker.busyMs + change(taker.id);
     const ms = Math.max(giver.busyMs - change(giver.id), takerMs);
-    if (ms < bestMs || (ms === bestMs && takerMs < bestTakerMs)) [best, bestMs, bestTakerMs] = [step, ms, takerMs];
+    if (ms < bestMs || (ms === bestMs && takerMs < bestTakerMs)) [best, bestMs, bestTakerMs] = [trade, ms, takerMs];
   }
   return best;
 }

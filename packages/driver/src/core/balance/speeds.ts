@@ -4,6 +4,8 @@ import { median } from '#store/trace/quantiles.js';
 
 /** Below the clock's resolution, and above zero, so that ratios of times exist. */
 const LEAST_MS = 1e-4;
+/** This share of a mean map is added to both times of a ratio, as the times of very short maps are mostly noise. */
+const SLACK = 0.1;
 
 /**
  * Splits a map's time into its partition's work and its evaluator's slowness. A partition's best time so far stands for
@@ -27,14 +29,12 @@ export class Speeds {
   }
 
   learn(mapMs: readonly number[], held: ReadonlyMap<EvaluatorId, readonly number[]>): void {
-    const ratioOf = (partition: number): number => {
-      const ms = Math.max(LEAST_MS, mapMs[partition]!);
-      return ms / (this.bestMs[partition] ??= ms);
-    };
+    const { bestMs } = this;
+    if (bestMs.length === 0) mapMs.forEach((ms, partition) => (bestMs[partition] = ms));
+    const slackMs = LEAST_MS + (SLACK * bestMs.reduce((sum, ms) => sum + ms, 0)) / bestMs.length;
+    const ratioOf = (partition: number): number => (mapMs[partition]! + slackMs) / (bestMs[partition]! + slackMs);
     this.learnFromMoves(ratioOf);
-    mapMs.forEach(
-      (_, partition) => (this.bestMs[partition] = Math.min(1, ratioOf(partition)) * this.bestMs[partition]!),
-    );
+    mapMs.forEach((ms, partition) => (bestMs[partition] = Math.min(ms, bestMs[partition]!)));
     for (const [evaluator, partitions] of held) {
       if (partitions.length > 0) this.slowness.set(evaluator, median(partitions.map(ratioOf)));
     }
