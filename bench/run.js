@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
+import { printBalance } from './balance.js';
 import { COMPARISONS } from './comparisons.js';
 import { printFleet } from './fleet.js';
 import { printMl } from './ml.js';
@@ -14,7 +15,14 @@ import { printTpe } from './tpe.js';
 import { printTrace } from './trace.js';
 
 /** Measurements of imru alone, each of which prints its own table. */
-const REPORTS = { fleet: printFleet, scale: printScale, ml: printMl, trace: printTrace, tpe: printTpe };
+const REPORTS = {
+  fleet: printFleet,
+  scale: printScale,
+  balance: printBalance,
+  ml: printMl,
+  trace: printTrace,
+  tpe: printTpe,
+};
 
 const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
 const command = new Command('npm run bench --')
