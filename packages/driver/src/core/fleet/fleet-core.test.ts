@@ -94,6 +94,18 @@ test('a process that died or froze while idle is replaced without the run hearin
   expect([...fleet.exits(1), ...fleet.exits(3)]).toEqual(['run 1 loses e1']);
 });
 
+test('a run with other data leaves the spare a spare, so that the fleet does not grow with each job', () => {
+  const fleet = idle();
+  const spare = (run: number) => fleet.hear({ type: 'borrow', run, needs: [{ evaluator: 3, partitions: [] }] });
+  fleet.ask(2);
+  expect(fleet.borrow(2, [4], [5])).toEqual(['call p0', 'call p1', 'call p2']);
+  expect(spare(2)).toEqual(['launch p3']);
+  fleet.giveBack(2);
+  for (const id of [0, 1, 2, 3]) fleet.says(id, 'hello');
+  fleet.ask(3);
+  expect([fleet.borrow(3, [6], [7]), spare(3)]).toEqual([['call p0', 'call p1', 'call p2'], ['call p3']]);
+});
+
 test('a process that is ready is lent before one that is still starting', () => {
   const fleet = play(2);
   fleet.hear({ type: 'warm-up' });

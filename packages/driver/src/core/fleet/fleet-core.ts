@@ -3,7 +3,7 @@ import type { ProcessId } from '#protocol/launch.js';
 import type { Affinity, EvaluatorId, EvaluatorMessage, RunNumber } from '#protocol/messages.js';
 import { AwakeClock } from '../awake-clock.js';
 import { match } from './matching.js';
-import { heldBytes } from './process.js';
+import { heldBytes, roleOf } from './process.js';
 import type { Phase, Process } from './process.js';
 import { Shares } from './shares.js';
 import type { FleetCommand, FleetConfig, FleetEvent, Need } from './types.js';
@@ -105,6 +105,7 @@ export class FleetCore {
       assert(!borrower.processes.has(need.evaluator), 'an evaluator has one process');
       const process = pairs.get(need) ?? this.launch(need.slot);
       process.loan = { run, need };
+      process.role = roleOf(need.slot);
       borrower.processes.set(need.evaluator, process);
       if (process.phase !== 'idle') continue;
       this.enter(process, 'called');
@@ -192,10 +193,9 @@ export class FleetCore {
   private launch(slot: number | undefined): Process {
     const { now } = this.clock;
     const id = this.nextId++;
-    const forUpdate = slot === 0;
     const process: Process = {
       id,
-      forUpdate,
+      role: roleOf(slot),
       phase: 'starting',
       enteredAt: now,
       heardAt: now,

@@ -1,10 +1,7 @@
 import type { Affinity } from '#protocol/messages.js';
-import { heldBytes } from './process.js';
-import type { Process } from './process.js';
+import { heldBytes, roleOf } from './process.js';
+import type { Process, Role } from './process.js';
 import type { Need } from './types.js';
-
-const isUpdate = ({ slot }: Need): boolean => slot === 0;
-const isMapper = ({ slot = 0 }: Need): boolean => slot > 0;
 
 /** Pairs needs with free processes, by the data that those hold. A need that is left out takes a new process. */
 export function match(needs: readonly Need[], free: readonly Process[], affinity?: Affinity): Map<Need, Process> {
@@ -15,21 +12,20 @@ export function match(needs: readonly Need[], free: readonly Process[], affinity
     if (need && !pairs.has(need) && left.delete(process)) pairs.set(need, process);
   };
   // In the order of their launch, as a runtime puts neighbouring partitions on one host.
-  const deal = (wants: (need: Need) => boolean, fits: (process: Process) => boolean): void => {
-    const unmet = needs.filter((need) => !pairs.has(need) && wants(need));
+  const deal = (role: Role, fits: (process: Process) => boolean): void => {
+    const unmet = needs.filter((need) => !pairs.has(need) && roleOf(need.slot) === role);
     const chosen = [...left].filter(fits).slice(0, unmet.length);
     chosen.sort((a, b) => a.id - b.id).forEach((process, i) => pair(unmet[i], process));
   };
 
   for (const { need, process } of affinity ? bestFirst(needs, free, affinity) : []) pair(need, process);
-  deal(isUpdate, ({ forUpdate }) => forUpdate);
-  deal(isMapper, ({ forUpdate }) => !forUpdate);
-  deal(isMapper, () => true);
   // The update task and a spare have no use for held data, and would keep it from the runs that have.
-  deal(
-    () => true,
-    ({ holdings }) => holdings.length === 0,
-  );
+  const isEmpty = ({ holdings }: Process): boolean => holdings.length === 0;
+  deal('update', (process) => process.role === 'update' && isEmpty(process));
+  deal('mapper', (process) => process.role === 'mapper' || !isEmpty(process));
+  deal('mapper', () => true);
+  deal('update', isEmpty);
+  deal('spare', isEmpty);
   return pairs;
 }
 

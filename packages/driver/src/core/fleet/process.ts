@@ -12,11 +12,17 @@ import type { Need } from './types.js';
  */
 export type Phase = 'starting' | 'idle' | 'called' | 'lent' | 'returning' | 'dying';
 
+export type Role = 'update' | 'mapper' | 'spare';
+
+export function roleOf(slot: Need['slot']): Role {
+  return slot === undefined ? 'spare' : slot === 0 ? 'update' : 'mapper';
+}
+
 /** An evaluator's process, as the fleet knows it. */
 export interface Process {
   readonly id: ProcessId;
-  /** A runtime gives the update evaluator no slot of its own, so such a process should keep to that task. */
-  readonly forUpdate: boolean;
+  /** What it was last lent for. It keeps to that if it can: a runtime gives the update evaluator no slot of its own. */
+  role: Role;
   phase: Phase;
   enteredAt: number;
   heardAt: number;
