@@ -1,5 +1,5 @@
 import { CodedError } from './errors.js';
-import { allocateLike, buildRecord, describeValue, isRecord, isTypedArray, pathStep } from './values.js';
+import { allocateLike, buildRecord, describeValue, isRecord, isTypedArray, pathSegment } from './values.js';
 import type { NumberArray, TypedArray } from './values.js';
 
 export type Operation = 'sum' | 'min' | 'max';
@@ -35,9 +35,9 @@ export function combineElements(
     const keys = Object.keys(left);
     const odd =
       keys.find((key) => !Object.hasOwn(right, key)) ?? Object.keys(right).find((key) => !Object.hasOwn(left, key));
-    if (odd !== undefined) throw unequalShapes(operation, path + pathStep(odd), 'a field', 'no such field');
+    if (odd !== undefined) throw unequalShapes(operation, path + pathSegment(odd), 'a field', 'no such field');
     return buildRecord(left, keys, (key) =>
-      combineElements(operation, left[key], right[key], path + pathStep(key), others),
+      combineElements(operation, left[key], right[key], path + pathSegment(key), others),
     );
   } else {
     const combined = others?.(operation, left, right, path);

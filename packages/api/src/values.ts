@@ -58,6 +58,6 @@ export function describeValue(value: unknown): string {
 }
 
 /** A step into a value, as it is written in code. */
-export function pathStep(key: string | number): string {
+export function pathSegment(key: string | number): string {
   return typeof key === 'string' && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 }

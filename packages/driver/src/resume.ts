@@ -17,7 +17,7 @@ import type { ResumeOptions, Settings } from './options.js';
 import { driveAndRelease, faultsOf, lenderForOne, letGo } from './run.js';
 import type { Venue } from './run.js';
 import { selectRuntime } from './runtimes/select.js';
-import type { OpenRun } from './shell/configure.js';
+import type { LockedRun } from './shell/configure.js';
 
 /**
  * Takes a stored run on from its last checkpoint, with its stored code and a fresh allowance of retries. For a run that
@@ -30,7 +30,7 @@ export function resume<Result = unknown>(runId: string, options: ResumeOptions =
 export async function resumeOn(runId: string, options: ResumeOptions, venue?: Venue): Promise<Report> {
   const warnings: UntimedEvent[] = [];
   let release: (() => void) | undefined;
-  let open: OpenRun;
+  let locked: LockedRun;
   try {
     checkOptions(options, RESUME_RULES);
     const folder = new RunFolder(homeOf(options.home), runId);
@@ -44,14 +44,14 @@ export async function resumeOn(runId: string, options: ResumeOptions, venue?: Ve
       letGo(folder, release, options);
       return report;
     }
-    open = await reopen(folder, options, venue, (message) => warnings.push({ type: 'warning', message })).catch(
+    locked = await readBack(folder, options, venue, (message) => warnings.push({ type: 'warning', message })).catch(
       (error: unknown) => Promise.reject(unreadable(folder.path, error)),
     );
   } catch (error) {
     release?.();
     throw refusal(runId, error);
   }
-  return driveAndRelease(open, release, warnings);
+  return driveAndRelease(locked, release, warnings);
 }
 
 async function readSuccess(folder: RunFolder): Promise<Report | undefined> {
@@ -88,12 +88,12 @@ export function withStoredSettings<Options extends Settings>(
   return { ...given, ...stored, ...settingsOf(given) };
 }
 
-async function reopen(
+async function readBack(
   folder: RunFolder,
   given: ResumeOptions,
   venue: Venue | undefined,
   warn: (message: string) => void,
-): Promise<OpenRun> {
+): Promise<LockedRun> {
   const record = folder.readRecord();
   const runtime = venue?.lender.runtime ?? selectRuntime(given);
   const options = withStoredSettings(record, runtime.name, given);

@@ -19,7 +19,7 @@ import { Planning } from './planning.js';
 import type { Runtime } from './runtimes/runtime.js';
 import { selectRuntime } from './runtimes/select.js';
 import { directoryOf } from './shell/configure.js';
-import type { OpenRun } from './shell/configure.js';
+import type { LockedRun } from './shell/configure.js';
 import { Driver } from './shell/driver.js';
 import { Lender } from './shell/lender.js';
 
@@ -55,7 +55,7 @@ export async function runFrom(
   const runId = options.runId ?? newRunId();
   const logs: UntimedEvent[] = [];
   let prepared: PreparedJob | undefined;
-  let opened: [OpenRun, release: () => void];
+  let created: [LockedRun, release: () => void];
   try {
     checkOptions(options, RUN_RULES);
     const lender = venue?.lender ?? lenderForOne(selectRuntime(options), options, { cwd });
@@ -80,7 +80,7 @@ export async function runFrom(
     };
     const past = { counts: noCounts(), loggedRound: -1, fingerprints: {} };
     const release = await folder.create(record, bundle, plan);
-    opened = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, lender }, release];
+    created = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, lender }, release];
   } catch (error) {
     for (const event of logs) options.onEvent?.({ ...event, time: Date.now() });
     const refused =
@@ -88,7 +88,7 @@ export async function runFrom(
     refused.report.error = prepared?.stacks.report(refused.report.error!) ?? refused.report.error;
     throw refused;
   }
-  return driveAndRelease(...opened, logs);
+  return driveAndRelease(...created, logs);
 }
 
 /** The fleet of a run that was given none. It opens when the run is stored, and closes with it. */
@@ -100,14 +100,18 @@ export function faultsOf({ fault = [] }: ResumeOptions, partitions: number): Fau
   return [fault].flat().map((spec) => parseFault(spec, partitions));
 }
 
-export async function driveAndRelease(open: OpenRun, release: () => void, earlier: UntimedEvent[]): Promise<Report> {
+export async function driveAndRelease(
+  locked: LockedRun,
+  release: () => void,
+  earlier: UntimedEvent[],
+): Promise<Report> {
   let report: Report;
   try {
-    report = await new Driver(open).drive(earlier);
+    report = await new Driver(locked).drive(earlier);
   } catch (error) {
-    throw refusal(open.folder.runId, error);
+    throw refusal(locked.folder.runId, error);
   } finally {
-    letGo(open.folder, release, open.options);
+    letGo(locked.folder, release, locked.options);
   }
   if (report.status !== 'succeeded') throw new JobFailedError(report as Report<undefined>);
   return report;

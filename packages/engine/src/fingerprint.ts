@@ -44,7 +44,7 @@ export function examineData(data: unknown): { fingerprint: string; bytes: number
 class Closing {
   constructor(
     readonly container: object,
-    readonly openedAt: number,
+    readonly enteredAt: number,
   ) {}
 }
 
@@ -54,7 +54,7 @@ class Hasher {
   private readonly hash = createHash('sha256');
   private readonly buffer = Buffer.allocUnsafe(BUFFER_BYTES);
   private used = 0;
-  private readonly open = new Set<object>();
+  private readonly entered = new Set<object>();
   /** Containers that a cycle runs through. Each is hashed once, or a linked graph would take exponential time. */
   private readonly cyclic = new Set<object>();
   private cycleSeen = false;
@@ -66,9 +66,9 @@ class Hasher {
     for (let items = 0; stack.length > 0; items++) {
       const value = stack.pop();
       if (value instanceof Closing) {
-        this.open.delete(value.container);
+        this.entered.delete(value.container);
         if (this.cycleSeen) this.cyclic.add(value.container);
-        if (items - value.openedAt > SHARED_ITEMS) this.shared?.set(value.container, this.shared.size);
+        if (items - value.enteredAt > SHARED_ITEMS) this.shared?.set(value.container, this.shared.size);
       } else if (typeof value !== 'object' || value === null) this.addPrimitive(value);
       else if (this.shared?.has(value)) this.addNumber('r', this.shared.get(value)!);
       else if (value instanceof Date) this.addNumber('t', value.getTime());
@@ -76,7 +76,7 @@ class Hasher {
         const array = isTypedArray(value) ? value : ArrayBuffer.isView(value) ? bytesOf(value) : new Uint8Array(value);
         this.addArray(array);
         if (array.length > SHARED_ITEMS * SHARED_ITEMS) this.shared?.set(value, this.shared.size);
-      } else if (this.open.has(value) || this.cyclic.has(value)) {
+      } else if (this.entered.has(value) || this.cyclic.has(value)) {
         this.cycleSeen = true;
         this.addNumber('c', 0);
       } else {
@@ -84,7 +84,7 @@ class Hasher {
         if (!PLAIN.has(Object.getPrototypeOf(value))) this.opaque ??= `an instance of ${value.constructor?.name}`;
         this.bytes += OBJECT_BYTES;
         this.addNumber(tag, contents.length);
-        this.open.add(value);
+        this.entered.add(value);
         stack.push(new Closing(value, items));
         for (let i = contents.length - 1; i >= 0; i--) stack.push(contents[i]);
       }

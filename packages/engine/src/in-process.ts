@@ -78,10 +78,10 @@ class InProcessRun {
 
   private async iterate(): Promise<Uint8Array> {
     for (const [index, part] of this.plan.parts.entries()) {
-      const loaded = await this.open(index, () => loadPartition(this.scope, index, part, this.plan.inMemory));
-      this.mappers.push(await this.open(index, () => MapTask.create(this.scope, loaded)));
+      const loaded = await this.own(index, () => loadPartition(this.scope, index, part, this.plan.inMemory));
+      this.mappers.push(await this.own(index, () => MapTask.create(this.scope, loaded)));
     }
-    const updater = await this.open('update', () => UpdateTask.create(this.scope));
+    const updater = await this.own('update', () => UpdateTask.create(this.scope));
     let startedAt = performance.now();
     let yieldedAt = startedAt;
     let advance = await updater.initialize();
@@ -102,15 +102,15 @@ class InProcessRun {
     }
   }
 
-  private async open<T extends { dispose(): Promise<void> }>(task: TaskId, create: () => Promise<T>): Promise<T> {
+  private async own<T extends { dispose(): Promise<void> }>(task: TaskId, create: () => Promise<T>): Promise<T> {
     this.running = task;
-    const opened = await create();
-    this.disposals.push([task, opened]);
-    return opened;
+    const owned = await create();
+    this.disposals.push([task, owned]);
+    return owned;
   }
 
   private async end(): Promise<Pick<Report, 'runId' | 'rounds' | 'metrics' | 'counts'>> {
-    for (const [task, opened] of this.disposals.reverse()) await opened.dispose().catch(() => this.failed.add(task));
+    for (const [task, owned] of this.disposals.reverse()) await owned.dispose().catch(() => this.failed.add(task));
     const startedTasks = this.scope.partitions + 1;
     const failedTasks = this.failed.size;
     const counts = {

@@ -31,8 +31,8 @@ export class Lane {
 
   static of(array: TypedArray, chunkBytes: number, writable: boolean): Lane {
     const lane = new Lane(kindOf(array)!, array.length, writable);
-    const step = chunkLength(lane.kind, chunkBytes);
-    for (let at = 0; at < array.length; at += step) lane.push(array.subarray(at, at + step));
+    const stride = chunkLength(lane.kind, chunkBytes);
+    for (let at = 0; at < array.length; at += stride) lane.push(array.subarray(at, at + stride));
     return lane;
   }
 

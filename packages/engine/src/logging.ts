@@ -4,7 +4,7 @@ import type { LogEvent } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
 import type { Fields } from '#api/values.js';
 
-/** Opens every line of the logger, which tells them from other text on the same pipe. */
+/** Starts every line of the logger, which tells them from other text on the same pipe. */
 export const LOG_MARK = '{"imru":';
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];

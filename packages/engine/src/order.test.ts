@@ -40,3 +40,15 @@ test('the order of arrival never changes the tree', () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+test('a node that comes twice, or a range that is no node, is a bug and not a sum', () => {
+  const fold = new Fold<number>(
+    4,
+    (a, b) => a + b,
+    () => false,
+  );
+  fold.add([0, 1], 1);
+  expect(() => fold.add([0, 1], 1)).toThrow(/a bug in imru: .*combined with itself/);
+  expect(() => fold.add([1, 3], 1)).toThrow(/a node of the reduction tree/);
+  expect(() => fold.add([0, 4], 1)).toThrow(/the root is taken/);
+});

@@ -1,3 +1,5 @@
+import { assert } from '#api/assert.js';
+
 /** A node of the reduction tree: the partitions from `start` up to, but without, `end`. */
 export type Range = readonly [start: number, end: number];
 
@@ -16,14 +18,17 @@ function parentOf(range: Range, count: number): Range {
   for (;;) {
     const split = splitOf(node);
     const child: Range = range[0] < split ? [node[0], split] : [split, node[1]];
-    if (child[1] - child[0] <= range[1] - range[0]) return node;
+    if (child[1] - child[0] <= range[1] - range[0]) {
+      assert(child[0] === range[0] && child[1] === range[1], 'a range is a node of the reduction tree');
+      return node;
+    }
     node = child;
   }
 }
 
 /** Combines siblings as they turn up, in any order, so the arithmetic follows from the partition count alone. */
 export class Fold<T> {
-  private readonly waiting = new Map<number, T>();
+  private readonly waiting = new Map<number, { isLeft: boolean; value: T }>();
 
   constructor(
     private readonly count: number,
@@ -34,14 +39,14 @@ export class Fold<T> {
 
   add(range: Range, value: T): void {
     if (this.take(range, value)) return;
+    assert(range[1] - range[0] < this.count, 'the root is taken');
     const parent = parentOf(range, this.count);
     const key = keyOf(parent);
-    if (!this.waiting.has(key)) {
-      this.waiting.set(key, value);
-      return;
-    }
-    const sibling = this.waiting.get(key) as T;
+    const isLeft = range[0] === parent[0];
+    const sibling = this.waiting.get(key);
+    if (!sibling) return void this.waiting.set(key, { isLeft, value });
+    assert(sibling.isLeft !== isLeft, 'a node is not combined with itself');
     this.waiting.delete(key);
-    this.add(parent, range[0] === parent[0] ? this.combine(value, sibling) : this.combine(sibling, value));
+    this.add(parent, isLeft ? this.combine(value, sibling.value) : this.combine(sibling.value, value));
   }
 }

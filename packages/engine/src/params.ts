@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { CodedError } from '#api/errors.js';
 import type { Job } from '#api/job.js';
-import { buildRecord, describeValue, isRecord, isTypedArray, pathStep } from '#api/values.js';
+import { buildRecord, describeValue, isRecord, isTypedArray, pathSegment } from '#api/values.js';
 import type { Fields } from '#api/values.js';
 import { copyValue } from './codec.js';
 
@@ -58,7 +58,8 @@ function checkLike(model: unknown, value: unknown, path: string): void {
   );
   if (stray) throw refuse(`parameter "${path}" has "${stray}" but lacks ${lacking.join(', ')}; is it misspelt?`);
   for (const key of Object.keys(model)) {
-    if (Object.hasOwn(value, key) && value[key] !== undefined) checkLike(model[key], value[key], path + pathStep(key));
+    if (Object.hasOwn(value, key) && value[key] !== undefined)
+      checkLike(model[key], value[key], path + pathSegment(key));
   }
 }
 
@@ -116,7 +117,7 @@ async function applySchema(schema: StandardSchemaV1, given: Fields, names: strin
 }
 
 function pathOf(issue: StandardSchemaV1.Issue): string[] {
-  return (issue.path ?? []).map((step) => String(typeof step === 'object' ? step.key : step));
+  return (issue.path ?? []).map((segment) => String(typeof segment === 'object' ? segment.key : segment));
 }
 
 function describeIssue(issue: StandardSchemaV1.Issue): string {

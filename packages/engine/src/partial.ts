@@ -5,7 +5,7 @@ import type { CombineOthers } from '#api/elementwise.js';
 import { CodedError } from '#api/errors.js';
 import { concatenate, operationOf } from '#api/reducers.js';
 import type { ReduceContext, Reducer } from '#api/reducers.js';
-import { buildRecord, describeValue, isRecord, isTypedArray, pathStep } from '#api/values.js';
+import { buildRecord, describeValue, isRecord, isTypedArray, pathSegment } from '#api/values.js';
 import type { Fields } from '#api/values.js';
 import { copyArray, copyValue } from './codec.js';
 import { Lane, needsLane } from './lane.js';
@@ -28,7 +28,7 @@ function lift(reducer: Reducer, value: unknown, path: string, options: LiftOptio
   if (typeof reducer !== 'function') {
     if (!isRecord(value)) throw unfit(`${path} is ${describeValue(value)}, but its reducer is a record`);
     return buildRecord(value, Object.keys(value), (key) => {
-      const at = path + pathStep(key);
+      const at = path + pathSegment(key);
       if (!Object.hasOwn(reducer, key)) throw unfit(`${at} has no reducer; add one to \`reduce\`, or drop the field`);
       return lift(reducer[key]!, value[key], at, options);
     });
@@ -55,7 +55,7 @@ function liftElements(operation: string, value: unknown, path: string, options: 
   }
   if (isRecord(value)) {
     return buildRecord(value, Object.keys(value), (key) =>
-      liftElements(operation, value[key], path + pathStep(key), options),
+      liftElements(operation, value[key], path + pathSegment(key), options),
     );
   }
   throw unfit(`${path} is ${describeValue(value)}, but ${operation} takes numbers, in arrays and records`);
@@ -80,7 +80,7 @@ export function combinePartials(
     const keys = Object.keys(reducer).filter((key) => Object.hasOwn(a, key) || Object.hasOwn(b, key));
     const own = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
     return buildRecord(a, keys, (key) =>
-      combinePartials(reducer[key]!, own(a, key), own(b, key), context, path + pathStep(key)),
+      combinePartials(reducer[key]!, own(a, key), own(b, key), context, path + pathSegment(key)),
     );
   }
   const operation = operationOf(reducer);
@@ -105,15 +105,15 @@ const combineLanes: CombineOthers = (operation, left, right, path) => {
 /** Calls `onTotal` with the plain value, and the size of its arrays, once every lane of `partial` is full. */
 export function gatherPartial(partial: unknown, onTotal: (total: unknown, bytes: number) => void): void {
   const { tree, arrays } = toTree(partial, 'the total');
-  let open = 1;
+  let unfilled = 1;
   const close = (): void => {
-    if (--open > 0) return;
+    if (--unfilled > 0) return;
     const bytes = arrays.reduce((sum, array) => sum + array.byteLength, 0);
     onTotal(fromTree(tree, arrays), bytes);
   };
   arrays.forEach((array, i) => {
     if (!(array instanceof Lane)) return;
-    open++;
+    unfilled++;
     array.gather((whole) => {
       arrays[i] = whole;
       close();

@@ -2,7 +2,7 @@ import { CodedError } from '#api/errors.js';
 import type { RoundEvent } from '#api/report.js';
 import type { Metrics, Step } from '#api/steps.js';
 import type { UpdateFunction } from '#api/tasks.js';
-import { describeValue, isRecord, pathStep } from '#api/values.js';
+import { describeValue, isRecord, pathSegment } from '#api/values.js';
 import { copyValue, decodeValue, encodeValue } from './codec.js';
 import { Instance } from './scope.js';
 import type { Scope } from './scope.js';
@@ -88,7 +88,7 @@ function encodeMetrics(metrics: unknown): Uint8Array {
   const given = Object.entries(metrics).filter(([, value]) => value !== undefined);
   for (const [name, value] of given) {
     if (typeof value === 'number') continue;
-    const what = `metrics${pathStep(name)} is ${describeValue(value)}`;
+    const what = `metrics${pathSegment(name)} is ${describeValue(value)}`;
     throw new CodedError('BAD_VALUE', `${what}, but metrics are numbers; report other values as \`result\``);
   }
   return encodeValue(Object.fromEntries(given), 'metrics');

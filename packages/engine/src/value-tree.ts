@@ -1,5 +1,5 @@
 import { CodedError } from '#api/errors.js';
-import { describeValue, isRecord, pathStep, setField } from '#api/values.js';
+import { describeValue, isRecord, pathSegment, setField } from '#api/values.js';
 import type { Fields, TypedArray } from '#api/values.js';
 import { kindOf } from './array-kinds.js';
 import { Lane } from './lane.js';
@@ -9,7 +9,7 @@ export const MAX_DEPTH = 100;
 
 /**
  * A value as plain lists, numbers, booleans, null and well-formed strings: all that msgpackr carries exactly. Anything
- * else is a list that opens with its tag. Typed arrays stand aside, in `arrays`.
+ * else is a list that starts with its tag. Typed arrays stand aside, in `arrays`.
  */
 export interface ValueTree {
   tree: unknown;
@@ -37,18 +37,18 @@ const CONTAINER_BYTES = 64;
 const UNMEASURED_BYTES = 16 * 1024 * 1024;
 
 class Refusal extends Error {
-  readonly steps: string[] = [];
+  readonly segments: string[] = [];
 }
 
-/** `name` opens the path in the message that refuses a value. */
+/** `name` starts the path in the message that refuses a value. */
 export function toTree(value: unknown, name: string): ValueTree {
   const writer = new TreeWriter(value);
   try {
     return { tree: writer.write(value, 0), arrays: writer.arrays };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const steps = error.steps.reverse();
-    const path = steps.length > 12 ? `${steps.slice(0, 12).join('')}…` : steps.join('');
+    const segments = error.segments.reverse();
+    const path = segments.length > 12 ? `${segments.slice(0, 12).join('')}…` : segments.join('');
     throw new CodedError('BAD_VALUE', `${name}${path} ${error.message}`);
   }
 }
@@ -92,8 +92,8 @@ class TreeWriter {
     const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype === Date.prototype) return [Tag.date, (value as Date).getTime()];
     if (depth >= MAX_DEPTH) throw new Refusal(`contains itself, or nests more than ${MAX_DEPTH} deep; flatten it`);
-    if (prototype === Array.prototype) return this.writeItems(Tag.list, value as unknown[], depth, pathStep);
-    if (prototype === Set.prototype) return this.writeItems(Tag.set, [...(value as Set<unknown>)], depth, pathStep);
+    if (prototype === Array.prototype) return this.writeItems(Tag.list, value as unknown[], depth, pathSegment);
+    if (prototype === Set.prototype) return this.writeItems(Tag.set, [...(value as Set<unknown>)], depth, pathSegment);
     if (prototype === Map.prototype) {
       const items = [...(value as Map<unknown, unknown>)].flat();
       return this.writeItems(Tag.map, items, depth, (i) => (i % 2 ? `.get(${keyText(items[i - 1])})` : '.keys()'));
@@ -105,11 +105,11 @@ class TreeWriter {
     const items: unknown[] = [];
     for (const key of Object.keys(value)) items.push(key, value[key]);
     return this.writeItems(prototype ? Tag.record : Tag.bareRecord, items, depth, (i) =>
-      pathStep(items[i - 1] as string),
+      pathSegment(items[i - 1] as string),
     );
   }
 
-  private writeItems(tag: number, items: unknown[], depth: number, step: (index: number) => string): unknown[] {
+  private writeItems(tag: number, items: unknown[], depth: number, segment: (index: number) => string): unknown[] {
     const bytes = CONTAINER_BYTES + items.length * ITEM_BYTES;
     this.count(bytes);
     if ((this.bytesUntilMeasuring -= bytes) < 0) {
@@ -120,7 +120,7 @@ class TreeWriter {
     try {
       for (let i = 0; i < items.length; i++) node.push(this.write(items[i], depth + 1));
     } catch (error) {
-      if (error instanceof Refusal) error.steps.push(step(node.length - 1));
+      if (error instanceof Refusal) error.segments.push(segment(node.length - 1));
       throw error;
     }
     return node;

@@ -3,7 +3,7 @@
 import type { LaunchConfig, ProcessId } from './launch.js';
 import type { Network, Target } from './network.js';
 
-/** Opens the agent's lines on standard output, where a login shell may print too. */
+/** Starts the agent's lines on standard output, where a login shell may print too. */
 export const AGENT_MARK = '@imru ';
 
 export const OLDEST_NODE = [20, 19] as const;

@@ -21,9 +21,9 @@ export function postParcel(parcel: Parcel, address: Address, chunkBytes: number,
   const { head, lanes } = parcel;
   const piece = (lane: number, payload: Uint8Array): void =>
     post({ kind, flags, attempt, round, start, end, lane, count: head.length, payload });
-  const step = Math.max(chunkBytes, MIN_HEAD_PIECE_BYTES);
-  if (head.length <= step) piece(0, head);
-  else for (let at = 0; at < head.length; at += step) piece(0, head.subarray(at, at + step));
+  const stride = Math.max(chunkBytes, MIN_HEAD_PIECE_BYTES);
+  if (head.length <= stride) piece(0, head);
+  else for (let at = 0; at < head.length; at += stride) piece(0, head.subarray(at, at + stride));
   lanes.forEach((lane, i) => lane.read((chunk) => piece(i + 1, bytesOf(chunk))));
 }
 
@@ -55,12 +55,12 @@ export class ParcelReader {
   }
 
   private readChunk(index: number, payload: Uint8Array): void {
-    const open = this.lanes[index];
-    if (!open) throw malformed();
-    const { kind } = open.lane;
-    const length = Math.min(open.missing, chunkLength(kind, this.chunkBytes));
+    const filling = this.lanes[index];
+    if (!filling) throw malformed();
+    const { kind } = filling.lane;
+    const length = Math.min(filling.missing, chunkLength(kind, this.chunkBytes));
     if (length === 0 || payload.length !== length * kind.elementBytes) throw malformed();
-    open.missing -= length;
-    open.lane.push(kind.view(payload.byteOffset % kind.elementBytes ? new Uint8Array(payload) : payload));
+    filling.missing -= length;
+    filling.lane.push(kind.view(payload.byteOffset % kind.elementBytes ? new Uint8Array(payload) : payload));
   }
 }

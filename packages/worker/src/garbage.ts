@@ -10,7 +10,7 @@ const AVOIDABLE_BYTES = 20 * MIB;
 /** With this much aged, the next round would set it off, which ages that round's buffers in turn. */
 const AGED_BYTES = 12 * MIB;
 const MIN_ROUNDS_BETWEEN_FULL = 4;
-/** A larger heap is left to V8, which collects it in steps. */
+/** A larger heap is left to V8, which collects it bit by bit. */
 const SMALL_HEAP_BYTES = 64 * MIB;
 
 type Collect = (options?: { type: 'minor' }) => void;

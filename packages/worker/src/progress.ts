@@ -2,9 +2,9 @@ import type { RoundRecord } from '#engine/update-task.js';
 import { PROGRESS_INTERVAL_MS } from '#protocol/messages.js';
 import type { Ports } from './ports.js';
 
-const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 
-/** Tells the driver of finished rounds in batches, which keeps it out of the round. The first goes at once. */
+/** Tells the driver of finished rounds a few at a time, which keeps it out of the round. The first goes at once. */
 export class Progress {
   private records: RoundRecord[] = [];
   private bytes = 0;
@@ -20,7 +20,7 @@ export class Progress {
     this.records.push(record);
     this.bytes += record.result?.length ?? 0;
     const dueInMs = this.flushedAt + PROGRESS_INTERVAL_MS - this.ports.now();
-    if (dueInMs <= 0 || this.bytes > MAX_BATCH_BYTES) this.flush();
+    if (dueInMs <= 0 || this.bytes > MAX_MESSAGE_BYTES) this.flush();
     else this.cancelTimer ??= this.ports.after(dueInMs, () => this.flush());
   }
 

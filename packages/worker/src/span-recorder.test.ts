@@ -16,7 +16,7 @@ function recorder() {
     batches.flatMap(({ spans: bytes }) =>
       Array.from({ length: bytes.length / SPAN_BYTES }, (_, i) => readSpan(viewOf(bytes), i, blankSpan())),
     );
-  const step = (partition, round, mapMs, reduceMs) => {
+  const mapAndReduce = (partition, round, mapMs, reduceMs) => {
     spans.begin(Phase.map, partition, round);
     world.now += mapMs;
     spans.begin(Phase.reduce, partition, round);
@@ -24,15 +24,15 @@ function recorder() {
     spans.end();
   };
   spans.beginAttempt(0);
-  step(0, 1, 0, 0);
+  mapAndReduce(0, 1, 0, 0);
   spans.flush();
   world.batches = [];
-  return { world, spans, told, step };
+  return { world, spans, told, mapAndReduce };
 }
 
 test('short neighbours share spans with their totals, and a slow one stands alone', () => {
-  const { spans, told, step } = recorder();
-  for (let partition = 0; partition < 8; partition++) step(partition, 2, partition === 4 ? 10 : 1 / 8, 1 / 16);
+  const { spans, told, mapAndReduce } = recorder();
+  for (let partition = 0; partition < 8; partition++) mapAndReduce(partition, 2, partition === 4 ? 10 : 1 / 8, 1 / 16);
   spans.flush();
   expect(told().map(({ phase, subject, count, start, duration }) => [phase, subject, count, start, duration])).toEqual([
     [Phase.map, 0, 4, 0, 0.5],
@@ -45,16 +45,16 @@ test('short neighbours share spans with their totals, and a slow one stands alon
 });
 
 test('a full buffer is sent without the timer, and no span is lost', () => {
-  const { world, spans, told, step } = recorder();
-  for (let round = 2; round < 3002; round++) step(0, round, 1, 1);
+  const { world, spans, told, mapAndReduce } = recorder();
+  for (let round = 2; round < 3002; round++) mapAndReduce(0, round, 1, 1);
   spans.close();
   expect([world.batches.length, world.timer]).toEqual([3, undefined]);
   expect(told().flatMap(({ start, count }) => (count ? start : []))).toEqual([...Array(6000).keys()]);
 });
 
-test('a map that follows a long one is announced before it blocks, and an open span is told as unfinished', () => {
-  const { world, spans, told, step } = recorder();
-  step(0, 2, 300, 1);
+test('a map that follows a long one is announced before it blocks, and a span under way is told as unfinished', () => {
+  const { world, spans, told, mapAndReduce } = recorder();
+  mapAndReduce(0, 2, 300, 1);
   expect(world.batches).toEqual([]);
   spans.begin(Phase.map, 0, 3);
   expect(told().at(-1)).toMatchObject({ round: 3, start: 301, duration: 0, count: 0 });

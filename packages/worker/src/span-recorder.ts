@@ -19,14 +19,14 @@ export class SpanRecorder {
   private attempt = 0;
   private clockLeadMs?: number;
   private cancelTimer?: () => void;
-  /** Whether a span is open. */
+  /** Whether a span is under way. */
   busy = false;
 
   constructor(
     private readonly ports: Pick<Ports, 'now' | 'after' | 'tell'>,
     private readonly settings: TraceSettings,
   ) {
-    // One more, for the span that is open.
+    // One more, for the span that is under way.
     this.bytes = new Uint8Array((settings.batchSpans + 1) * SPAN_BYTES);
     this.view = viewOf(this.bytes);
   }
@@ -43,7 +43,7 @@ export class SpanRecorder {
     this.cancelTimer ??= this.schedule();
   }
 
-  /** Ends the open span, if any, and begins another. */
+  /** Ends the current span, if any, and begins another. */
   begin(phase: Phase, subject: number, round: number, now = this.ports.now()): void {
     if (this.busy) this.end(now);
     const { current, settings } = this;
@@ -56,7 +56,7 @@ export class SpanRecorder {
     if (this.length === settings.batchSpans || this.lastDuration[phase]! >= settings.intervalMs) this.flush();
   }
 
-  /** Changes what the open span stands for. */
+  /** Changes what the current span stands for. */
   relabel(phase: Phase, subject: number): void {
     this.current.phase = phase;
     this.current.subject = subject;

@@ -4,7 +4,7 @@ import { Curve } from './curve.js';
 import type { Points } from './curve.js';
 import { Incidents } from './incidents.js';
 import type { Incident } from './incidents.js';
-import { Tally } from './tally.js';
+import { Summarizer } from './summary.js';
 
 export interface Metric extends Points {
   name: string;
@@ -40,7 +40,7 @@ const MAX_WARNINGS = 50;
 
 /** All that the page shows of a run's events, in memory that does not grow with its rounds. */
 export class Digest {
-  readonly tally = new Tally();
+  readonly summarizer = new Summarizer();
   private readonly incidents = new Incidents();
   private readonly metrics = new Map<string, { curve: Curve; last: number | string }>();
   private moreMetrics = false;
@@ -51,7 +51,7 @@ export class Digest {
   private readonly warnings: Progress['warnings'] = [];
 
   add(event: RunEvent): void {
-    this.tally.add(event);
+    this.summarizer.add(event);
     this.incidents.add(event);
     switch (event.type) {
       case 'round':

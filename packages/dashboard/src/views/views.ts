@@ -13,7 +13,7 @@ import { confine } from './confine.js';
 import { listLogs, readLog } from './logs.js';
 import { RunReader } from './run-reader.js';
 import type { RunView } from './run-reader.js';
-import type { Summary } from './tally.js';
+import type { Summary } from './summary.js';
 import { WorkflowReader } from './workflow-reader.js';
 import type { SweepView } from './workflow-reader.js';
 

@@ -13,7 +13,7 @@ import type { Cluster } from '../runtimes/runtime.js';
 import type { Lender } from './lender.js';
 
 /** A stored run whose lock is held, ready to be driven. */
-export interface OpenRun {
+export interface LockedRun {
   folder: RunFolder;
   record: Omit<RunRecord, 'format' | 'runId'>;
   bundle: Bundle;
@@ -55,7 +55,7 @@ export function directoryOf({ cwd }: Pick<RunRecord, 'cwd'>): string {
 }
 
 /** Undefined if the run shares no data with others. */
-export function affinityOf({ record, bundle, plan, lender }: OpenRun): Affinity | undefined {
+export function affinityOf({ record, bundle, plan, lender }: LockedRun): Affinity | undefined {
   const { params, parts, inMemory } = plan;
   if (inMemory || lender.options.once || lender.options.cacheMb === 0) return undefined;
   return {
@@ -74,7 +74,7 @@ export interface Admission {
 
 /** Fills in every default. */
 export function configureCore(
-  { record, bundle, plan, past, faults, options, lender }: OpenRun,
+  { record, bundle, plan, past, faults, options, lender }: LockedRun,
   cluster: Cluster,
   { run, evaluators, affinity }: Admission,
 ): CoreConfig {

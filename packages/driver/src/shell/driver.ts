@@ -12,7 +12,7 @@ import { Core } from '../core/core.js';
 import type { Command, CoreEvent, Ending } from '../core/types.js';
 import type { Need } from '../core/fleet/types.js';
 import { affinityOf, configureCore, directoryOf, tickIntervalOf } from './configure.js';
-import type { OpenRun } from './configure.js';
+import type { LockedRun } from './configure.js';
 import { FileServer } from './file-server.js';
 import type { Lease } from './lender.js';
 import { OutputReader } from './output-reader.js';
@@ -31,7 +31,7 @@ export class Driver {
   private finish!: (ending: Ending) => void;
   private crash!: (error: unknown) => void;
 
-  constructor(private readonly run: OpenRun) {
+  constructor(private readonly run: LockedRun) {
     this.stacks = new StackMapper(run.bundle.sourceMap);
     this.recorder = new Recorder(run.folder, run.logBytes, run.metrics ?? {}, (error) =>
       this.dispatch({ type: 'abort', error }),

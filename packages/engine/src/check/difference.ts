@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { describeValue, isRecord, isTypedArray, pathStep } from '#api/values.js';
+import { describeValue, isRecord, isTypedArray, pathSegment } from '#api/values.js';
 import { fingerprint } from '../fingerprint.js';
 
 /** The first place at which two values that can travel differ, as in "output.sums[2] is 5, not 3". */
@@ -7,14 +7,15 @@ export function firstDifference(expected: unknown, actual: unknown, path: string
   if (Object.is(expected, actual)) return undefined;
   if (isList(expected) && isList(actual) && describeValue(expected) === describeValue(actual)) {
     for (let i = 0; i < expected.length; i++) {
-      const found = !Object.is(expected[i], actual[i]) && firstDifference(expected[i], actual[i], path + pathStep(i));
+      const found =
+        !Object.is(expected[i], actual[i]) && firstDifference(expected[i], actual[i], path + pathSegment(i));
       if (found) return found;
     }
     return undefined;
   }
   if (isRecord(expected) && isRecord(actual)) {
     for (const key of new Set([...Object.keys(expected), ...Object.keys(actual)])) {
-      const found = firstDifference(expected[key], actual[key], path ? path + pathStep(key) : key);
+      const found = firstDifference(expected[key], actual[key], path ? path + pathSegment(key) : key);
       if (found) return found;
     }
   }

@@ -60,7 +60,7 @@ export class Trial {
   async run(maxRounds: number): Promise<void> {
     try {
       await this.startEvaluators();
-      let position = await this.step({ round: 0, task: 'update', stage: 'initialize' }, (task) => task.initialize());
+      let position = await this.advance({ round: 0, task: 'update', stage: 'initialize' }, (task) => task.initialize());
       while (position && this.rounds < maxRounds) position = await this.runRound(position);
       this.finished = !position;
     } finally {
@@ -81,11 +81,11 @@ export class Trial {
       if (this.stateful) await this.buildMappers();
     }
     const total = await this.mapReduce(from);
-    return this.step({ round, task: 'update', stage: 'update' }, (task) => task.update(total, from));
+    return this.advance({ round, task: 'update', stage: 'update' }, (task) => task.update(total, from));
   }
 
   /** Metrics are left out of what is compared: they decide nothing, and may well be timings. */
-  private async step(call: Call, body: (task: UpdateTask) => Promise<Advance>): Promise<Position | undefined> {
+  private async advance(call: Call, body: (task: UpdateTask) => Promise<Advance>): Promise<Position | undefined> {
     const { position, record, result = record.result } = await this.observer.call(call, () => body(this.updater!));
     const { input, state } = position ?? {};
     this.observer.see(call, { done: !position, input, state, result: result && decodeValue(result) });

@@ -2,7 +2,7 @@
 // for which the run had no driver.
 import type { TaskId } from '#api/report.js';
 import type { Span } from '#engine/spans.js';
-import type { Sums } from './tally.js';
+import type { Sums } from './sums.js';
 
 export interface TracedSpan extends Span {
   attempt: number;

@@ -5,8 +5,8 @@ import { readNotes } from './notes.js';
 import type { Outline } from './notes.js';
 import type { Archive, Batch, Records, Signed } from './records.js';
 import { PHASES, Steps } from './steps.js';
-import { Tally, stageKey } from './tally.js';
-import type { TallyState } from './tally.js';
+import { SpanSums, stageKey } from './sums.js';
+import type { SpanSumsState } from './sums.js';
 
 /** How far a row's batches have been read. */
 interface Reading {
@@ -19,7 +19,8 @@ interface Reading {
 }
 
 interface Totals {
-  tally: TallyState;
+  /** The stored name of the sums. */
+  tally: SpanSumsState;
   readings: Reading[];
   stepMs: number;
   length: number;
@@ -28,7 +29,7 @@ interface Totals {
 class Replay {
   readonly outline: Outline;
   readonly readings: Reading[];
-  readonly tally: Tally;
+  readonly spanSums: SpanSums;
   private readonly span = blankSpan();
   /** Where the next span of the batch may start and end. */
   private readonly limits = new Float64Array(2);
@@ -39,7 +40,7 @@ class Replay {
     const totals = this.archive?.totals;
     this.outline = readNotes(records.notes);
     this.readings = this.outline.rows.map(({ from }, i) => totals?.readings[i] ?? { through: from, end: from });
-    this.tally = new Tally(this.readings.length, totals?.tally);
+    this.spanSums = new SpanSums(this.readings.length, totals?.tally);
   }
 
   /** The archive's steps, with room for `batches`. */
@@ -101,7 +102,7 @@ class Replay {
     const { phase, start, duration, round, subject, count } = span;
     if (count > 0) {
       this.limits[0] = start + duration;
-      this.tally.add(row.index, attempt, span);
+      this.spanSums.add(row.index, attempt, span);
       if (steps) return steps.add(row.index, span);
     }
     const copy = { phase, start, duration, round, subject, count, attempt };
@@ -116,15 +117,15 @@ export function fold(records: Records, count: number): Archive {
   const folded = records.batches.slice(0, count);
   const steps = replay.openSteps(folded);
   replay.read(folded, steps);
-  replay.tally.settle(replay.firstOpenKey());
+  replay.spanSums.settle(replay.firstOpenKey());
   const { stepMs, length } = steps;
-  const totals: Totals = { tally: replay.tally.state, readings: replay.readings, stepMs, length };
+  const totals: Totals = { tally: replay.spanSums.state, readings: replay.readings, stepMs, length };
   return { totals, steps: steps.flatten() };
 }
 
 export function toTrace(records: Records): Trace {
   const replay = new Replay(records);
-  const { readings, tally } = replay;
+  const { readings, spanSums } = replay;
   const { rows, failures, recoveries, moves, drivers } = replay.outline;
   const steps = replay.openSteps([]);
   for (const row of rows) Object.assign(row, { steps: steps.rows[row.index], detailFrom: readings[row.index]!.end });
@@ -138,8 +139,8 @@ export function toTrace(records: Records): Trace {
     row.to = row.fate === 'open' ? end : Math.max(row.to, through);
     if (!open) continue;
     row.spans.push(open);
-    tally.add(row.index, open.attempt, open);
+    spanSums.add(row.index, open.attempt, open);
   }
-  tally.settle(Infinity);
-  return { rows, failures, recoveries, moves, drivers, stepMs: steps.stepMs, end, sums: tally.sums };
+  spanSums.settle(Infinity);
+  return { rows, failures, recoveries, moves, drivers, stepMs: steps.stepMs, end, sums: spanSums.sums };
 }

@@ -11,11 +11,11 @@ import { RemoteAgent } from '../../deploy/remote-agent.js';
 import type { SecuredRouter } from '../../deploy/secured-router.js';
 import { NETWORK_CHUNK_BYTES } from '../runtime.js';
 import type { Cluster, RuntimeContext } from '../runtime.js';
-import { Batch } from './batch.js';
+import { BatchJobs } from './batch-jobs.js';
 import type { Launcher } from './launcher.js';
 import { jobScript } from './script.js';
 import type { SlurmOptions } from './slurm.js';
-import { Steps } from './steps.js';
+import { JobSteps } from './job-steps.js';
 
 const PROBE_MS = 3000;
 
@@ -47,7 +47,7 @@ export class SlurmCluster implements Cluster {
       context.onExit(id, reason, withHost);
     };
     this.context = { ...context, onExit };
-    this.launcher = new (process.env.SLURM_JOB_ID ? Steps : Batch)(options, {
+    this.launcher = new (process.env.SLURM_JOB_ID ? JobSteps : BatchJobs)(options, {
       warn: context.warn,
       occupancy: context.occupancy,
       onEnd: (id, cause) => this.onEnd(id, cause),

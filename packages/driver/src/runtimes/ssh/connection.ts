@@ -19,8 +19,8 @@ export interface ConnectionSettings {
 }
 
 const CONNECT_TIMEOUT_S = 7;
-/** For each step from the login to a ready agent. An upload is one step. */
-const STEP_TIMEOUT_MS = 60_000;
+/** For each stage from the login to a ready agent. An upload is one stage. */
+const STAGE_TIMEOUT_MS = 60_000;
 const QUIT_MS = 2000;
 const KEPT_LINES = 20;
 
@@ -44,7 +44,10 @@ export class Connection {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly tunnel = `/tmp/imru-${randomBytes(8).toString('hex')}.sock`;
   private readonly said: string[] = [];
-  private readonly stall = setTimeout(() => this.fail(unreachable(this.host, 'it stopped answering')), STEP_TIMEOUT_MS);
+  private readonly stall = setTimeout(
+    () => this.fail(unreachable(this.host, 'it stopped answering')),
+    STAGE_TIMEOUT_MS,
+  );
   private settle!: { resolve: (ready: AgentReady) => void; reject: (problem: HostProblem) => void };
 
   constructor(

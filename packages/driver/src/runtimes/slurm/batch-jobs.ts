@@ -12,7 +12,7 @@ const SLOWEST_POLL_MS = 60_000;
 const OVER = /^(BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PREEMPTED|TIMEOUT)/;
 
 /** Outside an allocation: a batch job for each evaluator, submitted one at a time. */
-export class Batch implements Launcher {
+export class BatchJobs implements Launcher {
   readonly evaluators = 4;
   private readonly name = `imru-${randomBytes(4).toString('hex')}`;
   private readonly janitor = startJanitor(this.name);
@@ -66,8 +66,8 @@ export class Batch implements Launcher {
     await this.janitor.cancelAll();
   }
 
-  private enqueue(step: () => Promise<void>): void {
-    this.work = this.work.then(() => (this.closed ? undefined : step()));
+  private enqueue(action: () => Promise<void>): void {
+    this.work = this.work.then(() => (this.closed ? undefined : action()));
   }
 
   private schedulePoll(delayMs: number): void {

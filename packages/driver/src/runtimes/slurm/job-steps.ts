@@ -12,10 +12,10 @@ import type { SlurmOptions } from './slurm.js';
  * Inside an allocation: a job step for each evaluator. Steps overlap, and imru picks their nodes. Steps with CPUs of
  * their own would wait forever when the driver is a step too, as under `srun --pty`, or when evaluators outnumber CPUs.
  */
-export class Steps implements Launcher {
+export class JobSteps implements Launcher {
   private readonly slots = allocatedSlots(process.env);
   readonly evaluators = this.slots.reduce((a, b) => a + b);
-  private readonly steps = new Map<ProcessId, Command & { node: string; arrived?: boolean }>();
+  private readonly jobSteps = new Map<ProcessId, Command & { node: string; arrived?: boolean }>();
   /** The nodes, by their index, on which a step has failed to start. */
   private readonly failed = new Set<string>();
   private waiting: { id: ProcessId; script: string; slot?: number }[] = [];
@@ -33,24 +33,24 @@ export class Steps implements Launcher {
   }
 
   arrived(id: ProcessId): void {
-    const step = this.steps.get(id);
-    if (step) step.arrived = true;
+    const jobStep = this.jobSteps.get(id);
+    if (jobStep) jobStep.arrived = true;
   }
 
   cancel(id: ProcessId): void {
     this.waiting = this.waiting.filter((launch) => launch.id !== id);
-    this.steps.get(id)?.child.kill('SIGTERM');
+    this.jobSteps.get(id)?.child.kill('SIGTERM');
   }
 
   async close(): Promise<void> {
     this.waiting = [];
-    const steps = [...this.steps.values()];
-    for (const { child } of steps) child.kill('SIGTERM');
-    await Promise.all(steps.map(({ finished }) => finished));
+    const jobSteps = [...this.jobSteps.values()];
+    for (const { child } of jobSteps) child.kill('SIGTERM');
+    await Promise.all(jobSteps.map(({ finished }) => finished));
   }
 
   private placeWaiting(): void {
-    const taken = [...this.steps.values()].filter(({ child }) => !child.killed);
+    const taken = [...this.jobSteps.values()].filter(({ child }) => !child.killed);
     const loads = this.slots.map((slots, i) => {
       const name = String(i);
       return { name, slots, used: taken.filter(({ node }) => node === name).length, resting: this.failed.has(name) };
@@ -64,11 +64,11 @@ export class Steps implements Launcher {
     // --mem=0 shares the job's memory. A binding, even an inherited one, would put all steps on the same CPUs.
     const share = ['--overlap', '--cpu-bind=none', `--mem=${memory}`, ...extraArgs];
     const args = ['--nodes=1', '--ntasks=1', `--relative=${node}`, '--job-name=imru-evaluator', ...share];
-    const step = startCommand('srun', [...args, 'sh', '-c', 'eval "$(cat)"'], { input: script });
-    this.steps.set(id, { ...step, node });
-    void step.finished.then(({ code, stderr }) => {
-      const { arrived } = this.steps.get(id)!;
-      this.steps.delete(id);
+    const jobStep = startCommand('srun', [...args, 'sh', '-c', 'eval "$(cat)"'], { input: script });
+    this.jobSteps.set(id, { ...jobStep, node });
+    void jobStep.finished.then(({ code, stderr }) => {
+      const { arrived } = this.jobSteps.get(id)!;
+      this.jobSteps.delete(id);
       if (arrived) return this.reports.onEnd(id, stderr || `srun exited with code ${code}`);
       this.failed.add(node);
       const name = /srun: error: (\S+): task 0/.exec(stderr)?.[1] ?? 'a Slurm node';

@@ -25,7 +25,7 @@ export interface Sums {
 /** A stage's first start, last end, total time and longest span. As objects, stages would cost more than all the rest. */
 const STAGE_FIELDS = 4;
 
-export interface TallyState {
+export interface SpanSumsState {
   sums: Sums;
   /** Stages that more spans may join. Those with keys below `settledKey` are in the sums. */
   stages: [key: number, fields: number[]][];
@@ -39,21 +39,21 @@ const LEAST_MS = 1e-4;
 
 export const stageKey = (attempt: number, round: number): number => attempt * ROUNDS + round;
 
-export class Tally {
+export class SpanSums {
   readonly sums: Sums;
   /** Where each stage's fields begin. */
   private stages = new Map<number, number>();
   private readonly fields: number[] = [];
   private settledKey: number;
 
-  constructor(rows: number, state?: TallyState) {
+  constructor(rows: number, state?: SpanSumsState) {
     this.sums = state?.sums ?? { rows: [], partitions: [], lastEnd: 0, longestMs: 0, loadingMs: 0, mappingMs: 0 };
     for (const [key, fields] of state?.stages ?? []) this.stages.set(key, this.fields.push(...fields) - STAGE_FIELDS);
     this.settledKey = state?.settledKey ?? 0;
     while (this.sums.rows.length < rows) this.sums.rows.push(PHASE_NAMES.map(() => 0));
   }
 
-  get state(): TallyState {
+  get state(): SpanSumsState {
     const { sums, fields, settledKey } = this;
     return {
       sums,

@@ -30,7 +30,7 @@ export interface Standing {
 }
 
 /** The totals of a run's events so far. */
-export class Tally {
+export class Summarizer {
   private rounds = 0;
   private failures = 0;
   private counts = noCounts();
