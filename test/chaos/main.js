@@ -2,12 +2,13 @@
 // The seed decides what is done and after what pauses. Where that falls in a run is up to the machine.
 import assert from 'node:assert/strict';
 import { randomInt } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { Dice } from './dice.js';
+import { PROGRAMS } from './programs.js';
 import { Subject } from './subject.js';
-import { Tormentor } from './tormentor.js';
-
-const JOBS = ['walk.js', 'walk-with-momentum.js'];
+import { AMBUSHES, Tormentor } from './tormentor.js';
 
 const { values } = parseArgs({
   options: { kills: { type: 'string', default: '50' }, seed: { type: 'string', default: String(randomInt(2 ** 32)) } },
@@ -24,37 +25,55 @@ let subject;
 process.on('exit', () => subject?.killAll());
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
-async function runToEnd(job, disturb) {
-  subject = new Subject(job, dice, disturb !== undefined);
-  await subject.until('the first round', () => subject.rounds.length > 0);
+async function runToEnd(name, disturb) {
+  subject = new Subject(PROGRAMS[name], dice, disturb !== undefined);
   await disturb?.();
+  writeFileSync(join(subject.home, 'calm'), '');
   await subject.until('the end', () => subject.report);
   await subject.awaitEvaluatorsGone();
+  // The rounds of runs that overlap are read in any order.
+  subject.rounds.sort(([a], [b]) => a.localeCompare(b));
   return subject;
 }
 
-async function trial(job, kills) {
-  if (!references.has(job)) references.set(job, (await runToEnd(job)).discard());
-  const clean = references.get(job);
-  const { report, rounds } = await runToEnd(job, async () => {
-    while (!subject.report && tormentor.kills < kills) await tormentor.burst(subject);
-  });
+async function trial(name, disturb) {
+  if (!references.has(name)) references.set(name, (await runToEnd(name)).discard());
+  const clean = references.get(name);
+  const { report, rounds, moves } = await runToEnd(name, disturb);
   assert.equal(report.resultHash, clean.report.resultHash, 'the hash differs from the clean run');
   assert.deepEqual(rounds, clean.rounds, "the log's rounds differ from the clean run's");
   const { attempts, startedTasks, completedTasks, failedTasks, lostTasks } = report.counts;
   assert.equal(startedTasks, completedTasks + failedTasks + lostTasks, 'the counts do not add up');
   subject.discard();
-  console.log(`${job}: same bits after ${attempts} attempts; ${tormentor.kills} kills so far`);
+  console.log(`${name}: same bits after ${attempts} attempts and ${moves} moves; ${tormentor.kills} kills so far`);
+}
+
+/** Disturbs a program for one turn, or until there have been so many kills. */
+async function torment(name, kills) {
+  if (name !== 'moves') {
+    return trial(name, async () => {
+      await subject.until('the first round', () => subject.rounds.length > 0);
+      while (!subject.report && tormentor.kills < kills) await tormentor.burst(subject);
+    });
+  }
+  for (let i = 0; i < AMBUSHES.length && tormentor.kills < kills; i++) {
+    await trial(name, async () => {
+      await tormentor.ambush(subject);
+      if (dice.below(3) === 0) await tormentor.burst(subject);
+    });
+  }
 }
 
 console.log(`chaos: ${wanted} kills, seed ${values.seed}`);
 try {
-  // No run takes more than its share, so that even a few kills try every job.
-  const share = Math.ceil(wanted / JOBS.length);
-  for (let i = 0; tormentor.kills < wanted; i++) {
-    await trial(JOBS[i % JOBS.length], Math.min(wanted, tormentor.kills + share));
+  // No program takes more than its share, so that even a few kills try every one.
+  const names = Object.keys(PROGRAMS);
+  const share = Math.ceil(wanted / names.length);
+  for (let i = 0; tormentor.kills < wanted || i < names.length; i++) {
+    await torment(names[i % names.length], tormentor.kills + Math.max(1, Math.min(share, wanted - tormentor.kills)));
   }
-  console.log(`no hang and no changed bit in ${Math.round(process.uptime())} s: ${JSON.stringify(tormentor.tally)}`);
+  const blows = JSON.stringify({ ...tormentor.tally, killInMove: tormentor.ambushes });
+  console.log(`no hang and no changed bit in ${Math.round(process.uptime())} s: ${blows}`);
 } catch (error) {
   console.error(`FAILED: ${error.message}\nwhat was done:\n  ${subject.diary.join('\n  ')}`);
   console.error(`the run is in ${subject.home}; again: npm run chaos -- --kills ${wanted} --seed ${values.seed}`);

@@ -3,24 +3,22 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { readJsonLines } from '#store/lines.js';
 
 export const HEARTBEAT_TIMEOUT_MS = 800;
 const HANG_MS = 60_000;
 const ORPHAN_MS = 5000;
 
-const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const PLAN = '--run-id r --partitions 7 --set rounds=1500 --set dims=1024';
-const SETTINGS = `--max-retries 1000 --checkpoint-interval-ms 50 --heartbeat-timeout-ms ${HEARTBEAT_TIMEOUT_MS}`;
+const SETTINGS = { maxRetries: 1000, checkpointIntervalMs: 50, heartbeatTimeoutMs: HEARTBEAT_TIMEOUT_MS };
 const PACE = { at: 'update', act: 'pace', ms: 2 };
 
-/** One run under test. Whenever its driver is killed, it is resumed in another shape. */
+/** One program under test. Whenever its driver is killed, it is resumed in another shape. */
 export class Subject {
   home = mkdtempSync(join(tmpdir(), 'chaos-'));
   diary = [];
-  /** The log's rounds, with their metrics. */
+  /** The logs' rounds, with their metrics. */
   rounds = [];
+  moves = 0;
   /** The pids of the present driver's evaluators by their ids, until it reports them lost. */
   evaluators = new Map();
   /** How many drivers it has had. */
@@ -28,19 +26,21 @@ export class Subject {
   report;
   #driver;
   #ending;
-  #offset = 0;
+  #offsets = new Map();
   #pids = new Set();
 
   /** A `paced` run lasts long enough to be disturbed, and leaves the processor to others. */
-  constructor(job, dice, paced) {
+  constructor(program, dice, paced) {
     this.env = {
       ...process.env,
       IMRU_HOME: this.home,
       TMPDIR: this.home,
       MISCHIEF: JSON.stringify(paced ? [PACE] : []),
+      ...(paced && { LUMPY: this.home }),
     };
     this.dice = dice;
-    this.#start(['run', pathOf(`../functional/jobs/${job}`), ...`${PLAN} ${SETTINGS}`.split(' ')]);
+    this.program = program;
+    this.#start();
   }
 
   signalDriver(signal) {
@@ -64,15 +64,16 @@ export class Subject {
 
   async refresh() {
     const ending = this.#ending;
-    for await (const { value: event, end } of readJsonLines(join(this.home, 'runs/r/events.jsonl'), this.#offset)) {
-      this.#offset = end;
-      if (event.type === 'round') this.rounds.push([event.round, event.metrics]);
-      if (event.type === 'failure' && event.kind === 'evaluator') this.evaluators.delete(event.evaluator);
-      if (event.type !== 'evaluator') continue;
-      this.evaluators.set(event.evaluator, event.pid);
-      this.#pids.add(event.pid);
+    for (const runId of this.program.runIds) {
+      const log = join(this.home, 'runs', runId, 'events.jsonl');
+      for await (const { value: event, end } of readJsonLines(log, this.#offsets.get(runId))) {
+        this.#offsets.set(runId, end);
+        this.#read(runId, event);
+      }
     }
     for (const pid of this.#pids) if (!isAlive(pid)) this.#pids.delete(pid);
+    if (this.program.shared)
+      for (const pid of this.evaluators.keys()) if (!this.#pids.has(pid)) this.evaluators.delete(pid);
     if (ending && !this.report) await this.#afterDriver(ending);
   }
 
@@ -101,20 +102,30 @@ export class Subject {
     for (const pid of this.#pids) this.signal(pid, 'SIGCONT');
     await this.awaitEvaluatorsGone();
     this.evaluators.clear();
-    this.#start(['resume', 'r']);
+    this.#start();
   }
 
-  #start(command) {
-    const { dice, env } = this;
+  #read(runId, event) {
+    // No run reports the loss of an evaluator that is idle, so a fleet's go by their pids, until they are gone.
+    const { shared } = this.program;
+    if (event.type === 'round') this.rounds.push([runId, event.round, event.metrics]);
+    if (event.type === 'moved') this.moves++;
+    if (event.type === 'failure' && event.kind === 'evaluator' && !shared) this.evaluators.delete(event.evaluator);
+    if (event.type !== 'evaluator') return;
+    this.evaluators.set(shared ? event.pid : event.evaluator, event.pid);
+    this.#pids.add(event.pid);
+  }
+
+  #start() {
+    const { dice, env, program } = this;
     const shape = {
-      evaluators: dice.pick([1, 2, 3, 4]),
+      evaluators: dice.pick(program.evaluators),
       spares: dice.pick([0, 1]),
-      'fan-out': dice.pick([1, 2, 16]),
-      'chunk-bytes': dice.pick([2048, 1 << 20]),
+      fanOut: dice.pick([1, 2, 16]),
+      chunkBytes: dice.pick([2048, 1 << 20]),
     };
-    const flags = Object.entries(shape).map(([name, value]) => `--${name}=${value}`);
-    this.diary.push(`${command[0]} ${flags.join(' ')}`);
-    const args = [pathOf('../../packages/cli/bin/imru.js'), ...command, ...flags, '--json'];
+    this.diary.push(`${this.drivers > 0 ? 'resume' : 'start'} ${JSON.stringify(shape)}`);
+    const args = program.argsOf({ ...SETTINGS, ...shape }, this.drivers > 0);
     const output = { stdout: '', stderr: '' };
     this.#ending = undefined;
     this.drivers++;

@@ -1,4 +1,7 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { MOVE_STEPS } from '../functional/jobs/lumpy.js';
 import { HEARTBEAT_TIMEOUT_MS } from './subject.js';
 
 const ODDS = {
@@ -11,18 +14,23 @@ const ODDS = {
 };
 const BLOWS = Object.entries(ODDS).flatMap(([blow, odds]) => Array(odds).fill(blow));
 
+export const AMBUSHES = ['its evaluator', 'another evaluator', 'the driver'].flatMap((victim) =>
+  MOVE_STEPS.map((step) => ({ victim, step })),
+);
+
 /** Deals the blows, and counts those that hit. */
 export class Tormentor {
   tally = Object.fromEntries(Object.keys(ODDS).map((blow) => [blow, 0]));
   /** The evaluators that the driver has to give up on. */
   #doomed = new Set();
+  ambushes = 0;
 
   constructor(dice) {
     this.dice = dice;
   }
 
   get kills() {
-    return this.tally.killEvaluator + this.tally.killDriver + this.tally.freezeDriver;
+    return this.tally.killEvaluator + this.tally.killDriver + this.tally.freezeDriver + this.ambushes;
   }
 
   /** A few blows close together. The run must then recover unaided, so that no later blow can cure a hang. */
@@ -41,6 +49,22 @@ export class Tormentor {
     await subject.until('a loss to be noticed', () => subject.report || noticed());
     const before = subject.rounds.length;
     await subject.until('a new round', () => subject.report || subject.rounds.length > before);
+  }
+
+  /** Holds a move of lumpy.js at one step, and kills there. Each call takes the next step, and then the next victim. */
+  async ambush(subject) {
+    const { step, victim } = AMBUSHES[this.ambushes % AMBUSHES.length];
+    const sprung = join(subject.home, 'sprung');
+    writeFileSync(join(subject.home, `trap-${step}`), '');
+    await subject.until(`the ${step} of a move`, () => subject.report || existsSync(sprung));
+    if (subject.report) throw new Error(`no move came to its ${step}`);
+    const held = Number(readFileSync(sprung, 'utf8'));
+    const other = this.dice.pick([...subject.evaluators.values()].filter((pid) => pid !== held));
+    subject.diary.push(`kill of ${victim} at the ${step} of a move`);
+    if (victim === 'the driver') await this.killDriver(subject);
+    else subject.signal(victim === 'its evaluator' ? held : other, 'SIGKILL');
+    rmSync(sprung);
+    this.ambushes++;
   }
 
   killEvaluator(subject) {

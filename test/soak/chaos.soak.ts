@@ -6,5 +6,7 @@ test('a short chaos run ends with no hang and no changed bit', async () => {
   const args = [join(root, 'test/chaos/main.js'), '--kills', '16', '--seed', '1'];
   const { code, stdout, stderr } = await start(process.execPath, args).ended;
   expect([code, stderr]).toEqual([0, '']);
-  expect(stdout).toMatch(/walk\.js: same bits[^]*walk-with-momentum\.js: same bits/);
+  expect(stdout).toMatch(
+    /walk\.js: same bits[^]*walk-with-momentum\.js: same bits[^]*a fleet: same bits[^]*moves: same bits/,
+  );
 });
