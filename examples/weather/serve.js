@@ -32,9 +32,10 @@ async function handle(request) {
   }
 }
 
-const server = createServer(async (request, response) => {
-  const [status, body] = await handle(request);
-  response.writeHead(status, { 'content-type': 'application/json' }).end(`${JSON.stringify(body)}\n`);
+const server = createServer((request, response) => {
+  void handle(request).then(([status, body]) => {
+    response.writeHead(status, { 'content-type': 'application/json' }).end(`${JSON.stringify(body)}\n`);
+  });
 });
 // It has no authentication, so only this machine may reach it.
 server.listen(Number(port), '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}/predict`));

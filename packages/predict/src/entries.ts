@@ -9,6 +9,8 @@ export class Entries {
   readonly values: Float64Array;
   private readonly steps;
   private readonly width: number;
+  /** Each value of a row is a feature as it stands. */
+  private readonly isPlain: boolean;
 
   constructor(
     private readonly preparation: Preparation,
@@ -22,14 +24,19 @@ export class Entries {
       flag: column.flagged ? end - 1 : -1,
     }));
     this.width = preparation.columns.reduce((width, column) => width + widthOf(column), 0);
-    this.features = new Int32Array(featureCount);
+    this.isPlain = !preparation.gaps && this.steps.every(({ width, flag }) => width > 0 && flag < 0);
+    this.features = new Int32Array(featureCount).map((_, j) => j);
     this.values = new Float64Array(featureCount);
   }
 
   /** Fills `features` and `values`, and returns how many there are. */
   read(table: Rows, row: number): number {
-    const count = table.offsets ? this.copy(table, row) : this.expand(table.values, row * this.width);
-    const { features, values } = this;
+    const { features, values, width } = this;
+    const cells = table.values;
+    let count = width;
+    if (table.offsets) count = this.copy(table, row);
+    else if (this.isPlain) for (let j = 0, at = row * width; j < width; j++) values[j] = cells[at + j]!;
+    else count = this.expand(cells, row * width);
     const { centers, scales } = this.preparation;
     if (centers && scales) {
       for (let e = 0; e < count; e++) values[e] = (values[e]! - centers[features[e]!]!) / scales[features[e]!]!;

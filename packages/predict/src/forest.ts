@@ -1,4 +1,5 @@
 import type { Rows } from './rows.js';
+import { depthOf } from './tree.js';
 import type { Tree } from './tree.js';
 
 /** So many trees are walked at once, so that the processor has work while it waits for one's next node. */
@@ -20,6 +21,8 @@ export class Forest {
   /** A leaf's value, or the position of a split's set. */
   private readonly values: Float64Array;
   private readonly roots: Int32Array;
+  /** For each group of lanes, the depth of its deepest tree. */
+  private readonly depths: Int32Array;
   private readonly bits: Int32Array;
   private readonly sets: Set<number>[] = [];
   /** The features that some tree splits on. */
@@ -44,9 +47,12 @@ export class Forest {
     this.thresholds = new Float64Array(size).fill(Infinity);
     this.values = new Float64Array(size);
     this.roots = new Int32Array(trees.length + LANES);
+    this.depths = new Int32Array(Math.ceil(trees.length / LANES));
     let root = 1;
     trees.forEach((tree, t) => {
       this.lay(tree, (this.roots[t] = root));
+      const group = Math.floor(t / LANES);
+      this.depths[group] = Math.max(this.depths[group]!, depthOf(tree));
       root += tree.feature.length;
     });
     this.bits = new Int32Array(WORDS * this.sets.length);
@@ -102,20 +108,20 @@ export class Forest {
   }
 
   private walk(scores: Float64Array, start: number): void {
-    const { roots, values } = this;
-    const [count, outputs] = [this.trees.length, this.base.length];
-    for (let t = 0, k = 0; t < count; t += LANES) {
-      let a = roots[t]!;
-      let b = roots[t + 1]!;
-      let c = roots[t + 2]!;
-      let d = roots[t + 3]!;
-      // Every step that is not from a leaf leads to a later node.
-      for (let before = 0; before !== a + b + c + d;) {
-        before = a + b + c + d;
-        a = this.step(a);
-        b = this.step(b);
-        c = this.step(c);
-        d = this.step(d);
+    const { roots, depths, links, thresholds, values, slots } = this;
+    const outputs = this.base.length;
+    for (let group = 0, k = 0; group < depths.length; group++) {
+      let a = roots[LANES * group]!;
+      let b = roots[LANES * group + 1]!;
+      let c = roots[LANES * group + 2]!;
+      let d = roots[LANES * group + 3]!;
+      // A step from a split leads to a later node, so the sum stands still once all are at leaves.
+      for (let steps = depths[group]!, before = 0; steps > 0 && before !== ((a + b + c + d) | 0); steps--) {
+        before = (a + b + c + d) | 0;
+        a = this.step(a, links, thresholds, slots);
+        b = this.step(b, links, thresholds, slots);
+        c = this.step(c, links, thresholds, slots);
+        d = this.step(d, links, thresholds, slots);
       }
       scores[start + k]! += values[a]!;
       if (++k === outputs) k = 0;
@@ -128,10 +134,11 @@ export class Forest {
     }
   }
 
-  private step(node: number): number {
-    const value = this.slots[this.links[2 * node]!]!;
-    const threshold = this.thresholds[node]!;
-    return this.links[2 * node + 1]! + (Number.isNaN(threshold) ? this.lacks(node, value) : +(value > threshold));
+  /** The arrays come as arguments, so that V8 loads them once for the whole walk. */
+  private step(node: number, links: Int32Array, thresholds: Float64Array, slots: Float64Array): number {
+    const value = slots[links[node << 1]!]!;
+    const threshold = thresholds[node]!;
+    return (links[(node << 1) | 1]! + (Number.isNaN(threshold) ? this.lacks(node, value) : +(value > threshold))) | 0;
   }
 
   /** 0 if the node's set has the code, otherwise 1. */

@@ -62,3 +62,12 @@ export function treeFault(tree: Tree, columns: readonly (TableColumn | undefined
   }
   return undefined;
 }
+
+/** The most splits on the way to a leaf. */
+export function depthOf({ feature, left, right }: Tree): number {
+  const depths = new Int32Array(feature.length);
+  for (let node = feature.length - 1; node >= 0; node--) {
+    if (feature[node]! >= 0) depths[node] = 1 + Math.max(depths[left[node]!]!, depths[right[node]!]!);
+  }
+  return depths[0]!;
+}

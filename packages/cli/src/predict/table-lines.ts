@@ -69,30 +69,37 @@ export class TableLines {
 
   /** A row that was dropped keeps its place, with empty cells. */
   private ofBatch(table: Table): string {
-    const { scorer, classCells, explainer } = this;
     const { rows, dropped, droppedAt, kept = [], droppedKept = [] } = table;
+    const scored = this.scoredOf(table);
+    // A blank line would be skipped by most readers, and shift the rows after it.
+    const empty = ','.repeat(this.header.length - 1) || (kept.length > 0 ? '' : '""');
+    const lines: string[] = [];
+    for (let row = 0, gone = 0; row + gone < rows + dropped;) {
+      const isDropped = gone < dropped && droppedAt[gone] === row + gone;
+      lines.push(isDropped ? this.keptOf(droppedKept, gone++) + empty : this.keptOf(kept, row) + scored[row++]!);
+    }
+    lines.push('');
+    return lines.join('\n');
+  }
+
+  /** Each row's own cells. */
+  private scoredOf(table: Table): string[] {
+    const { scorer, classCells, explainer } = this;
     const where = (row: number) => `row ${rowPositions(table)[row]! + 1} of the data`;
     const { predictions, probabilities } = decide(scorer, scorer.score(table), where);
     const classCount = scorer.classes?.length ?? 0;
-    // A blank line would be skipped by most readers, and shift the rows after it.
-    const empty = ','.repeat(this.header.length - 1) || (kept.length > 0 ? '' : '""');
-    let text = '';
-    for (let row = 0, gone = 0; row + gone < rows + dropped;) {
-      if (gone < dropped && droppedAt[gone] === row + gone) {
-        text += `${this.keptOf(droppedKept, gone++)}${empty}\n`;
-        continue;
+    const numbers = predictions.map((prediction, row) => {
+      const cells = probabilities ? [] : [prediction as number];
+      for (let k = 0; k < classCount; k++) cells.push(probabilities![row * classCount + k]!);
+      if (!explainer) return cells;
+      for (const k of scorer.task === 'cluster' ? [prediction as number] : explainer.base.keys()) {
+        cells.push(explainer.base[k]!);
+        for (const contribution of explainer.explain(table, row, k)) cells.push(contribution);
       }
-      const prediction = predictions[row]!;
-      text += this.keptOf(kept, row) + (probabilities ? classCells.get(prediction)! : String(prediction));
-      for (let k = 0; k < classCount; k++) text += `,${probabilities![row * classCount + k]}`;
-      if (explainer) {
-        const outputs = scorer.task === 'cluster' ? [prediction as number] : explainer.base.keys();
-        for (const k of outputs) text += `,${explainer.base[k]},${explainer.explain(table, row, k).join()}`;
-      }
-      text += '\n';
-      row++;
-    }
-    return text;
+      return cells;
+    });
+    const lines = joinEach(numbers);
+    return probabilities ? lines.map((line, row) => `${classCells.get(predictions[row])},${line}`) : lines;
   }
 
   private keptOf(columns: readonly (readonly string[])[], row: number): string {
@@ -100,4 +107,10 @@ export class TableLines {
     for (const cells of columns) text += `${keptCell(cells[row]!, this.options.rawText)},`;
     return text;
   }
+}
+
+/** As `join` on each row. JSON spells numbers the same way in half the time, but has none for an infinity. */
+function joinEach(rows: readonly number[][]): string[] {
+  const json = JSON.stringify(rows);
+  return rows.length === 0 || json.includes('n') ? rows.map(String) : json.slice(2, -2).split('],[');
 }

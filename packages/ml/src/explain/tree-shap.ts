@@ -2,6 +2,7 @@ import { InputError } from '#api';
 import type { GbtResult, Tree } from '#predict';
 import { ownersOf } from '#predict/kinds/gbt.js';
 import type { Rows } from '#predict/rows.js';
+import { depthOf } from '#predict/tree.js';
 import { quadrature } from './quadrature.js';
 import type { Quadrature } from './quadrature.js';
 
@@ -14,7 +15,6 @@ interface Walked extends Tree {
   /** For each node its part of its parent's training weight. */
   readonly share: Float64Array;
   readonly sets: readonly (Set<number> | null)[];
-  readonly depth: number;
   /** The tree's answer when no column is known. */
   readonly mean: number;
 }
@@ -48,7 +48,7 @@ export class TreeShap {
     this.trees = result.trees.map(toWalked);
     this.base = [...result.base];
     this.trees.forEach(({ mean }, t) => (this.base[t % this.base.length]! += mean));
-    const depth = this.trees.reduce((most, tree) => Math.max(most, tree.depth), 1);
+    const depth = this.trees.reduce((most, tree) => Math.max(most, depthOf(tree)), 1);
     if (depth > MAX_DEPTH) {
       throw new InputError(`a tree has depth ${depth}, and --explain takes at most ${MAX_DEPTH}; train with a --depth`);
     }
@@ -122,7 +122,6 @@ function factor(share: number, taken: number, t: number): number {
 function toWalked(tree: Tree): Walked {
   const { feature, left, right, cover } = tree;
   const share = new Float64Array(feature.length);
-  const depths = new Int32Array(feature.length);
   const means = Float64Array.from(tree.value);
   for (let node = feature.length - 1; node >= 0; node--) {
     if (feature[node]! < 0) continue;
@@ -132,13 +131,11 @@ function toWalked(tree: Tree): Walked {
     share[a] = isWeighed ? cover[a]! / whole : 0.5;
     share[b] = isWeighed ? cover[b]! / whole : 0.5;
     means[node] = share[a] * means[a]! + share[b] * means[b]!;
-    depths[node] = 1 + Math.max(depths[a]!, depths[b]!);
   }
   return {
     ...tree,
     share,
     sets: tree.categories.map((set) => set && new Set(set)),
-    depth: depths[0]!,
     mean: means[0]!,
   };
 }
