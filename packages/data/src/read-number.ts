@@ -4,6 +4,34 @@ const PLUS = 43;
 const MINUS = 45;
 const ZERO = 48;
 const LOWER_E = 101;
+/** So many digits add up within 32 bits. */
+const SHORT_DIGITS = 9;
+
+/** As `readNumber`, and twice as fast, but it writes NaN for over `SHORT_DIGITS` digits and stops at an exponent. */
+export function readShortNumber(
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  mark: number,
+  values: Float64Array,
+  to: number,
+): number {
+  // The sign is arithmetic, since the processor could not foresee a branch on it.
+  const negative = start < end ? +(bytes[start] === MINUS) : 0;
+  let at = start + negative;
+  let markAt = -1;
+  let digits = 0;
+  for (; at < end; at++) {
+    const digit = bytes[at]! - ZERO;
+    if (digit >>> 0 < 10) digits = (Math.imul(digits, 10) + digit) | 0;
+    else if (digit === mark - ZERO && markAt < 0) markAt = at;
+    else break;
+  }
+  const count = at - start - negative - (markAt < 0 ? 0 : 1);
+  const value = count > 0 && count <= SHORT_DIGITS ? exactDecimal(digits, 0, 0, markAt < 0 ? 0 : at - markAt - 1) : NaN;
+  values[to] = value * (1 - 2 * negative);
+  return at;
+}
 
 /**
  * Reads the number at `bytes[start]` into `values[to]` with no string made, and returns where it stopped. It writes

@@ -12,11 +12,17 @@ const readerFor = (decimal) =>
     { least: 2, most: 2, sources: [1], binding: { format: { decimal, chosen: false } } },
     { numeric: [true], row, cell },
   );
-const readers = { '.': readerFor('.'), ',': readerFor(',') };
+const seasoned = { '.': readerFor('.'), ',': readerFor(',') };
+for (const reader of Object.values(seasoned)) reader.read(Buffer.from('a;1234567890'), 0, 12);
 
 function read(cell, decimal = '.') {
   const bytes = Buffer.from(`a;${cell}`);
-  return readers[decimal].read(bytes, 0, bytes.length) ? row[0] : NaN;
+  // A new reader tries the way for short numbers first, and one that has met a long number does not.
+  const [short, long] = [readerFor(decimal), seasoned[decimal]].map((reader) =>
+    reader.read(bytes, 0, bytes.length) ? row[0] : NaN,
+  );
+  if (!Object.is(short, long)) throw new Error(`${cell} is read as ${short} and as ${long}`);
+  return long;
 }
 
 test('digits give the very double that Number gives', () => {

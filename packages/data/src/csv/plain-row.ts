@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readNumber } from '../read-number.js';
+import { readNumber, readShortNumber } from '../read-number.js';
 import type { RowSink } from '../sink.js';
 import { BROKEN, CellCursor } from './cells.js';
 import type { Layout } from './layout.js';
@@ -18,6 +18,8 @@ export class PlainRowReader {
   private readonly nexts: Int32Array;
   /** For each cell, whether it is a number that goes straight into the row. */
   private readonly numbers: Uint8Array;
+  /** For each cell, whether its numbers have so far had few digits and no exponent. */
+  private readonly short: Uint8Array;
   /** The separator, if a number's end can be told by it without first finding the cell's. */
   private readonly stop: number;
   private readonly constants: { readonly field: number; readonly bytes: Buffer }[] = [];
@@ -42,6 +44,7 @@ export class PlainRowReader {
       if (typeof source === 'number') [this.nexts[field], this.firsts[source]] = [this.firsts[source]!, field];
       else this.constants.push({ field, bytes: Buffer.from(source.value ?? '') });
     }
+    this.short = new Uint8Array(width).fill(1);
     this.numbers = Uint8Array.from(this.firsts, (field) =>
       Number(sink.numeric[field] === true && this.nexts[field] === UNUSED),
     );
@@ -49,18 +52,22 @@ export class PlainRowReader {
 
   /** Fills the sink's row, or returns false to leave the record to the parser. */
   read(bytes: Buffer, start: number, end: number): boolean {
-    const { cursor, firsts, numbers, mark, stop, sink, layout } = this;
+    const { cursor, firsts, numbers, short, mark, stop, sink, layout } = this;
     const { row } = sink;
     let at = start;
     let cell = 0;
     for (; cell < firsts.length; cell++) {
       const field = firsts[cell]!;
       if (numbers[cell] === 1 && stop >= 0) {
-        const after = readNumber(bytes, at, end, mark, row, field);
+        const after =
+          short[cell] === 1
+            ? readShortNumber(bytes, at, end, mark, row, field)
+            : readNumber(bytes, at, end, mark, row, field);
         if ((after >= end || bytes[after] === stop) && !Number.isNaN(row[field])) {
           at = after + 1;
           continue;
         }
+        if (after - at > 1) short[cell] = 0;
       }
       at = cursor.step(bytes, at, end, cell === 0);
       if (at < 0 || (field !== UNUSED && !this.give(field, bytes, numbers[cell] === 1))) return false;
