@@ -83,3 +83,8 @@ test('export writes ONNX, or says why not', async () => {
   expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringMatching(/cannot export .* looks up names/) });
   expect(existsSync(join(cwd, 'b.onnx'))).toBe(false);
 });
+
+test('a model that looks up names keeps columns too', async () => {
+  const { stdout } = await predict(stored('als'), 'userId,movieId,note\ncy,7,007\n', '--keep', 'note');
+  expect(stdout).toBe('note,user,item,prediction\n007,cy,7,2.25\n');
+});

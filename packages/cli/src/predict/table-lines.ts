@@ -1,11 +1,12 @@
 import { InputError } from '#api/errors.js';
-import { localContext, rowPositions, scanTable } from '#data';
+import { rowPositions, scanTable } from '#data';
 import type { Table, TablePart } from '#data';
 import { explainerOf } from '#ml/explain/explainer.js';
 import type { Explainer, TableModel } from '#ml/explain/explainer.js';
 import { decide, scorerOf } from '#predict/scorer.js';
 import type { Scorer } from '#predict/scorer.js';
 import { csvCell } from '#store/csv.js';
+import { blockingFiles } from './blocking-files.js';
 import { keptCell } from './cells.js';
 
 /** What a thread needs to write lines. */
@@ -63,7 +64,7 @@ export class TableLines {
       dropped += batch.dropped;
       onRows(batch.rows + batch.dropped);
     };
-    await scanTable(part, localContext(), visit, Math.min(MAX_BATCH_ROWS, Math.ceil(BATCH_VALUES / width)));
+    await scanTable(part, { files: blockingFiles }, visit, Math.min(MAX_BATCH_ROWS, Math.ceil(BATCH_VALUES / width)));
     return { chunks, dropped };
   }
 

@@ -5,6 +5,7 @@ import { expandFiles } from '#data/expand-files.js';
 import type { Reading } from '#data/table-writer.js';
 import type { Notices } from '#data/table.js';
 import type { TableModel } from '#ml/explain/explainer.js';
+import { blockingFiles } from './blocking-files.js';
 import { headerOf } from './cells.js';
 import type { PredictFlags } from './predict.js';
 import { RowProgress } from './progress.js';
@@ -42,7 +43,10 @@ export async function* tablePredictions(
   let dropped = 0;
   let finished = false;
   try {
-    const parts = await planTable({ ...reading, files, schema: scorer.schema }, localContext(logger, partCount));
+    const parts = await planTable(
+      { ...reading, files, schema: scorer.schema },
+      { ...localContext(logger, partCount), files: blockingFiles },
+    );
     progress.total = parts.reduce((rows, part) => rows + part.rows, 0);
     // The header waits for the first rows, so that a file that cannot be read prints nothing.
     let header = headerOf((parts[0] as Reading).keep, lines.header, rawText, logger);
@@ -63,7 +67,7 @@ export async function* tablePredictions(
 
 async function sizeOf(files: readonly string[]): Promise<number> {
   let bytes = 0;
-  for (const path of await expandFiles(files)) bytes += await localContext().files.size(path);
+  for (const path of await expandFiles(files)) bytes += await blockingFiles.size(path);
   return bytes;
 }
 

@@ -72,3 +72,32 @@ test('saves nothing that it could not load', async () => {
   );
   expect(readdirSync(folder)).toEqual([]);
 });
+
+const plain = loadModel(stored('linear'));
+const { columns } = plain.schema;
+const codes = { ...plain.schema, codes: true, featureCount: 2 };
+const prepared = (fields) => ({ ...plain.result, preparation: { columns, ...fields } });
+const { result: als } = loadModel(stored('als'));
+
+test.each([
+  ['categories', 1, 'linear', prepared(), codes],
+  ['categories, and no schema', 1, 'linear', prepared()],
+  ['scaling', 2, 'linear', prepared({ centers: [1, 0, 0], scales: [2, 1, 1] }), codes],
+  ['imputation', 2, 'linear', prepared({ gaps: true, columns: [{ name: 'x', fill: [1] }, columns[1]] })],
+  ['its own missing words', 2, 'linear', prepared({ naValues: ['-1'] }), codes],
+  ['text', 2, 'linear', prepared({ columns: [columns[0], { ...columns[1], text: true }] })],
+  [
+    'names that only look like categories',
+    2,
+    'linear',
+    prepared({ columns: plain.result.features.map((name) => ({ name })) }),
+  ],
+  ['biases', 2, 'als', { ...als, userBiases: { ann: 0, bob: 1 }, itemBiases: { 7: 0, 8: 1 } }],
+])('a model with %s has format %d', async (_, format, kind, result, schema) => {
+  const path = join(scratch(), 'model.json');
+  await saveModel(path, { kind, result, schema });
+  const saved = JSON.parse(readFileSync(path, 'utf8'));
+  expect(saved.format).toBe(format);
+  if (format === 1) expect(saved.schema).toEqual(schema && plain.schema);
+  expect(loadModel(path).result).toEqual(result);
+});
