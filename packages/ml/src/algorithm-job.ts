@@ -4,6 +4,7 @@ import { HoldOutMapper, StatefulHoldOutMapper } from './hold-out/mapper.js';
 import type { HoldOutParams } from './hold-out/params.js';
 import type { Splitter } from './hold-out/split.js';
 import { HoldOutUpdate } from './hold-out/update.js';
+import { ownModule } from './own-module.js';
 
 /**
  * `defineJob` for an algorithm of this package. Its mark makes `run.json` record the job's name as `algorithm`. One
@@ -14,8 +15,7 @@ export function algorithmJob<P extends object, Input, Output, U extends UpdateFu
   splitter?: Splitter,
 ): ReturnType<typeof defineJob<P, Input, Output, U>> {
   const holdingOut = holdOut(definition as JobDefinition, splitter) as object;
-  // A CommonJS bundle has no `import.meta`. It cannot run a job, but one that only calls `loadModel` must still load.
-  const module = (definition.module as string | undefined) ?? 'file:///imru/ml/bundled-as-CommonJS';
+  const module = ownModule(definition.module);
   return defineJob({ ...definition, ...holdingOut, module, [Symbol.for('imru.algorithm')]: module });
 }
 

@@ -33,7 +33,7 @@ export class Forest {
 
   constructor(
     private readonly base: readonly number[],
-    private readonly trees: readonly Tree[],
+    trees: readonly Tree[],
     private readonly featureCount: number,
   ) {
     this.used = Int32Array.from(new Set(trees.flatMap(({ feature }) => feature.filter((j) => j >= 0))));

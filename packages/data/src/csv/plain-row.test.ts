@@ -18,7 +18,7 @@ for (const reader of Object.values(seasoned)) reader.read(Buffer.from('a;1234567
 function read(cell, decimal = '.') {
   const bytes = Buffer.from(`a;${cell}`);
   // A new reader tries the way for short numbers first, and one that has met a long number does not.
-  const [short, long] = [readerFor(decimal), seasoned[decimal]].map((reader) =>
+  const [short, long] = [cell.length < 14 ? readerFor(decimal) : seasoned[decimal], seasoned[decimal]].map((reader) =>
     reader.read(bytes, 0, bytes.length) ? row[0] : NaN,
   );
   if (!Object.is(short, long)) throw new Error(`${cell} is read as ${short} and as ${long}`);

@@ -10,6 +10,7 @@ import { mergeMeasures, verdictOf } from '../metrics/index.js';
 import type { Verdict } from '../metrics/index.js';
 import { loadModel, parseModel } from '../model/file.js';
 import type { Label } from '../table/features.js';
+import { ownModule } from '../own-module.js';
 import { params } from './params.js';
 import type { EvaluateParams } from './params.js';
 import { planRatingsParts, scoreRatingsPart } from './ratings.js';
@@ -94,7 +95,7 @@ const reduce: Reducer<Answer> = {
 
 /** The metrics of a saved model on rows with right answers. */
 export const evaluate: Job<EvaluateParams, EvaluateResult> = defineJob({
-  module: import.meta.url,
+  module: ownModule(import.meta.url),
   name: 'evaluate',
   params,
   data: ScoringLoader,
