@@ -26,19 +26,19 @@ export class Auditor {
     this.#seen = {
       failed: 0,
       grown: 0,
-      open: new Map(),
+      unended: new Map(),
       left: new Set(),
       lostTasks: lostIn(config.past.counts),
-      mayOpen: true,
+      mayBegin: true,
     };
   }
 
   /** Follows each task to its end, apart from the core's own books. */
   heard({ type, from, evaluator, message }) {
-    const { open } = this.#seen;
+    const { unended } = this.#seen;
     if (type === 'exit') this.#lose(evaluator);
-    else if (message?.type === 'failed') open.get(from)?.delete(message.task);
-    else if (message?.type === 'stopped' || message?.type === 'closed') open.delete(from);
+    else if (message?.type === 'failed') unended.get(from)?.delete(message.task);
+    else if (message?.type === 'stopped' || message?.type === 'closed') unended.delete(from);
   }
 
   #loaded(process, partition) {
@@ -75,14 +75,14 @@ export class Auditor {
   }
 
   #lose(evaluator) {
-    this.#seen.lostTasks += this.#seen.open.get(evaluator)?.size ?? 0;
-    this.#seen.open.delete(evaluator);
+    this.#seen.lostTasks += this.#seen.unended.get(evaluator)?.size ?? 0;
+    this.#seen.unended.delete(evaluator);
   }
 
   #emitted(driver, event) {
     const { world } = this;
     if (event.type === 'attempt') {
-      this.#opened(driver, event);
+      this.#begun(driver, event);
       if (event.placement.some(({ tasks }) => tasks.length === 0)) world.count('attempt with an emptied evaluator');
       if (event.afterRound > 0) world.count(`${this.subject.scenario.job} job taken up midway`);
     }
@@ -96,21 +96,21 @@ export class Auditor {
     if (event.type === 'failure' && event.kind === 'timeout') world.count('time-out');
   }
 
-  #opened({ config, processes }, { attempt, placement }) {
+  #begun({ config, processes }, { attempt, placement }) {
     const { world } = this;
     const seen = this.#seen;
     assert(seen.failed <= config.maxRetries, `attempt ${attempt} is past the retry limit`);
-    assert(seen.open.size === 0, `attempt ${attempt} opened before every task had ended`);
-    if (!seen.mayOpen) {
+    assert(seen.unended.size === 0, `attempt ${attempt} began before every task had ended`);
+    if (!seen.mayBegin) {
       world.count(`${this.subject.scenario.job} job grown`);
       assert(config.minEvaluators !== undefined && ++seen.grown < processes.size, `attempt ${attempt} has no cause`);
     }
-    seen.mayOpen = false;
+    seen.mayBegin = false;
     const { partitions } = this.subject.scenario;
     const all = placement.flatMap((place) => place.tasks);
     assert(new Set(all).size === all.length && all.length === partitions + 1, 'not every task is placed once');
     for (const { evaluator, tasks } of placement) {
-      seen.open.set(evaluator, new Set(tasks));
+      seen.unended.set(evaluator, new Set(tasks));
       const { name, loaded } = processes.get(evaluator);
       const before = loaded.size;
       for (const partition of loaded) if (!tasks.includes(partition)) loaded.delete(partition);
@@ -121,18 +121,18 @@ export class Auditor {
   }
 
   #moved({ config, processes, fleet }, { moves, placement }) {
-    const { open, left } = this.#seen;
+    const { unended, left } = this.#seen;
     assert(config.balance, 'a partition moved unasked');
     for (const { partition, from, to } of moves) {
       assert(!left.has(`${partition} ${to}`), `partition ${partition} went back to e${to}`);
       left.add(`${partition} ${from}`);
-      assert(open.get(from).delete(partition), `e${from} gave partition ${partition}, which it did not have`);
-      open.get(to).add(partition);
+      assert(unended.get(from).delete(partition), `e${from} gave partition ${partition}, which it did not have`);
+      unended.get(to).add(partition);
       processes.get(from).loaded.delete(partition);
       processes.get(to).loaded.add(partition);
     }
     for (const { evaluator, tasks } of placement) {
-      assert.deepEqual(new Set(tasks), open.get(evaluator), `the moves do not lead to e${evaluator}'s tasks`);
+      assert.deepEqual(new Set(tasks), unended.get(evaluator), `the moves do not lead to e${evaluator}'s tasks`);
       if (tasks.length === 0) this.world.count('evaluator emptied');
     }
     this.world.count(`${this.subject.scenario.job} job balanced`);
@@ -145,7 +145,7 @@ export class Auditor {
 
   #attemptFailed() {
     this.#seen.failed++;
-    this.#seen.mayOpen = true;
+    this.#seen.mayBegin = true;
     assert(++this.#failedAttempts <= this.world.faults, 'more attempts failed than faults struck');
   }
 
@@ -182,7 +182,7 @@ export class Auditor {
   }
 }
 
-/** Tasks that a driver left open were lost with it. */
+/** Tasks that a driver left unended were lost with it. */
 function lostIn({ startedTasks, completedTasks, failedTasks }) {
   return startedTasks - completedTasks - failedTasks;
 }

@@ -81,7 +81,7 @@ export class Exchange {
     const address = { kind: FrameKind.input, flags, attempt, round, start: 0, end: 0 };
     postParcel(parcel, address, chunkBytes, (frame) => this.forward(frame));
     this.round = new Round(round);
-    this.openFold(input, flags);
+    this.beginFold(input, flags);
   }
 
   /** Only between two rounds. */
@@ -123,7 +123,7 @@ export class Exchange {
   private readInput(flags: number): ParcelReader {
     const round = this.round.number;
     const onWhole = (value: unknown): void => {
-      this.openFold(value, flags);
+      this.beginFold(value, flags);
       // A map blocks this thread, so the children's frames go out first.
       this.options.links.whenDrained(() => this.onArrival(arrivalOf(round, value, flags)));
     };
@@ -132,7 +132,7 @@ export class Exchange {
     );
   }
 
-  private openFold(input: unknown, flags: number): void {
+  private beginFold(input: unknown, flags: number): void {
     const { partitions, reducer, params } = this.options;
     const targets = this.targetsOf(this.route(flags, RoundFlag.largeTotal));
     const context = { params, input };
@@ -166,13 +166,13 @@ export class Exchange {
     postParcel(parcel, address, chunkBytes, (frame) => {
       links.send(target, frame);
       if ((left -= frame.payload.length) > 0 || --this.round.unsent > 0) return;
-      this.closeRound();
+      this.endRound();
       this.options.onSent?.();
     });
   }
 
   /** A round that has aged would keep its buffers until a full collection. */
-  private closeRound(): void {
+  private endRound(): void {
     this.round = new Round(this.round.number);
   }
 
@@ -191,7 +191,7 @@ export class Exchange {
     const round = this.round.number;
     gatherPartial(partial, (value, bytes) => {
       this.totalBytes = bytes;
-      this.closeRound();
+      this.endRound();
       this.onArrival(arrivalOf(round, value, flags));
     });
   }

@@ -127,7 +127,7 @@ export interface Hello {
 export interface Spans {
   type: 'spans';
   attempt: number;
-  /** By the evaluator's clock. The last may be one that is still open. */
+  /** By the evaluator's clock. The last may be one that is still under way. */
   spans: Uint8Array;
   sentMs: number;
   /** The evaluator's clock when a `clock` message came, less the driver's in that message. */

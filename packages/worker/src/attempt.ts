@@ -95,8 +95,8 @@ export class Attempt {
     }
   }
 
-  /** Runs a step of a task, unless the attempt has halted. An exception fails the task and halts the attempt. */
-  async step<T>(task: TaskId, phase: Phase, round: number, work: () => T | Promise<T>): Promise<T> {
+  /** Runs a piece of a task's work, unless the attempt has halted. An exception fails the task and halts the attempt. */
+  async perform<T>(task: TaskId, phase: Phase, round: number, work: () => T | Promise<T>): Promise<T> {
     // Many short maps in a row would otherwise keep credits and a stop waiting.
     let now = this.ports.now();
     if (now - this.breathedAt > BREATHE_EVERY_MS) {

@@ -40,7 +40,11 @@ export class Evaluator {
         await this.loan?.end();
         this.loan = undefined;
         await this.data.endRun(message.hold);
-        return this.ports.tell({ type: 'released', clean: await this.ports.tidy(), holdings: this.data.holdings });
+        return this.ports.tell({
+          type: 'released',
+          clean: await this.ports.tidy(this.data.bytes),
+          holdings: this.data.holdings,
+        });
       default:
         return defined(this.loan, `a run to be set up before its ${message.type}`).obey(message);
     }

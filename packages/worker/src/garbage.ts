@@ -13,6 +13,9 @@ const MIN_ROUNDS_BETWEEN_FULL = 4;
 /** A larger heap is left to V8, which collects it bit by bit. */
 const SMALL_HEAP_BYTES = 64 * MIB;
 
+/** What a process may take between runs, beside held data, before it is worth a full collection. */
+const IDLE_BYTES = 256 * MIB;
+
 type Collect = (options?: { type: 'minor' }) => void;
 
 /**
@@ -36,6 +39,11 @@ export class Garbage {
     this.receivedBytes = 0;
     // The round's last message is held until the callback that brought it returns.
     return setImmediate().then(() => this.sweep(avoidable));
+  }
+
+  /** An idle process allocates nothing, so V8 would be slow to notice that a run's data is dead. */
+  endRun(heldBytes: number): void {
+    if (process.memoryUsage.rss() > heldBytes + IDLE_BYTES) (this.collect ??= exposeCollector())();
   }
 
   private sweep(avoidable: boolean): void {

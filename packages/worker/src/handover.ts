@@ -107,7 +107,7 @@ export class Handover {
     const tryAll = async (): Promise<void> => {
       for (const item of items) {
         if (settlements !== this.settlements) return;
-        if (!(await attempt.step(item.index, phase, round, () => tryItem(item)))) return;
+        if (!(await attempt.perform(item.index, phase, round, () => tryItem(item)))) return;
       }
     };
     this.idle = this.idle.then(() => attempt.drive(tryAll));

@@ -40,7 +40,7 @@ interface Entry {
 export class HeldData {
   private readonly unused = new Map<string, Entry>();
   /** Of the entries in use too. */
-  private bytes = 0;
+  bytes = 0;
   private limitBytes = 0;
   private run = 0;
   private warned = false;

@@ -77,10 +77,11 @@ const ports: Ports = {
     residue ??= new Residue();
     return loadBundledJob(job.code, job.module, job.name, timers.functions);
   },
-  async tidy() {
+  async tidy(heldBytes) {
     timers.clear();
     const clean = (await residue?.isClean()) ?? true;
     output.endRun();
+    void setImmediate().then(() => garbage.endRun(heldBytes));
     return clean;
   },
   enter: (task, announce) => output.enter(task, announce),

@@ -63,7 +63,7 @@ export class Mappers implements Role {
   private async prepare({ partitions, round }: StartMappers): Promise<void> {
     const { attempt } = this;
     for (const { index, part, snapshot } of partitions) {
-      await attempt.step(index, this.acquired.has(index) ? Phase.recovery : Phase.load, 0, async () => {
+      await attempt.perform(index, this.acquired.has(index) ? Phase.recovery : Phase.load, 0, async () => {
         const loaded =
           this.acquired.get(index) ??
           (await this.load(index, defined(part, 'the part of a partition that is not loaded')));
@@ -123,7 +123,7 @@ export class Mappers implements Role {
     else {
       const turn = (phase: Phase, index: number): void => spans?.begin(phase, index, round);
       for (const [index, task] of this.tasks)
-        await attempt.step(index, Phase.map, round, () => mapOne(index, task, turn));
+        await attempt.perform(index, Phase.map, round, () => mapOne(index, task, turn));
     }
     if (snapshot) ports.tell({ type: 'snapshots', attempt: scope.attempt, round, snapshots, costMs });
     if (arrival.lap) this.reportLap(round);

@@ -33,7 +33,7 @@ export interface Ports {
   /** Moves to the run's directory, and evaluates its module afresh. */
   loadJob(setup: Setup): Promise<Job>;
   /** Ends a run's timers and its output, and says whether the process is then as the run found it. */
-  tidy(): Promise<boolean>;
+  tidy(heldBytes: number): Promise<boolean>;
   /** Whose code runs from now on, if anyone's. With `announce`, the driver learns it too. */
   enter(task: TaskId | undefined, announce: boolean): void;
   /** Runs a task's code beside other tasks': each callback that it sets off counts as entering the task again. */

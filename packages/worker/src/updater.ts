@@ -6,14 +6,14 @@ import type { MoveOrder } from '#protocol/move-messages.js';
 import type { Attempt, Role } from './attempt.js';
 import { Progress } from './progress.js';
 
-/** The update task: it broadcasts an input, waits for the total, and steps. */
+/** The update task: it broadcasts an input, waits for the total, and updates. */
 export class Updater implements Role {
   readonly finished: Promise<void>;
   private readonly progress: Progress;
   private task?: UpdateTask;
   private released = false;
   private checkpoint?: { snapshots: boolean };
-  private steppedAt = 0;
+  private updatedAt = 0;
   private readonly lapMs?: number;
   private lapEndedAt = -Infinity;
   private lastRoundMs = 0;
@@ -73,14 +73,14 @@ export class Updater implements Role {
   private async run(): Promise<void> {
     const { attempt } = this;
     const phase = attempt.scope.attempt === 0 ? Phase.load : Phase.recovery;
-    const task = await attempt.step('update', phase, 0, async () => {
+    const task = await attempt.perform('update', phase, 0, async () => {
       attempt.reach('update', 'init');
       return (this.task = await UpdateTask.create(attempt.scope));
     });
     attempt.ports.tell({ type: 'ready', attempt: attempt.scope.attempt, stateful: false });
     await attempt.until(() => this.released);
-    this.steppedAt = attempt.ports.now();
-    if (!this.position) this.accept(await attempt.step('update', Phase.update, 0, () => task.initialize()));
+    this.updatedAt = attempt.ports.now();
+    if (!this.position) this.accept(await attempt.perform('update', Phase.update, 0, () => task.initialize()));
     while (this.position) {
       await this.runRound(task, this.position);
       await attempt.ports.endRound?.();
@@ -93,26 +93,26 @@ export class Updater implements Role {
     this.progress.flush();
     attempt.ports.tell({ type: 'paused', attempt: attempt.scope.attempt, round });
     await attempt.until(() => this.released);
-    this.steppedAt = attempt.ports.now();
+    this.updatedAt = attempt.ports.now();
   }
 
   private async runRound(task: UpdateTask, position: Position): Promise<void> {
     const { attempt } = this;
     const round = position.round + 1;
-    const lap = this.lapMs !== undefined && this.steppedAt + this.lastRoundMs - this.lapEndedAt >= this.lapMs;
-    await attempt.step('update', Phase.broadcast, round, () => {
+    const lap = this.lapMs !== undefined && this.updatedAt + this.lastRoundMs - this.lapEndedAt >= this.lapMs;
+    await attempt.perform('update', Phase.broadcast, round, () => {
       attempt.reach('update', 'broadcast');
       attempt.exchange.broadcast(round, position.input, this.checkpoint?.snapshots ?? false, lap);
     });
     const { value: total, snapshot } = await attempt.nextArrival();
-    const advance = await attempt.step('update', Phase.update, round, () => {
+    const advance = await attempt.perform('update', Phase.update, round, () => {
       attempt.reach('update', 'reduce');
       this.position = undefined;
       attempt.reach('update', 'update');
       return task.update(total, position);
     });
     this.accept(advance);
-    if (lap) this.lapEndedAt = this.steppedAt;
+    if (lap) this.lapEndedAt = this.updatedAt;
     if (this.checkpoint?.snapshots !== snapshot) return;
     this.checkpoint = undefined;
     this.sendPosition();
@@ -121,11 +121,11 @@ export class Updater implements Role {
   private accept({ record, position, result }: Advance): void {
     const { ports, scope } = this.attempt;
     const now = ports.now();
-    this.lastRoundMs = now - this.steppedAt;
+    this.lastRoundMs = now - this.updatedAt;
     if (isReported(record)) this.progress.add({ ...record, durationMs: this.lastRoundMs });
     // The first round's time-out must not include `initialize`.
     else ports.tell({ type: 'progress', attempt: scope.attempt, records: [] });
-    this.steppedAt = now;
+    this.updatedAt = now;
     this.position = position;
     if (!result) return;
     this.progress.flush();

@@ -38,7 +38,7 @@ test('retries with no new round back off along Fibonacci numbers, up to a cap', 
   expect(retry(run)).toBe(0);
 });
 
-test('no attempt opens before its backoff is over', () => {
+test('no attempt begins before its backoff is over', () => {
   const run = Transcript.running();
   retry(run);
   run.throws(1, 0);

@@ -7,14 +7,14 @@ import { Balancer } from './balance/balancer.js';
 import { linkCause, timeoutCause } from './causes.js';
 import type { Cause, Eviction } from './causes.js';
 import type { Finale } from './finale.js';
-import { placementOf } from './pool.js';
+import { memberOf, placementOf } from './pool.js';
 import type { Member } from './pool.js';
 import { startMessages } from './starts.js';
 import type { State } from './state.js';
 
 /**
  * gathering  waits for enough evaluators, and for the backoff
- * starting   an attempt is open, and its tasks load and are built
+ * starting   an attempt has begun, and its tasks load and are built
  * running    rounds go by without the driver
  * moving     the rounds are paused, while partitions move
  * stopping   the attempt has failed, or makes way for a larger one; waits until each of its evaluators has stopped or is dead
@@ -24,7 +24,7 @@ type Phase = 'gathering' | 'starting' | 'running' | 'moving' | 'stopping';
 /** How long a task gets to stop after its round has timed out. */
 const HUNG_GRACE_MS = 1000;
 
-/** Opens one attempt after another, and stops each that fails, until the run has a verdict. */
+/** Begins one attempt after another, and stops each that fails, until the run has a verdict. */
 export class Attempts {
   private phase: Phase = 'gathering';
   /** When the phase's wait ends. */
@@ -36,7 +36,7 @@ export class Attempts {
   private growing = false;
   /** The evaluators of the latest attempt. */
   size = 0;
-  /** The evaluators lost since the latest attempt opened. */
+  /** The evaluators lost since the latest attempt began. */
   losses = 0;
   private readonly balancer: Balancer;
 
@@ -81,7 +81,7 @@ export class Attempts {
   }
 
   onMoveReport(member: Member, report: MoveReport): void {
-    if (this.isOpen && !this.finale.decided) this.balancer.onReport(member.id, report);
+    if (this.isUnderWay && !this.finale.decided) this.balancer.onReport(member.id, report);
   }
 
   onStopped(member: Member, heldRound: number | undefined): void {
@@ -98,13 +98,13 @@ export class Attempts {
     this.state.retries.joinLink(linkCause(from, to), [from.id, to.id]);
   }
 
-  /** Fails the open attempt, or adds to the causes of its failure. */
+  /** Fails the attempt under way, or adds to the causes of its failure. */
   recover(cause?: Cause, graceMs?: number): void {
     const { ledger, retries, clock, loggedRound, loadTimeoutMs } = this.state;
-    if ((this.isOpen || this.growing) && !this.finale.decided) {
+    if ((this.isUnderWay || this.growing) && !this.finale.decided) {
       this.growing = false;
-      if (!retries.open(ledger.attempt, loggedRound, clock.now)) this.finale.exhaust();
-      else if (this.isOpen) this.stop(graceMs ?? (this.phase === 'running' ? this.roundLimitMs : loadTimeoutMs));
+      if (!retries.add(ledger.attempt, loggedRound, clock.now)) this.finale.exhaust();
+      else if (this.isUnderWay) this.stop(graceMs ?? (this.phase === 'running' ? this.roundLimitMs : loadTimeoutMs));
     }
     if (cause) retries.join(cause);
   }
@@ -113,10 +113,10 @@ export class Attempts {
   advance(): boolean {
     const { config, ledger, pool, clock } = this.state;
     const overdue = clock.now > this.deadline;
-    if (this.phase === 'gathering' && pool.suffices(config.minEvaluators) && clock.now >= this.deadline) this.open();
+    if (this.phase === 'gathering' && pool.suffices(config.minEvaluators) && clock.now >= this.deadline) this.begin();
     else if (this.phase === 'starting' && this.unready.size === 0) this.go();
-    else if (this.isOpen && overdue) this.timeOut();
-    else if (this.phase === 'stopping' && ledger.allEnded) this.close();
+    else if (this.isUnderWay && overdue) this.timeOut();
+    else if (this.phase === 'stopping' && ledger.allEnded) this.end();
     else if (this.phase === 'stopping' && overdue) this.evictHung();
     else return false;
     return true;
@@ -125,18 +125,19 @@ export class Attempts {
   askForCheckpointIfDue(): void {
     const { checkpointer, clock, out, pool, ledger, stateful } = this.state;
     if (this.phase !== 'running' || !checkpointer.takeTurn(clock.now)) return;
-    out.send(pool.update.member!.id, { type: 'checkpoint', attempt: ledger.attempt, snapshots: stateful });
+    out.send(memberOf(pool.update).id, { type: 'checkpoint', attempt: ledger.attempt, snapshots: stateful });
   }
 
-  private open(): void {
+  private begin(): void {
     const { config, pool, ledger, checkpointer, out, stateful, loggedRound } = this.state;
     if (config.minEvaluators !== undefined) pool.spreadOverOnline();
-    const members = pool.working.map((slot) => slot.member!);
+    pool.assertPlaced();
+    const members = pool.working.map(memberOf);
     const placement = pool.working.map(placementOf);
     for (const member of members) member.served = true;
-    ledger.openAttempt(placement);
+    ledger.beginAttempt(placement);
     checkpointer.reset();
-    this.balancer.open();
+    this.balancer.begin();
     this.size = members.length;
     this.losses = 0;
     this.unready = new Set(members.map(({ id }) => id));
@@ -148,15 +149,15 @@ export class Attempts {
     const afterRound = (held ?? latest?.position)?.round ?? 0;
     out.emit({ type: 'attempt', attempt, afterRound, placement, counts });
     const from = held ? 'held' : (latest ?? 'initialize');
-    const opening = { attempt, highestRound: Math.max(0, loggedRound), from } as const;
-    for (const [to, message] of startMessages(config, pool, opening)) out.send(to, message);
+    const beginning = { attempt, highestRound: Math.max(0, loggedRound), from } as const;
+    for (const [to, message] of startMessages(config, pool, beginning)) out.send(to, message);
   }
 
   private go(): void {
     const { dataGuard, out, pool, ledger } = this.state;
     dataGuard.save();
     this.enter('running', this.roundLimitMs);
-    out.send(pool.update.member!.id, { type: 'go', attempt: ledger.attempt });
+    out.send(memberOf(pool.update).id, { type: 'go', attempt: ledger.attempt });
   }
 
   private stop(limitMs: number): void {
@@ -179,17 +180,17 @@ export class Attempts {
   private evictHung(): void {
     const { ledger, pool } = this.state;
     const why = { evicted: 'hung', reason: 'past the round time-out' } as const;
-    for (const id of ledger.busy) this.evict(pool.members.get(id)!, why);
+    for (const id of ledger.busy) this.evict(pool.member(id), why);
   }
 
-  private close(): void {
+  private end(): void {
     if (this.growing) {
       this.growing = false;
       return this.enter('gathering', 0);
     }
     const { retries, pool, ledger, out, loggedRound } = this.state;
     const links = retries.unexplainedLinks;
-    const delayMs = retries.close(loggedRound);
+    const delayMs = retries.conclude(loggedRound);
     this.enter('gathering', delayMs);
     if (links.length > 0) {
       for (const cause of links) out.report(cause);
@@ -199,12 +200,12 @@ export class Attempts {
     out.emit({ type: 'recovery', attempt: ledger.attempt, delayMs, counts: ledger.counts });
   }
 
-  private get isOpen(): boolean {
+  private get isUnderWay(): boolean {
     return this.phase === 'starting' || this.phase === 'running' || this.phase === 'moving';
   }
 
   private get roundLimitMs(): number {
-    // The driver hears of rounds in batches, so the one under way may have begun that much later than the last news.
+    // The driver hears of rounds a few at a time, so the one under way may have begun that much later than the last news.
     return (this.state.config.roundTimeoutMs ?? Infinity) + 2 * PROGRESS_INTERVAL_MS;
   }
 

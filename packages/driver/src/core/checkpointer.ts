@@ -1,3 +1,4 @@
+import { defined } from '#api/assert.js';
 import type { EncodedPosition } from '#engine/update-task.js';
 import type { Checkpoint } from '#store/checkpoints.js';
 import type { Issue } from './types.js';
@@ -57,7 +58,9 @@ export class Checkpointer {
   saveIfWhole(snapshotCount: number, now: number): boolean {
     const { position, costMs, requestedAt = now } = this;
     if (!position || this.snapshots.size < snapshotCount) return false;
-    const snapshots = Array.from({ length: snapshotCount }, (_, i) => this.snapshots.get(i)!);
+    const snapshots = Array.from({ length: snapshotCount }, (_, i) =>
+      defined(this.snapshots.get(i), 'a snapshot of each partition'),
+    );
     this.reset();
     if (position.round <= (this.latest?.position.round ?? -1)) return false;
     this.latest = { position, snapshots };
@@ -68,7 +71,7 @@ export class Checkpointer {
   }
 
   saved(now: number): void {
-    const { round, since } = this.saving.shift()!;
+    const { round, since } = defined(this.saving.shift(), 'a checkpoint to be on its way to the disk');
     this.dueAt = now + Math.max(this.intervalMs, COST_FACTOR * (now - since));
     this.issue({ type: 'emit', event: { type: 'checkpoint', round } });
   }

@@ -6,7 +6,7 @@ import { Attempts } from './attempts.js';
 import { evaluatorCause, taskCause } from './causes.js';
 import type { Cause, Eviction } from './causes.js';
 import { Finale } from './finale.js';
-import { MAX_FAILED_LAUNCHES } from './pool.js';
+import { MAX_FAILED_LAUNCHES, helloOf } from './pool.js';
 import type { Member, Slot } from './pool.js';
 import { State } from './state.js';
 import type { Command, CoreConfig, CoreEvent, Ending, Exit } from './types.js';
@@ -127,7 +127,7 @@ export class Core {
   private onLoaded(member: Member, partition: number, fingerprint: string | undefined): void {
     member.loaded.add(partition);
     this.attempts.onLoaded();
-    const changed = fingerprint && this.state.dataGuard.check(partition, fingerprint, member.hello!.host);
+    const changed = fingerprint && this.state.dataGuard.check(partition, fingerprint, helloOf(member).host);
     if (changed) this.finale.fail(changed);
   }
 

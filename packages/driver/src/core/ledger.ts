@@ -1,3 +1,4 @@
+import { assert, defined } from '#api/assert.js';
 import type { Counts, TaskId } from '#api/report.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { Move } from '#store/events.js';
@@ -5,9 +6,9 @@ import type { Move } from '#store/events.js';
 /** Keeps the counts. Every started task ends once: completed, failed or lost. */
 export class Ledger {
   private readonly totals: Counts;
-  private readonly open = new Map<EvaluatorId, Set<TaskId>>();
+  private readonly unended = new Map<EvaluatorId, Set<TaskId>>();
 
-  /** Tasks that `past` leaves open were lost with their driver. */
+  /** Tasks that `past` leaves unended were lost with their driver. */
   constructor(past: Counts) {
     this.totals = { ...past, lostTasks: past.startedTasks - past.completedTasks - past.failedTasks };
   }
@@ -16,7 +17,7 @@ export class Ledger {
     return { ...this.totals };
   }
 
-  /** The counts as they will be if every open task completes. */
+  /** The counts as they will be if every task under way completes. */
   get expected(): Counts {
     const { startedTasks, failedTasks, lostTasks } = this.totals;
     return { ...this.totals, completedTasks: startedTasks - failedTasks - lostTasks };
@@ -28,44 +29,48 @@ export class Ledger {
   }
 
   get allEnded(): boolean {
-    return this.open.size === 0;
+    return this.unended.size === 0;
   }
 
   /** The evaluators that have not yet stopped. */
   get busy(): EvaluatorId[] {
-    return [...this.open.keys()];
+    return [...this.unended.keys()];
   }
 
-  openAttempt(placement: { evaluator: EvaluatorId; tasks: TaskId[] }[]): void {
+  beginAttempt(placement: { evaluator: EvaluatorId; tasks: TaskId[] }[]): void {
+    const { startedTasks, completedTasks, failedTasks, lostTasks } = this.totals;
+    assert(this.allEnded, 'an attempt begins after every task has ended');
+    assert(startedTasks === completedTasks + failedTasks + lostTasks, 'every started task has ended once');
     this.totals.attempts++;
     for (const { evaluator, tasks } of placement) {
-      this.open.set(evaluator, new Set(tasks));
+      assert(!this.unended.has(evaluator), 'an evaluator is placed once');
+      this.unended.set(evaluator, new Set(tasks));
       this.totals.startedTasks += tasks.length;
     }
   }
 
   /** The task goes on elsewhere: none starts, and none ends. */
   moved({ partition, from, to }: Move): void {
-    this.open.get(from)!.delete(partition);
-    this.open.get(to)!.add(partition);
+    assert(this.unended.get(from)?.delete(partition), 'a task that moves is under way on its giver');
+    defined(this.unended.get(to), 'a taker to be in the attempt').add(partition);
   }
 
   taskFailed(evaluator: EvaluatorId, task: TaskId): void {
-    if (this.open.get(evaluator)?.delete(task)) this.totals.failedTasks++;
+    if (this.unended.get(evaluator)?.delete(task)) this.totals.failedTasks++;
   }
 
   stopped(evaluator: EvaluatorId): void {
-    this.totals.completedTasks += this.close(evaluator);
+    this.totals.completedTasks += this.endTasks(evaluator);
   }
 
   evaluatorFailed(evaluator: EvaluatorId): void {
     this.totals.failedEvaluators++;
-    this.totals.lostTasks += this.close(evaluator);
+    this.totals.lostTasks += this.endTasks(evaluator);
   }
 
-  private close(evaluator: EvaluatorId): number {
-    const tasks = this.open.get(evaluator)?.size ?? 0;
-    this.open.delete(evaluator);
+  private endTasks(evaluator: EvaluatorId): number {
+    const tasks = this.unended.get(evaluator)?.size ?? 0;
+    this.unended.delete(evaluator);
     return tasks;
   }
 }

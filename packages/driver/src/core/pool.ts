@@ -1,3 +1,4 @@
+import { assert, defined } from '#api/assert.js';
 import type { TaskId } from '#api/report.js';
 import type { EvaluatorId, Hello } from '#protocol/messages.js';
 import type { Move, Placement } from '#store/events.js';
@@ -16,7 +17,7 @@ export interface Member {
   greetedAt?: number;
   /** Whether it has loaded the job. */
   online: boolean;
-  /** Whether an attempt has opened with it. One that dies before that is a failed launch. */
+  /** Whether an attempt has begun with it. One that dies before that is a failed launch. */
   served: boolean;
   /** Undefined for a spare. */
   slot?: Slot;
@@ -39,9 +40,19 @@ export function tasksOf(slot: Slot): TaskId[] {
   return slot.index === 0 ? ['update'] : slot.partitions;
 }
 
+/** A slot is empty only while the loss of its evaluator is being handled, or once the run has a verdict. */
+export function memberOf(slot: Slot): Member {
+  return defined(slot.member, 'a slot to have an evaluator');
+}
+
+export function helloOf(member: Member): Hello {
+  return defined(member.hello, 'an evaluator to have said hello');
+}
+
 export function placementOf(slot: Slot): Placement {
-  const { id, hello } = slot.member!;
-  return { evaluator: id, host: hello!.host, pid: hello!.pid, tasks: tasksOf(slot) };
+  const member = memberOf(slot);
+  const { host, pid } = helloOf(member);
+  return { evaluator: member.id, host, pid, tasks: tasksOf(slot) };
 }
 
 /** Which evaluators a run has borrowed, and who holds which partitions. */
@@ -83,6 +94,28 @@ export class Pool {
     return this.mappers.length + 1 - this.unfilled.size;
   }
 
+  member(id: EvaluatorId): Member {
+    return defined(this.members.get(id), 'an evaluator to be alive');
+  }
+
+  /** What an attempt, and the rounds after a move, rely on. */
+  assertPlaced(): void {
+    const { working } = this;
+    const placed = working.flatMap((slot) => slot.partitions);
+    assert(
+      placed.length === this.partitions && new Set(placed).size === placed.length,
+      'each partition is placed once',
+    );
+    for (const slot of working) {
+      const { online, slot: seat } = memberOf(slot);
+      assert(online && seat === slot, 'a working slot has an evaluator of its own, which is online');
+      assert(
+        slot.partitions.every((index, i, all) => i === 0 || all[i - 1]! < index),
+        "a slot's partitions ascend",
+      );
+    }
+  }
+
   /** Whether the update task and `minEvaluators` mapper evaluators could start, or all that there are slots for. */
   suffices(minEvaluators = Infinity): boolean {
     return this.filled > Math.min(minEvaluators, this.mappers.length);
@@ -92,13 +125,13 @@ export class Pool {
   spreadOverOnline(): void {
     // Shares that moves have shaped are kept for as long as the same slots take part.
     const { working } = this;
-    if (working.length === this.filled && working.every((slot) => slot.balanced && slot.member!.online)) return;
+    if (working.length === this.filled && working.every((slot) => slot.balanced && memberOf(slot).online)) return;
     for (const slot of this.slots) slot.balanced = false;
-    const online = (): Slot[] => this.mappers.filter((slot) => slot.member!.online);
-    const heldBy = ({ partitions, member }: Slot): number[] => partitions.filter((index) => member!.loaded.has(index));
-    if (!this.update.member!.online) {
+    const online = (): Slot[] => this.mappers.filter((slot) => memberOf(slot).online);
+    const heldBy = (slot: Slot): number[] => slot.partitions.filter((index) => memberOf(slot).loaded.has(index));
+    if (!memberOf(this.update).online) {
       const [emptiest] = online().sort((a, b) => heldBy(a).length - heldBy(b).length);
-      this.swap(this.update, emptiest!);
+      this.swap(this.update, defined(emptiest, 'an evaluator to be online'));
     }
     const takers = online();
     const shares = rebalance(this.partitions, takers.map(heldBy));
@@ -107,7 +140,7 @@ export class Pool {
       slot.partitions = shares[i]!;
       // An evaluator disposes of the partitions that it is no longer given.
       const given = new Set(slot.partitions);
-      for (const index of slot.member!.loaded) if (!given.has(index)) slot.member!.loaded.delete(index);
+      for (const index of memberOf(slot).loaded) if (!given.has(index)) memberOf(slot).loaded.delete(index);
     });
   }
 
@@ -115,16 +148,19 @@ export class Pool {
   move(moves: readonly Move[]): void {
     for (const slot of this.working) slot.balanced = true;
     for (const { partition, from, to } of moves) {
-      const [giver, taker] = [this.members.get(from)!, this.members.get(to)!];
-      giver.loaded.delete(partition);
-      giver.slot!.partitions = giver.slot!.partitions.filter((index) => index !== partition);
-      taker.loaded.add(partition);
-      taker.slot!.partitions = [...taker.slot!.partitions, partition].sort((a, b) => a - b);
+      const giver = defined(this.member(from).slot, 'a giver to have a slot');
+      const taker = defined(this.member(to).slot, 'a taker to have a slot');
+      memberOf(giver).loaded.delete(partition);
+      giver.partitions = giver.partitions.filter((index) => index !== partition);
+      memberOf(taker).loaded.add(partition);
+      taker.partitions = [...taker.partitions, partition].sort((a, b) => a - b);
     }
+    this.assertPlaced();
   }
 
   /** Gives a slot an evaluator: a spare if there is one, even one that is still starting, or else a new process. */
   fill(slot: Slot, now: number): void {
+    assert(!slot.member, 'only an empty slot is filled');
     const spares = [...this.spares];
     const member = spares.find((spare) => spare.online) ?? spares[0] ?? this.launch(now, slot);
     this.spares.delete(member);
@@ -142,7 +178,7 @@ export class Pool {
   }
 
   remove(member: Member): void {
-    this.members.delete(member.id);
+    assert(this.members.delete(member.id), 'an evaluator is removed once');
     if (this.spares.delete(member)) this.failedSpares++;
     const { slot } = member;
     if (!slot) return;
@@ -153,13 +189,14 @@ export class Pool {
 
   /** Does without an empty slot's evaluator, by sharing its work among the others. False if too few are left. */
   shrink(slot: Slot): boolean {
+    assert(!slot.member, 'only an empty slot is done without');
     if (this.mappers.length === 1) return false;
     // The update task needs an evaluator to itself, so a mapper slot gives its own up.
     const dropped =
       slot === this.update ? (this.mappers.findLast((it) => it.member?.online) ?? this.mappers.at(-1)!) : slot;
     this.mappers = this.mappers.filter((other) => other !== dropped);
     this.unfilled.delete(dropped);
-    if (dropped !== slot) this.seat(dropped.member!, slot);
+    if (dropped !== slot) this.seat(memberOf(dropped), slot);
 
     // Runs of neighbours go to the least loaded, as neighbours are combined without travelling.
     const takers = this.mappers.toSorted((a, b) => a.partitions.length - b.partitions.length);
@@ -172,8 +209,8 @@ export class Pool {
   }
 
   private swap(waiting: Slot, filled: Slot): void {
-    const late = waiting.member!;
-    this.seat(filled.member!, waiting);
+    const late = memberOf(waiting);
+    this.seat(memberOf(filled), waiting);
     this.seat(late, filled);
     this.unfilled.add(filled);
     [waiting.failedLaunches, filled.failedLaunches] = [filled.failedLaunches, waiting.failedLaunches];

@@ -1,3 +1,4 @@
+import { defined } from '#api/assert.js';
 import type { ErrorReport } from '#api/report.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import { exhausted } from './causes.js';
@@ -7,9 +8,9 @@ const BACKOFF_UNIT_MS = 100;
 const BACKOFF_CAP_MS = 10_000;
 
 /** 0, 1, 1, 2, 3, 5… units, up to the cap. */
-export function fibonacciBackoffMs(step: number, unitMs = BACKOFF_UNIT_MS, capMs = BACKOFF_CAP_MS): number {
+export function fibonacciBackoffMs(retries: number, unitMs = BACKOFF_UNIT_MS, capMs = BACKOFF_CAP_MS): number {
   let [delay, following] = [0, unitMs];
-  for (let i = 0; i < step && delay < capMs; i++) [delay, following] = [following, delay + following];
+  for (let i = 0; i < retries && delay < capMs; i++) [delay, following] = [following, delay + following];
   return Math.min(delay, capMs);
 }
 
@@ -36,7 +37,7 @@ export class Retries {
   ) {}
 
   /** Records that an attempt has failed, and says whether another may follow. */
-  open(attempt: number, round: number, now: number): boolean {
+  add(attempt: number, round: number, now: number): boolean {
     this.failed = this.failed.filter((old) => now - old.at <= this.windowMs || round <= old.round);
     this.failed.push({ attempt, at: now, round, causes: [], links: [] });
     return this.failed.length <= this.maxRetries;
@@ -59,7 +60,7 @@ export class Retries {
 
   /** After an attempt that only lost links: the commonest end of one, if it has lost a link before. */
   takeCutOff(spared: EvaluatorId | undefined): EvaluatorId | undefined {
-    const ends = this.failed.at(-1)!.links.flatMap((link) => link.ends);
+    const ends = this.latest.links.flatMap((link) => link.ends);
     const repeats = ends.filter((end) => this.earlierLinkLosses.has(end));
     for (const end of ends) this.earlierLinkLosses.set(end, (this.earlierLinkLosses.get(end) ?? 0) + 1);
     const weight = (end: EvaluatorId): number => this.earlierLinkLosses.get(end)! - (end === spared ? 0.5 : 0);
@@ -69,12 +70,16 @@ export class Retries {
     return commonest;
   }
 
-  /** Closes the latest failed attempt, and returns how long to wait before the next. */
-  close(round: number): number {
-    this.failed.at(-1)!.round = round;
+  /** Ends the latest failed attempt, and returns how long to wait before the next. */
+  conclude(round: number): number {
+    this.latest.round = round;
     this.withoutProgress = round === this.lastRound ? this.withoutProgress + 1 : 0;
     this.lastRound = round;
     return fibonacciBackoffMs(this.withoutProgress);
+  }
+
+  private get latest(): FailedAttempt {
+    return defined(this.failed.at(-1), 'an attempt to have failed');
   }
 
   report(): ErrorReport {

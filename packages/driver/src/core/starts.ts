@@ -3,14 +3,14 @@ import type { Settle } from '#protocol/move-messages.js';
 import { noRoutes, planRoutes } from '#protocol/routes.js';
 import type { Checkpoint } from '#store/checkpoints.js';
 import { lapMsOf } from './balance/laps.js';
-import { tasksOf } from './pool.js';
+import { helloOf, memberOf, tasksOf } from './pool.js';
 import type { Pool } from './pool.js';
 import type { CoreConfig } from './types.js';
 
 /** A death that repeats does so in the round after the last finished one, which the driver may learn a little late. */
 const MARKED_ROUNDS = 3;
 
-export interface Opening {
+export interface Beginning {
   attempt: number;
   /** The highest round that the run has finished. */
   highestRound: number;
@@ -20,20 +20,23 @@ export interface Opening {
 /** Gives each evaluator's routes and peers. One with no partitions has none. */
 export function wiringOf(config: CoreConfig, pool: Pool): (id: EvaluatorId) => Pick<Settle, 'routes' | 'peers'> {
   const owners = Array.from<EvaluatorId>({ length: config.parts.length });
-  for (const slot of pool.working) for (const partition of slot.partitions) owners[partition] = slot.member!.id;
-  const helloOf = (id: EvaluatorId) => pool.members.get(id)!.hello!;
-  const plans = planRoutes({ update: pool.update.member!.id, owners, hostOf: (id) => helloOf(id).host }, config.fanOut);
+  for (const slot of pool.working) for (const partition of slot.partitions) owners[partition] = memberOf(slot).id;
+  const helloFrom = (id: EvaluatorId) => helloOf(pool.member(id));
+  const plans = planRoutes(
+    { update: memberOf(pool.update).id, owners, hostOf: (id) => helloFrom(id).host },
+    config.fanOut,
+  );
   return (id) => {
     const { routes, peers } = plans.get(id) ?? noRoutes();
-    return { routes, peers: [...peers].map((peer) => [peer, helloOf(peer).address]) };
+    return { routes, peers: [...peers].map((peer) => [peer, helloFrom(peer).address]) };
   };
 }
 
-/** What each evaluator is told when an attempt opens. Each gets its own part alone, so the total is linear. */
+/** What each evaluator is told when an attempt begins. Each gets its own part alone, so the total is linear. */
 export function startMessages(
   config: CoreConfig,
   pool: Pool,
-  { attempt, highestRound, from }: Opening,
+  { attempt, highestRound, from }: Beginning,
 ): [EvaluatorId, StartMappers | StartUpdate][] {
   const wiring = wiringOf(config, pool);
   const evaluators = pool.working.length - 1;
@@ -42,7 +45,7 @@ export function startMessages(
   const checkpoint = typeof from === 'string' ? undefined : from;
 
   return pool.working.map((slot) => {
-    const { id, loaded } = slot.member!;
+    const { id, loaded } = memberOf(slot);
     const common = {
       evaluator: id,
       attempt,

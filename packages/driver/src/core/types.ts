@@ -11,7 +11,7 @@ export interface CoreConfig {
   parts: readonly Uint8Array[];
   /** Mapper evaluators, at most one per partition. */
   evaluators: number;
-  /** An attempt opens once this many of them are online, and the run grows onto the rest. Undefined waits for all. */
+  /** An attempt begins once this many of them are online, and the run grows onto the rest. Undefined waits for all. */
   minEvaluators?: number;
   spares: number;
   faults: readonly Fault[];

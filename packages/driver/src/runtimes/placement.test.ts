@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { spread } from './placement.js';
+import { Occupancy } from './occupancy.js';
+import { placeLaunches, spread } from './placement.js';
 
 const host = (name, slots, used = 0, resting = false) => ({ name, slots, used, resting });
 const place = (count, ...hosts) => spread.place(count, hosts).join('');
@@ -20,6 +21,23 @@ test('full hosts are overfilled in proportion to their slots', () => {
 test('a resting host is used only when all are resting', () => {
   expect(place(2, host('a', 8, 0, true), host('b', 1, 1))).toBe('bb');
   expect(place(2, host('a', 1, 0, true), host('b', 1, 0, true))).toBe('ab');
+});
+
+test("a fleet's update evaluators join their runs' mappers, and take no slot", () => {
+  const occupancy = new Occupancy();
+  const hosts = [host('a', 1), host('b', 2)];
+  const launch = (first, slots) =>
+    placeLaunches(
+      spread,
+      slots.map((slot, i) => ({ id: first + i, slot })),
+      hosts,
+      occupancy,
+    )
+      .map(([, name]) => name)
+      .join('');
+  expect([launch(0, [0, 1, 0, 1]), launch(4, [0, 1])]).toEqual(['aabb', 'bb']);
+  occupancy.vacate(1);
+  expect(launch(6, [1])).toBe('a');
 });
 
 test("a host's evaluators are adjacent, and none is overfilled while another has room", () => {

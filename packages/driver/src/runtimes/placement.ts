@@ -37,12 +37,13 @@ export function placeLaunches<Launch extends { id: ProcessId; slot?: number }>(
   hosts: HostLoad[],
   occupancy?: Occupancy,
 ): [Launch, string][] {
-  // The update evaluator mostly waits, so at the start it takes no slot: it joins the first partitions.
-  const free = launches.length > 1 && launches[0]!.slot === 0 ? 1 : 0;
+  // An update evaluator mostly waits, so it takes no slot: it joins the partitions that are launched behind it.
+  const joins = (i: number): boolean => launches[i]!.slot === 0 && i < launches.length - 1;
   const loads = occupancy ? hosts.map((host) => ({ ...host, used: occupancy.usedOn(host.name) })) : hosts;
-  const names = placement.place(launches.length - free, loads);
+  const names = placement.place(launches.filter((_, i) => !joins(i)).length, loads);
+  let placed = 0;
   return launches.map((launch, i) => {
-    const name = names[Math.max(0, i - free)];
+    const name = names[joins(i) ? placed : placed++];
     if (launch.slot !== 0) occupancy?.seat(launch.id, name!);
     if (hosts.some((host) => host.name === name)) return [launch, name!];
     throw badOption(`the placement chose ${JSON.stringify(name)}, which is not among the hosts it was given`);

@@ -19,7 +19,7 @@ export interface RuntimeContext {
   beatIntervalMs: number;
   heartbeatTimeoutMs: number;
   memoryMb?: number;
-  /** Present when other runs share the hosts' slots. */
+  /** Present when several runs share the hosts' slots. */
   occupancy?: Occupancy;
   /** Cancels `open`. */
   signal: AbortSignal;

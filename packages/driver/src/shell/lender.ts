@@ -7,6 +7,7 @@ import type { DriverMessage, EvaluatorId, EvaluatorMessage, RunNumber } from '#p
 import { FleetCore } from '../core/fleet/fleet-core.js';
 import type { Demand, FleetCommand, FleetEvent, Need } from '../core/fleet/types.js';
 import type { ProcessSettings } from '../options.js';
+import { Occupancy } from '../runtimes/occupancy.js';
 import type { Cluster, Runtime, RuntimeContext } from '../runtimes/runtime.js';
 import { beatIntervalOf, heartbeatTimeoutOf } from './configure.js';
 import { ControlSocket } from './control-socket.js';
@@ -47,6 +48,7 @@ export interface Lease {
 /** The shell around a fleet's core. It owns the runtime, the processes and the control socket, and lends to runs. */
 export class Lender {
   private readonly control = new ControlSocket();
+  private readonly occupancy = new Occupancy();
   private readonly pump = new Pump<FleetEvent>((error) => this.fail(error));
   private readonly borrowers = new Map<RunNumber, Borrower>();
   /** What waits for a command: a run for its `settle`, or the fleet's end for `emptied`. */
@@ -134,12 +136,16 @@ export class Lender {
       beatIntervalMs: beatIntervalOf(options),
       heartbeatTimeoutMs: heartbeatTimeoutOf(options),
       memoryMb: options.memoryMb,
+      occupancy: options.once ? undefined : this.occupancy,
       signal,
       listenLocally: (address) => this.control.listenLocally(address),
       listenTcp: (network) => this.control.listenTcp(network),
       warn: (message) => this.warn(message),
       onLine: (process, stream, line) => this.onLine(process, stream, line),
-      onExit: (process, reason, withHost) => this.pump.push({ type: 'exit', process, reason, withHost }),
+      onExit: (process, reason, withHost) => {
+        this.occupancy.vacate(process);
+        this.pump.push({ type: 'exit', process, reason, withHost });
+      },
       onFatal: (error) => this.fail(error),
     };
   }
@@ -149,6 +155,8 @@ export class Lender {
       case 'launch':
         return cluster.launch(command.process, command.slot);
       case 'kill':
+        // Its replacement is placed before its exit is heard of.
+        this.occupancy.vacate(command.process);
         return cluster.kill(command.process, command.failed);
       case 'send':
         return this.control.send(command.to, command.message);

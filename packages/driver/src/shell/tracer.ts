@@ -29,11 +29,11 @@ interface Evaluator {
 export class Tracer {
   private readonly hosts = new Map<string, Host>();
   private readonly evaluators = new Map<EvaluatorId, Evaluator>();
-  /** The driver's clock at the trace's time 0. The trace's clock starts, or goes on, when an attempt first opens. */
+  /** The driver's clock at the trace's time 0. The trace's clock starts, or goes on, when an attempt first begins. */
   private origin?: number;
   /** When the driver last heard of a new round. Undefined until this driver's first. */
   private progressAt?: number;
-  private recovery?: { attempt: number; from: number; failedAt: number; reopened: boolean };
+  private recovery?: { attempt: number; from: number; failedAt: number; restarted: boolean };
 
   constructor(
     private readonly writer: Pick<TraceWriter, 'startMs' | 'note' | 'batch' | 'close'>,
@@ -94,7 +94,7 @@ export class Tracer {
     }
     const at = this.now;
     this.noteRows(placement, at);
-    if (this.recovery) this.recovery.reopened = true;
+    if (this.recovery) this.recovery.restarted = true;
     this.noteRecovery(at);
   }
 
@@ -122,7 +122,7 @@ export class Tracer {
     this.noteRecovery(at);
     // Before any round, the wait for a frozen evaluator shows only in its silence.
     const from = this.progressAt ?? known?.heardAt ?? at;
-    this.recovery = { attempt, from, failedAt: at, ...this.recovery, reopened: false };
+    this.recovery = { attempt, from, failedAt: at, ...this.recovery, restarted: false };
   }
 
   /** A recovery lasts from the end of the last round before a failure to the start of the first new round after it. */
@@ -130,7 +130,7 @@ export class Tracer {
     const { recovery } = this;
     this.progressAt = this.now;
     if (!recovery) return;
-    if (!recovery.reopened) {
+    if (!recovery.restarted) {
       // The news of the last rounds comes after that of the failure.
       recovery.from = Math.min(recovery.failedAt, recovery.from + durationMs);
       return;
@@ -141,6 +141,6 @@ export class Tracer {
 
   private noteRecovery(to: number): void {
     const { recovery } = this;
-    if (recovery?.reopened) this.writer.note({ type: 'recovery', attempt: recovery.attempt, from: recovery.from, to });
+    if (recovery?.restarted) this.writer.note({ type: 'recovery', attempt: recovery.attempt, from: recovery.from, to });
   }
 }

@@ -32,15 +32,15 @@ export class Balancer {
     this.laps = new Laps(state.config.parts.length);
   }
 
-  /** An attempt has opened. */
-  open(): void {
+  /** An attempt has begun. */
+  begin(): void {
     this.laps.clear();
     this.policy?.place(this.held);
   }
 
   /** The attempt is stopping. The next starts from the old placement, unless the new one had been settled on. */
   stop(): void {
-    if (this.transfer?.outcome === 'open') this.setBack();
+    if (this.transfer?.outcome === 'under way') this.setBack();
     this.transfer = undefined;
     this.pausing = false;
   }
@@ -54,8 +54,8 @@ export class Balancer {
     this.rounds.hold();
     const before = transfer.outcome;
     transfer.onReport(from, report);
-    if (before === 'open' && transfer.outcome === 'made') this.policy!.moved(transfer.moves);
-    if (before === 'open' && transfer.outcome === 'called off') {
+    if (before === 'under way' && transfer.outcome === 'made') this.policy!.moved(transfer.moves);
+    if (before === 'under way' && transfer.outcome === 'called off') {
       this.policy!.refused(transfer.moves);
       this.setBack();
     }

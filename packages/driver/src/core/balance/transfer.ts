@@ -17,7 +17,7 @@ type Stage = 'giving' | 'taking' | 'settling';
  * books change at once as that begins, so a death at any stage leaves one whole placement to recover on.
  */
 export class Transfer {
-  outcome: 'open' | 'made' | 'called off' = 'open';
+  outcome: 'under way' | 'made' | 'called off' = 'under way';
   private stage: Stage = 'giving';
   /** Partitions, and in the last stage evaluators. */
   private awaited = new Set<number>();
