@@ -20,15 +20,18 @@ function exp(power: v128): v128 {
   return f32x4.mul(horner(r, horner(r, horner(r, tail, 0.5), 1), 1), i32x4.shl(bits, 23));
 }
 
-/** For x >= 1, to about five digits: the exponent's part, and a series in what is left. */
+/** The logarithm of 1 + x, for x from 0 to 1, to within 1e-5. Only the reported loss depends on it. */
+function log1p(x: v128): v128 {
+  const tail = horner(x, horner(x, f32x4.splat(0.03215845), -0.13606275), 0.28947478);
+  return f32x4.mul(x, horner(x, horner(x, tail, -0.49190896), 0.99949556));
+}
+
+/** For x >= 1. */
 function log(x: v128): v128 {
   const one = f32x4.splat(1);
   const twos = f32x4.convert_i32x4_s(i32x4.shr_s(i32x4.sub(x, one), 23));
-  const rest = v128.or(v128.and(x, i32x4.splat(0x7fffff)), one);
-  const z = f32x4.div(f32x4.sub(rest, one), f32x4.add(rest, one));
-  const s = f32x4.mul(z, z);
-  const series = horner(s, horner(s, horner(s, f32x4.splat(2.0 / 7), 2.0 / 5), 2.0 / 3), 2);
-  return f32x4.add(f32x4.mul(twos, f32x4.splat(0.6931472)), f32x4.mul(z, series));
+  const rest = f32x4.sub(v128.or(v128.and(x, i32x4.splat(0x7fffff)), one), one);
+  return f32x4.add(f32x4.mul(twos, f32x4.splat(0.6931472)), log1p(rest));
 }
 
 /** Adds four floats to two doubles. */
@@ -92,13 +95,13 @@ export function logistic(
     const sign = i32x4.shl(v128.load16x4_u(classes + (at >> 1)), 31);
     const against = v128.xor(v128.load(scores + at), sign);
     const odds = exp(f32x4.neg(f32x4.abs(against)));
-    const whole = f32x4.add(one, odds);
-    const likelier = f32x4.div(weight, whole);
+    const share = f32x4.div(one, f32x4.add(one, odds));
+    const likelier = f32x4.mul(weight, share);
     const rarer = f32x4.mul(odds, likelier);
     const miss = v128.bitselect(likelier, rarer, f32x4.gt(against, zero));
-    const bend = f32x4.div(rarer, whole);
+    const bend = f32x4.mul(rarer, share);
     storePairs(pairs + at * 2, round(v128.xor(miss, sign), gradientScale), round(bend, 4 * hessianScale));
-    loss = accumulate(loss, f32x4.mul(weight, f32x4.add(f32x4.pmax(against, zero), log(whole))));
+    loss = accumulate(loss, f32x4.mul(weight, f32x4.add(f32x4.pmax(against, zero), log1p(odds))));
   }
   return total(loss);
 }

@@ -2,8 +2,10 @@
 // serves all three. A hessian is at most 2^24, so a histogram must be drained before it has 2^20 rows.
 const COUNT_SHIFT: i64 = 44;
 const BATCH_ROWS: usize = 1024;
+// A staged row is its term and 32 cells.
+const STAGED_BYTES: usize = 48;
 
-function termOf(pairs: usize, row: u32): v128 {
+function termOf(pairs: usize, row: usize): v128 {
   return v128.or(v128.load32x2_s(pairs + row * 8), i64x2(0, 1 << COUNT_SHIFT));
 }
 
@@ -18,8 +20,8 @@ function addFour(stage: usize, end: usize, offset: usize, bins: usize, starts: u
   const c = bins + load<usize>(starts, 8) * 16;
   const d = bins + load<usize>(starts, 12) * 16;
   // The next row's cells are read ahead of this row's stores, so that they never wait for them.
-  for (let at = stage, cells = load<usize>(at + offset); at < end; at += 32) {
-    const ahead = load<usize>(at + offset, 32);
+  for (let at = stage, cells = load<usize>(at + offset); at < end; at += STAGED_BYTES) {
+    const ahead = load<usize>(at + offset, STAGED_BYTES);
     const term = v128.load(at);
     add(a + ((cells << 4) & 0xff0), term);
     add(b + ((cells >> 4) & 0xff0), term);
@@ -31,7 +33,7 @@ function addFour(stage: usize, end: usize, offset: usize, bins: usize, starts: u
 
 /**
  * Adds the listed rows to `bins`, where each feature's begin at its `starts`. WebAssembly cannot prefetch, so a batch of rows is
- * first copied to `stage`, 16 features at a time, by a loop so short that many of its cache misses overlap. Then four
+ * first copied to `stage`, 32 features at a time, by a loop so short that many of its cache misses overlap. Then four
  * features take their turn, whose bins fit in the first-level cache.
  */
 export function addDense(
@@ -46,18 +48,21 @@ export function addDense(
 ): void {
   for (let done: usize = 0; done < count; done += BATCH_ROWS) {
     const rows = list + done * 4;
-    const end = stage + min(BATCH_ROWS, count - done) * 32;
-    for (let at = stage, row = rows; at < end; at += 32, row += 4) v128.store(at, termOf(pairs, load<u32>(row)));
-    for (let strip: usize = 0; strip < features; strip += 16) {
-      for (let at = stage, row = rows; at < end; at += 32, row += 4) {
-        v128.store(at, v128.load(cells + strip + load<usize>(row) * features), 16);
+    const end = stage + min(BATCH_ROWS, count - done) * STAGED_BYTES;
+    for (let strip: usize = 0; strip < features; strip += 32) {
+      for (let at = stage, next = rows; at < end; at += STAGED_BYTES, next += 4) {
+        const row = load<usize>(next);
+        const own = cells + strip + row * features;
+        v128.store(at, termOf(pairs, row));
+        v128.store(at, v128.load(own), 16);
+        v128.store(at, v128.load(own, 16), 32);
       }
-      const width = min<usize>(16, features - strip);
+      const width = min<usize>(32, features - strip);
       let j: usize = 0;
       for (; j + 4 <= width; j += 4) addFour(stage, end, 16 + j, bins, starts + (strip + j) * 4);
       for (; j < width; j++) {
         const own = bins + load<usize>(starts + (strip + j) * 4) * 16;
-        for (let at = stage; at < end; at += 32) add(own + usize(load<u8>(at + j, 16)) * 16, v128.load(at));
+        for (let at = stage; at < end; at += STAGED_BYTES) add(own + usize(load<u8>(at + j, 16)) * 16, v128.load(at));
       }
     }
   }
@@ -74,7 +79,7 @@ export function addSparse(
   offsets: usize,
 ): void {
   for (let i: usize = 0; i < count; i++) {
-    const row = load<u32>(list + i * 4);
+    const row = load<usize>(list + i * 4);
     const term = termOf(pairs, row);
     const end = entries + load<u32>(offsets + row * 4, 4) * 4;
     for (let at = entries + load<u32>(offsets + row * 4) * 4; at < end; at += 4) add(bins + load<u32>(at) * 16, term);

@@ -27,6 +27,7 @@ export class DenseWriter implements CellWriter<DenseTable> {
       cuts.forEach((code, i) => (bins[code] = i + 1));
       this.codes.set(feature, bins);
     });
+    this.room.kernel.keyEdges(this.room.edges.byteOffset, this.room.edges.length);
   }
 
   add({ rows, values }: DenseTable, first: number): void {

@@ -1,25 +1,23 @@
 /** Different values, rising, and how many rows have each. */
 export interface Tally {
-  readonly values: number[];
-  readonly counts: number[];
+  readonly values: Float64Array;
+  readonly counts: Uint32Array;
 }
 
-/** Sorts `values` in place, and counts them but for NaN. `zeros` are rows that a sparse table has no entry for. */
-export function tally(values: Float64Array, zeros = 0): Tally {
-  const found: Tally = { values: [], counts: [] };
+/** Sorts `given` in place, and counts its values but for NaN. `zeros` are rows that a sparse table has no entry for. */
+export function tally(given: Float64Array, zeros = 0): Tally {
+  const [values, counts] = [new Float64Array(given.length + 1), new Uint32Array(given.length + 1)];
+  let length = 0;
   const add = (value: number, count: number): void => {
-    if (value === found.values.at(-1)) found.counts[found.counts.length - 1]! += count;
-    else {
-      found.values.push(value);
-      found.counts.push(count);
-    }
+    if (length === 0 || value !== values[length - 1]) values[length++] = value;
+    counts[length - 1]! += count;
   };
-  values.sort();
+  given.sort();
   let i = 0;
-  for (; values[i]! < 0; i++) add(values[i]!, 1);
+  for (; i < given.length && given[i]! < 0; i++) add(given[i]!, 1);
   if (zeros > 0) add(0, zeros);
-  for (; values[i]! >= 0; i++) add(values[i]!, 1);
-  return found;
+  for (; i < given.length && given[i]! >= 0; i++) add(given[i]!, 1);
+  return { values: values.subarray(0, length), counts: counts.subarray(0, length) };
 }
 
 /**
@@ -27,9 +25,14 @@ export function tally(values: Float64Array, zeros = 0): Tally {
  * itself. Edges lie halfway between values, and the last is the largest double.
  */
 export function numberCuts({ values, counts }: Tally, bins: number): number[] {
-  const full = counts.reduce((rows, count) => rows + count, 0) / bins;
-  let common = counts.filter((count) => count >= full).length;
-  let otherRows = counts.reduce((rows, count) => (count < full ? rows + count : rows), 0);
+  const rows = counts.reduce((total, count) => total + count, 0);
+  const full = rows / bins;
+  let [common, otherRows] = [0, rows];
+  for (let i = 0; i < counts.length; i++) {
+    if (counts[i]! < full) continue;
+    common++;
+    otherRows -= counts[i]!;
+  }
   const cuts: number[] = [];
   for (let i = 0, held = 0; i + 1 < values.length && cuts.length + 1 < bins; i++) {
     if (counts[i]! >= full) common--;

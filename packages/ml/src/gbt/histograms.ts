@@ -8,7 +8,7 @@ import type { Room } from './room.js';
 import { writeSides } from './sides.js';
 
 /** A kernel's bins hold fewer than 2^20 rows. */
-const DRAIN_ROWS = 7 * CHUNK_ROWS;
+const DRAIN_ROWS = 0x10_0000 - CHUNK_ROWS;
 const BIN_BYTES = 16;
 
 /** Moves a partition's rows down the trees, and sums their gradients by node, feature and bin. */

@@ -5,7 +5,7 @@ type Call<Result = void> = (...addressesAndCounts: number[]) => Result;
 
 /** See kernels/trees for the arguments. */
 export type Kernel = Record<'squared' | 'logistic' | 'softmax' | 'pick', Call<number>> &
-  Record<'binRows' | 'sample' | 'routeDense' | 'routeSparse' | 'settle', Call> &
+  Record<'keyEdges' | 'binRows' | 'sample' | 'routeDense' | 'routeSparse' | 'settle', Call> &
   Record<'addDense' | 'addSparse' | 'fillZeros' | 'drain', Call>;
 
 export const kernelOf = defineKernel<Kernel>(base64);

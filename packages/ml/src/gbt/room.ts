@@ -7,11 +7,11 @@ import { BIN_SUMS, FEATURE_BINS, MAX_NODES, histogramsPerRound, kernelOf } from 
 import type { Kernel } from './kernel.js';
 
 /** Rows are routed and summed in chunks that stay in the processor's last cache from the one step to the other. */
-export const CHUNK_ROWS = 131_072;
+export const CHUNK_ROWS = 32_768;
 export const BINNING_VALUES = 32_768;
 
 const MAX_BYTES = 4 * 1024 * 1024 * 1024 - 65_536;
-const STAGE_BYTES = 1024 * 32;
+const STAGE_BYTES = 1024 * 48;
 // Kernels read and write whole vectors, past the end of an array.
 const OVERRUN_BYTES = 64;
 

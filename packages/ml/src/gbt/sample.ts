@@ -29,8 +29,9 @@ export function samplePositions(rows: number, { featureCount, indexBase }: Table
 export class Sampler {
   private next = 0;
   private rows = 0;
-  private readonly values: Float64Array[] = [];
-  private readonly features: Uint32Array[] = [];
+  private length = 0;
+  private values = new Float64Array(0);
+  private features = new Uint32Array(0);
 
   constructor(private readonly positions: Float64Array) {}
 
@@ -42,24 +43,32 @@ export class Sampler {
       while (batch.droppedAt[skipped]! < at) skipped++;
       if (at < 0 || batch.droppedAt[skipped] === at) continue;
       const row = at - skipped;
-      const startOf = (of: number) => (batch.kind === 'sparse' ? batch.offsets[of]! : of * featureCount);
-      this.values.push(batch.values.slice(startOf(row), startOf(row + 1)));
-      if (batch.kind === 'sparse') this.features.push(batch.indices.slice(startOf(row), startOf(row + 1)));
-      this.rows++;
+      if (batch.kind === 'dense') this.append(batch.values, row * featureCount, (row + 1) * featureCount);
+      else this.append(batch.values, batch.offsets[row]!, batch.offsets[row + 1]!, batch.indices);
     }
   }
 
   finish(): Sample {
-    return { rows: this.rows, values: join(Float64Array, this.values), features: join(Uint32Array, this.features) };
+    const { rows, values, features, length } = this;
+    return { rows, values: values.subarray(0, length), features: features.subarray(0, length) };
+  }
+
+  private append(values: Float64Array, start: number, end: number, features?: Uint32Array): void {
+    const length = this.length + end - start;
+    if (length > this.values.length) {
+      // Dense rows are all of one length, so the first makes room for all.
+      const room = features ? 2 * length : length * this.positions.length;
+      this.values = copied(this.values, new Float64Array(room));
+      if (features) this.features = copied(this.features, new Uint32Array(room));
+    }
+    this.values.set(values.subarray(start, end), this.length);
+    if (features) this.features.set(features.subarray(start, end), this.length);
+    this.length = length;
+    this.rows++;
   }
 }
 
-function join<Items extends Float64Array | Uint32Array>(Kind: new (length: number) => Items, pieces: Items[]): Items {
-  const whole = new Kind(pieces.reduce((length, piece) => length + piece.length, 0));
-  let at = 0;
-  for (const piece of pieces) {
-    whole.set(piece, at);
-    at += piece.length;
-  }
-  return whole;
+function copied<Items extends Float64Array | Uint32Array>(items: Items, into: Items): Items {
+  into.set(items);
+  return into;
 }
