@@ -1,6 +1,6 @@
 // How training from files scales, in time and in memory. It needs Linux, and 1.2 GB of temporary disk.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,6 +11,7 @@ const MB = 1e6;
 const DENSE = { rows: 5_250_000, features: 20 };
 const SPARSE = { rows: 200_000, features: 1_000_000, entries: 25 };
 const LIMITS = { dataShare: 1.5, bytesPerEvaluator: 150 * MB, driverGrowth: 1.25, timeGrowth: 12 };
+const TREE_BYTES = { cell: 1.5, row: 40 };
 
 const here = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
@@ -26,24 +27,36 @@ async function train(title, algorithm, file, rows, params) {
 }
 
 async function measure(folder) {
-  const dense = (rows) => {
+  const dense = (algorithm, rows, trees) => {
     const file = join(folder, `${rows}.csv`);
-    writeCsv(file, rows, DENSE.features);
-    return train(`logistic, CSV, ${DENSE.features} features`, 'logistic', file, rows, { label: 'y' });
+    if (!existsSync(file)) writeCsv(file, rows, DENSE.features);
+    const title = `${algorithm}, CSV, ${DENSE.features} features${trees ? `, ${trees} trees` : ''}`;
+    return train(title, algorithm, file, rows, { label: 'y', trees });
   };
-  const small = await dense(DENSE.rows / 10);
-  const large = await dense(DENSE.rows);
+  const small = await dense('logistic', DENSE.rows / 10);
+  const large = await dense('logistic', DENSE.rows);
   const file = join(folder, 'sparse.svm');
   writeLibsvm(file, SPARSE.rows, SPARSE.features, SPARSE.entries);
   const sparse = await train('logistic, LIBSVM, a million features', 'logistic', file, SPARSE.rows, {});
   const parquet = here('../node_modules/vega-datasets/data/flights-3m.parquet');
   const flights = await train('linear, flights-3m.parquet', 'linear', parquet, 3_000_000, { label: 'delay' });
-  return [small, large, sparse, flights];
+  return {
+    small,
+    large,
+    sparse,
+    flights,
+    trees: await dense('gbt', DENSE.rows / 10, 100),
+    moreRows: await dense('gbt', DENSE.rows, 100),
+    moreTrees: await dense('gbt', DENSE.rows / 10, 1000),
+    treeFlights: await train('gbt, flights-3m.parquet', 'gbt', parquet, 3_000_000, { label: 'delay' }),
+  };
 }
 
-function limitsOf(small, large) {
+function limitsOf({ small, large, trees, moreRows, moreTrees }) {
   const numericBytes = DENSE.rows * (DENSE.features + 1) * 8;
   const allowed = LIMITS.dataShare * numericBytes + large.evaluatorBytes.length * LIMITS.bytesPerEvaluator;
+  const treeBytes = DENSE.rows * (TREE_BYTES.cell * DENSE.features + TREE_BYTES.row);
+  const allowedForTrees = treeBytes + moreRows.evaluatorBytes.length * LIMITS.bytesPerEvaluator;
   return [
     [
       `Evaluators' peak for ${megabytes(numericBytes)} MB of numbers, MB`,
@@ -58,6 +71,9 @@ function limitsOf(small, large) {
       2,
     ],
     ['Time for ten times the rows, as a multiple', large.ms / small.ms, LIMITS.timeGrowth, 1],
+    ["gbt: evaluators' peak, MB", sum(moreRows.evaluatorBytes) / MB, allowedForTrees / MB, 0],
+    ['gbt: time for ten times the rows, as a multiple', moreRows.ms / trees.ms, LIMITS.timeGrowth, 1],
+    ['gbt: time for ten times the trees, as a multiple', moreTrees.ms / trees.ms, LIMITS.timeGrowth, 1],
   ];
 }
 
@@ -69,14 +85,14 @@ export async function printMl() {
 
   print(['Work', 'Rows', 'File, MB', 'Rounds', 'First round, s', 'Whole run, s', 'Driver, MB', 'Evaluators, MB']);
   print(['---', ...Array(7).fill('--:')]);
-  for (const { title, rows, fileBytes, rounds, firstRoundMs, ms, driverBytes, evaluatorBytes } of runs) {
+  for (const { title, rows, fileBytes, rounds, firstRoundMs, ms, driverBytes, evaluatorBytes } of Object.values(runs)) {
     const seconds = [firstRoundMs, ms].map((time) => (time / 1000).toFixed(1));
     const memory = [megabytes(driverBytes), evaluatorBytes.map(megabytes).join(' + ')];
     print([title, rows.toLocaleString('en'), megabytes(fileBytes), rounds, ...seconds, ...memory]);
   }
 
   console.log('\n| Limit | Measured | At most | |\n| --- | --: | --: | --- |');
-  for (const [title, measured, limit, digits] of limitsOf(runs[0], runs[1])) {
+  for (const [title, measured, limit, digits] of limitsOf(runs)) {
     print([title, measured.toFixed(digits), limit.toFixed(digits), measured <= limit ? 'holds' : '**fails**']);
     if (measured > limit) process.exitCode = 1;
   }
