@@ -2,7 +2,6 @@ import { isNumber, momentOf, spell } from '#cells';
 import type { NumberFormat, Verdict } from '#cells';
 import type { FieldReader } from './dense/fields.js';
 import { list, quote } from './messages.js';
-import type { Reading } from './table-writer.js';
 
 export { POINT } from '#cells';
 
@@ -28,14 +27,14 @@ export function diagnose(
   cell: unknown,
   verdict: Verdict,
   format: NumberFormat,
-  typing: Reading['typing'],
+  chosen = false,
 ): string {
   const [problem, text] = [reader.problem(cell, verdict), spell(cell)];
-  const isFree = typing !== undefined && reader.role === 'feature';
+  const isFree = chosen && reader.role === 'feature';
   if (verdict === 'missing') return `${problem}; fill it in, or ${DROP}${isFree ? ', or --impute to keep them' : ''}`;
   const fixes = ['correct it', ...(isFree ? ['--exclude the column'] : [])];
   if (text === undefined) return `${problem}; ${fixes.join(', ')}, or ${DROP}`;
-  if (typing) fixes.push('name it in --na-values if it means a missing value');
+  if (chosen) fixes.push('name it in --na-values if it means a missing value');
   if (reader.rule.date) return `${problem}; ${fixes.join(', ')}${isDroppable(cell) ? `, or ${DROP}` : ''}`;
   if (LEDGER_NEGATIVE.test(text)) return `${problem}; write a negative one with a minus in front`;
   if (WITH_UNIT.test(text)) return `${problem}; write it without the currency or percent sign`;
@@ -45,10 +44,7 @@ export function diagnose(
       'write every number one way, and in CSV name the mark with --decimal'
     );
   }
-  if (isFree)
-    fixes.push(
-      `encode the column with ${momentOf(cell) ? '--dates' : typing === 'inference' ? '--text' : '--one-hot'}`,
-    );
+  if (isFree) fixes.push(`encode the column with ${momentOf(cell) ? '--dates' : '--one-hot'}`);
   return `${problem}; ${fixes.join(', ')}, or ${DROP}`;
 }
 

@@ -163,6 +163,11 @@ test.each(TYPED)('text from %s is never merged as a number, nor taken for missin
   expect((await through('csv', column(['3.10']), { schema: one.schema })).values).toEqual([-1, 1]);
 });
 
+test('a column of codes that is used as numbers by default gets a notice', async () => {
+  expect((await through('csv', column(['10001', '00501']), {})).notices).toMatch(/"00501" looks like a code/);
+  expect((await through('csv', column(['10001', '00501']), { columns: ['c'] })).notices).toBe('');
+});
+
 test('CSV says when it merges spellings, and `text` keeps them apart', async () => {
   const merged = await through('csv', column(['250.1', '250.10', '3']), { oneHot: ['c'] });
   expect(categoriesOf(merged)).toEqual(['3', '250.1']);

@@ -8,8 +8,8 @@ export interface Reading extends TablePart {
   /** The columns of weights and of `kept`. */
   readonly weight?: string | undefined;
   readonly keep: readonly string[];
-  /** What chose and typed the columns, which bears on the advice for a bad cell. Absent if it was a schema. */
-  readonly typing?: 'options' | 'inference' | undefined;
+  /** The options chose and typed the columns, not a schema. It bears on the advice for a bad cell. */
+  readonly chosen?: boolean;
   /** The positions of fields that the scan found to be of no use, rising. */
   readonly unused?: readonly number[];
 }

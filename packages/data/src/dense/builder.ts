@@ -94,7 +94,7 @@ export class TableBuilder implements RowSink {
     if (!unlabelled && (negative || !this.dropMissing || (verdict === 'bad' && !isDroppable(cell)))) {
       const problem = negative
         ? `a weight cannot be negative, as ${this.row[field]} is`
-        : diagnose(reader, cell, verdict, format, this.reading.typing);
+        : diagnose(reader, cell, verdict, format, this.reading.chosen);
       throw new InputError(`${where()}, column ${quote(reader.rule.name)}: ${problem}`);
     }
     this.writer.drop(

@@ -6,7 +6,7 @@ import type { Column } from '../columns.js';
 import { labelKind } from '../labels.js';
 import { list, quote } from '../messages.js';
 import type { Notices, TableOptions } from '../table.js';
-import { isIdName } from './column-type.js';
+import { isCode, isIdName } from './column-type.js';
 import { fieldsOf } from './fields.js';
 import type { Field } from './fields.js';
 
@@ -100,6 +100,7 @@ export function chooseFields(path: string, given: readonly Column[], options: Co
     if (oneHot.has(column) || (text.has(column) && listed.has(column))) return fieldOf(column, 'feature', 'categories');
     if (dates.has(column) || (infer && column.type === 'times'))
       return { name: column.name, role: 'feature', date: true };
+    if (!infer && !listed.has(column)) warnOfCodes(path, column, logger);
     if (!infer) warnOfWords(path, column, 'encode it with --one-hot', options, logger);
     return fieldOf(
       column,
@@ -165,6 +166,14 @@ function tellOfOthers(
   const fix = `--one-hot encodes categories${hasDates ? ', and --dates dates' : ''}`;
   logger.warn(
     `left out the columns ${infer ? 'that hold no plain values' : 'that are not numbers'}: ${others}; ${fix}`,
+  );
+}
+
+function warnOfCodes(path: string, { name, cells }: Column, logger: Notices): void {
+  const code = cells.find(isCode);
+  if (code === undefined || cells.some((cell) => /[.,]/.test(cell))) return;
+  logger.warn(
+    `${path}: the column ${quote(name)} is read as numbers, though ${quote(code)} looks like a code; if it is, name the column in --one-hot or --exclude`,
   );
 }
 

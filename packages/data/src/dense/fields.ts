@@ -3,8 +3,6 @@ import type { CellRule, TableSchema, Verdict } from '#cells';
 import type { Binding } from '../sink.js';
 import type { Reading } from '../table-writer.js';
 
-export type { Binding };
-
 /** A column that is read. The features come first, then any label, any weight and the kept columns. */
 export interface Field extends CellRule {
   readonly role: 'feature' | 'label' | 'weight' | 'kept' | 'unused';
@@ -13,9 +11,6 @@ export interface Field extends CellRule {
   /** Its first cells are mostly numbers. */
   readonly likelyNumbers?: boolean;
 }
-
-/** `where` names the row, for a message. */
-export type TakeRow = (cells: readonly unknown[], binding: Binding, where: () => string) => void;
 
 export function fieldsOf(reading: Pick<Reading, 'schema' | 'labelled' | 'weight' | 'keep' | 'unused'>): Field[] {
   const { schema, labelled, weight, keep, unused = [] } = reading;

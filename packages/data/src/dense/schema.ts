@@ -75,8 +75,16 @@ export function concludeSurvey(
       };
   const keep = withRole('kept').map(({ name }) => name);
   const unused = [...typed.keys()].filter((i) => typeof typed[i] === 'string');
-  const typing = known ? undefined : options.infer ? 'inference' : 'options';
-  return { schema, typing, labelled: label !== undefined, dropMissing, sparse, weight: weight?.name, keep, unused };
+  return {
+    schema,
+    chosen: !known,
+    labelled: label !== undefined,
+    dropMissing,
+    sparse,
+    weight: weight?.name,
+    keep,
+    unused,
+  };
 }
 
 /** The field as numbers or dates, or what to say of leaving it out, or nothing if it has categories. */
