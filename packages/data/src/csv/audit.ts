@@ -22,8 +22,8 @@ export class RowAudit {
   ) {}
 
   see({ bytes, records }: Block): void {
-    for (const { start, end, line, blank } of records) {
-      if (!blank || this.commented || !this.cursor.comments[bytes[start]!]) continue;
+    for (const { start, end, line } of records.filter(({ blank }) => blank)) {
+      if (this.commented || !this.cursor.comments[bytes[start]!]) continue;
       const text = bytes.toString('utf8', start, end);
       if (/^.[\p{L}\p{N}]/u.test(text)) this.commented = { line, text };
     }

@@ -61,13 +61,17 @@ export class CellCursor extends Dialect {
 
   split(bytes: Buffer, start: number, end: number, quoting = true): Cells {
     const cells: string[] = [];
+    const whole = bytes.toString('utf8', start, end);
+    const isAscii = whole.length === end - start;
     for (let at = this.step(bytes, start, end, true, quoting); at !== NO_CELL;) {
       if (at === BROKEN) {
         // Many programs write tab-separated text with no quoting, so that a cell may well be: "Weird Al" Yankovic.
-        const wellQuoted = this.separator === '\t' && !/[\r\n]/.test(bytes.toString('latin1', start, end));
+        const wellQuoted = this.separator === '\t' && !/[\r\n]/.test(whole);
         return { cells: this.split(bytes, start, end, false).cells, wellQuoted };
       }
-      const text = bytes.toString('utf8', this.start, this.end);
+      const text = isAscii
+        ? whole.slice(this.start - start, this.end - start)
+        : bytes.toString('utf8', this.start, this.end);
       cells.push(this.escaped ? text.replaceAll('""', '"') : text);
       at = this.step(bytes, at, end, false, quoting);
     }

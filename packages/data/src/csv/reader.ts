@@ -47,7 +47,7 @@ class CsvScanner implements Scanner<CsvPiece> {
     const head = await readHead(files, file);
     const clues = cluesOf(options, precedent);
     const given = options.separator ?? (options.format === 'tsv' ? '\t' : undefined);
-    const separator = given ?? detectSeparator(head, clues, precedent?.separator);
+    const separator = given ?? detectSeparator(head, clues);
     const syntax = { separator, comments: clues.comments };
     const sample = sampleOf(head, syntax);
     if (sample.rows.length === 0) return `${path} is empty`;

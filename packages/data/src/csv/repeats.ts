@@ -17,8 +17,8 @@ const FOLDED = Uint8Array.from({ length: 256 }, (_, byte) =>
 export class Repeats {
   private readonly keys = new Set<string>();
   private readonly header?: { readonly key: string; readonly sorted: string; readonly mayBeData: boolean };
-  /** Marks the hashes of their words. A row's first word nearly always rules it out. */
-  private readonly words = new Uint8Array(MASK + 1);
+  /** Marks the hashes of their words' beginnings. A row's first bytes nearly always rule it out. */
+  private readonly words = new Uint8Array(MASK + 1).fill(1, 0, 1);
   private told = false;
 
   constructor(
@@ -32,17 +32,24 @@ export class Repeats {
     for (const cells of lines) if (!this.mayBeData(cells)) this.keys.add(keyOf(cells));
     const named = header?.cells ?? names;
     if (named) this.header = { key: keyOf(named), sorted: keyOf(named, true), mayBeData: this.mayBeData(named) };
-    const bytes = Buffer.from([...lines, named ?? []].flat().join(' '));
-    eachWord(bytes, 0, bytes.length, (hash) => (this.words[hash] = 1));
+    for (const word of [...lines, named ?? []]
+      .flat()
+      .join(' ')
+      .match(/[a-z\d]+/gi) ?? []) {
+      let hash = 0;
+      for (const byte of Buffer.from(word)) this.words[(hash = nextHash(hash, byte))] = 1;
+    }
   }
 
   find({ path, bytes, records }: Block): RecordSpan[] {
     if (!this.header && this.keys.size === 0) return [];
-    const isKnown = (hash: number) => this.words[hash]!;
-    return records.filter(
-      ({ start, end, line, blank }) =>
-        !blank && eachWord(bytes, start, end, isKnown) && this.isRepeat(path, bytes.subarray(start, end), line),
-    );
+    const found: RecordSpan[] = [];
+    for (const record of records) {
+      const { start, end, line, blank } = record;
+      if (blank || !hasOnly(this.words, bytes, start, end)) continue;
+      if (this.isRepeat(path, bytes.subarray(start, end), line)) found.push(record);
+    }
+    return found;
   }
 
   private isRepeat(path: string, bytes: Buffer, line: number): boolean {
@@ -81,13 +88,14 @@ function keyOf(cells: readonly string[], sorted = false): string {
   return (sorted ? keys.sort() : keys).join('\n');
 }
 
-/** Whether `visit` accepts the hash of every run of letters and digits. */
-function eachWord(bytes: Buffer, start: number, end: number, visit: (hash: number) => number): boolean {
-  for (let at = start, hash = 0; at <= end; at++) {
-    const byte = at < end ? FOLDED[bytes[at]!]! : 0;
-    if (byte) hash = (hash * 131 + byte) & MASK;
-    else if (hash && !visit(hash)) return false;
-    else hash = 0;
+function nextHash(hash: number, byte: number): number {
+  return (hash * 131 + FOLDED[byte]!) & MASK;
+}
+
+function hasOnly(starts: Uint8Array, bytes: Buffer, start: number, end: number): boolean {
+  for (let at = start, hash = 0; at < end; at++) {
+    hash = FOLDED[bytes[at]!] ? nextHash(hash, bytes[at]!) : 0;
+    if (!starts[hash]) return false;
   }
   return true;
 }

@@ -1,6 +1,8 @@
 import { InputError } from '#api';
+import { SAMPLE_ROWS } from '../dense/reader.js';
 import { quote } from '../messages.js';
 import { holdsNumbers, isNumber } from '../numbers.js';
+import { findRecords } from '../text/records.js';
 import type { Head } from '../text/text-file.js';
 import type { Clues } from './clues.js';
 import { cut } from './sample.js';
@@ -19,19 +21,28 @@ export function checkSeparator(separator: string | undefined): void {
 }
 
 /** The mark under which a row has the expected names; or else the best of those that part most rows. */
-export function detectSeparator(head: Head, { namesColumns, list, comments }: Clues, usual = ','): string {
-  const marks = list ? SEPARATORS : [...new Set([usual, ',', ...SEPARATORS.slice(1), '::'])];
-  const samples = marks.map((separator) => cut(head, { separator, comments }, ROWS));
-  const parting = samples.filter(list ? partsMostRows : ({ width }) => width > 1);
-  const named = (list ? parting : samples.slice(0, 1)).find(({ rows }) =>
-    rows.some(({ cells }) => namesColumns(cells)),
-  );
-  if (!list) return (named ?? leavesMostNumbers(parting, samples[0]!)).separator;
+export function detectSeparator(head: Head, { namesColumns, list, comments, precedent }: Clues): string {
+  const usual = precedent?.separator ?? ',';
+  const sampleOf = (separator: string) => cut(head, { separator, comments }, ROWS);
+  const isNamed = ({ comments: above, rows }: Sample) =>
+    (list ? rows : [...above, ...rows]).some(({ cells }) => namesColumns(cells));
+  const top = head.bytes.toString('latin1', 0, findRecords(head.bytes, { comments }, 1, head.whole, ROWS).end);
+  const present = (marks: readonly string[]) => [...new Set(marks)].filter((mark) => top.includes(mark)).map(sampleOf);
+  if (!list) {
+    const plain = sampleOf(usual);
+    if (precedent && isNamed(plain)) return usual;
+    const others = present([',', ...SEPARATORS.slice(1), '::'].filter((mark) => mark !== usual));
+    return leavesMostNumbers(
+      [plain, ...others].filter(({ width }) => width > 1),
+      plain,
+    ).separator;
+  }
   // A list's cells are names, so numbers tell nothing.
-  const { separator = ' ', rows = [] } = named ?? parting[0] ?? {};
+  const parting = present(SEPARATORS).filter(partsMostRows);
+  const { separator = ' ', rows = [] } = (parting.length > 1 ? parting.find(isNamed) : undefined) ?? parting[0] ?? {};
   const mixesBlanks = separator === '\t' && rows.some(({ text }) => SPACED_NUMBERS.test(text));
   const found = mixesBlanks ? ' ' : separator;
-  return list.separator?.(samples.at(-1)!.rows, found) ?? found;
+  return list.separator?.(cut(head, { separator: ' ', comments }, SAMPLE_ROWS).rows, found) ?? found;
 }
 
 /** Of the rows that have any mark. The last is the least likely to be a title, so it breaks a tie. */
@@ -46,6 +57,7 @@ function partsMostRows({ rows, separator }: Sample): boolean {
 
 /** In `1,5;2,5` it is the semicolon. Failing that, the one that leaves the most rows alike. */
 function leavesMostNumbers(parting: readonly Sample[], unparted: Sample): Sample {
+  if (parting.length === 1 && parting[0] === unparted) return unparted;
   const scores = parting
     .map((sample) => {
       const alike = sample.rows.filter(({ cells }) => cells.length === sample.width);

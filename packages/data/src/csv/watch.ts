@@ -29,12 +29,17 @@ export class CategoryWatch {
       if (blank) continue;
       if (this.knowsFolders && ((fromEnd && this.knownFromEnd(bytes, start, end)) || this.known(bytes, start, end)))
         continue;
-      const { cells } = cursor.split(bytes, start, end);
-      const where = () => `${path}, line ${line}`;
-      if (cells.length < layout.least) continue;
-      survey.see(fieldsIn(bytes.subarray(start, end), cells, layout, where), layout.binding, where);
-      if (!this.knowsFolders || this.watched !== survey.watched) this.follow();
+      this.show(path, bytes.subarray(start, end), line);
     }
+  }
+
+  private show(path: string, record: Buffer, line: number): void {
+    const { layout, survey } = this;
+    const { cells } = this.cursor.split(record, 0, record.length);
+    const where = () => `${path}, line ${line}`;
+    if (cells.length < layout.least) return;
+    survey.see(fieldsIn(record, cells, layout, where), layout.binding, where);
+    if (!this.knowsFolders || this.watched !== survey.watched) this.follow();
   }
 
   private follow(): void {

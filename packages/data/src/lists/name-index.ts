@@ -3,6 +3,9 @@ const LF = 10;
 const INNER_LF = 0xff;
 const ZERO = 48;
 const MAX_DIGITS = 9;
+const DIGITS = Buffer.alloc(MAX_DIGITS);
+/** The largest that `addWhole` takes. */
+export const MAX_WHOLE = 999_999_999;
 
 /**
  * Numbers names from 0, in the order in which they first come. It works on their UTF-8 bytes, so that millions of
@@ -37,6 +40,18 @@ export class NameIndex {
     if (length < name.length) length = scratch.write(name);
     for (let i = 0; i < length; i++) if (scratch[i] === LF) scratch[i] = INNER_LF;
     return this.addBytes(scratch, 0, length);
+  }
+
+  /** The number of a name that is a whole number, as JavaScript writes it. */
+  addWhole(value: number): number {
+    const { slots } = this;
+    const mask = slots.length - 2;
+    let slot = spread(value) & mask;
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) if (slots[slot] === value) return slots[slot + 1]! - 1;
+    let start = MAX_DIGITS;
+    for (let rest = value; rest > 0 || start === MAX_DIGITS; rest = (rest / 10) | 0)
+      DIGITS[--start] = ZERO + (rest % 10);
+    return this.insert(slot, value, DIGITS, start, MAX_DIGITS) - 1;
   }
 
   /** The bytes must hold no line feed. */
@@ -106,14 +121,22 @@ export class NameIndex {
   }
 }
 
+/** The value of a short whole number with no leading zero, or else -1. */
+export function wholeOf(source: Uint8Array, start: number, end: number): number {
+  if (end === start || end - start > MAX_DIGITS || (source[start] === ZERO && end - start > 1)) return -1;
+  let value = 0;
+  for (let i = start; i < end; i++) {
+    const digit = source[i]! - ZERO;
+    if (digit < 0 || digit > 9) return -1;
+    value = value * 10 + digit;
+  }
+  return value;
+}
+
 /** A short whole number is its own hash, which spares comparing its bytes. Any other name's is negative (FNV-1a). */
 function hashOf(source: Uint8Array, start: number, end: number): number {
-  if (end > start && end - start <= MAX_DIGITS && (source[start] !== ZERO || end - start === 1)) {
-    let value = 0;
-    let i = start;
-    for (; i < end && source[i]! >= ZERO && source[i]! <= ZERO + 9; i++) value = value * 10 + source[i]! - ZERO;
-    if (i === end) return value;
-  }
+  const whole = wholeOf(source, start, end);
+  if (whole >= 0) return whole;
   let hash = 0x811c9dc5 | 0;
   for (let i = start; i < end; i++) hash = Math.imul(hash ^ source[i]!, 0x01000193);
   return hash | (1 << 31);

@@ -3,11 +3,13 @@ import { readNumber } from '../read-number.js';
 import type { Binding, RowSink } from '../sink.js';
 import type { Notices } from '../table.js';
 import { LF, SPACE } from '../text/dialect.js';
+import { MAX_WHOLE, wholeOf } from './name-index.js';
 import { addByRow, fieldFault, nameIn, nameProblem } from './names.js';
 import type { Pairs } from './pairs.js';
 import type { Form } from './plan-list.js';
 
 const VALUE = 2;
+const BRACE = 123;
 
 /** What sets edges and ratings apart. */
 export interface PairRules {
@@ -31,9 +33,11 @@ export class PairSink implements RowSink {
   private readonly sources: Buffer[] = [];
   private readonly starts: number[] = [0, 0];
   private readonly ends: number[] = [0, 0];
+  private readonly wholes: number[] = [0, 0];
   private count = 2;
   /** The largest whole number that each name may be, while they are expected to be such. */
   private limits: readonly number[] | undefined;
+  private readonly least: number;
   private readonly isPlain: boolean;
 
   constructor(
@@ -44,7 +48,8 @@ export class PairSink implements RowSink {
   ) {
     const { matrix, numbered, indexes } = form;
     this.dropMissing = rules.dropMissing ?? false;
-    this.limits = matrix ? [matrix.rows, matrix.columns] : numbered ? [Infinity, Infinity] : undefined;
+    this.limits = matrix ? [matrix.rows, matrix.columns] : numbered ? [MAX_WHOLE, MAX_WHOLE] : undefined;
+    this.least = matrix ? 1 : 0;
     this.isPlain = rules.mirror === 0 || pairs.names[0] === pairs.names[1];
     // A value with a bound goes through `cell`, since `keep` could not say where it is wrong.
     this.numeric[VALUE] = indexes.length > VALUE && rules.leastValue === -Infinity;
@@ -52,39 +57,25 @@ export class PairSink implements RowSink {
 
   cell(field: number, bytes: Buffer, start: number, end: number, binding: Binding): boolean {
     if (field >= VALUE) return this.takeValue(bytes, start, end, binding);
-    let value = 0;
-    let bits = 0;
-    for (let at = start; at < end; at++) {
-      const byte = bytes[at]!;
-      if (byte === LF) return false;
-      value = byte >= 48 && byte <= 57 ? value * 10 + byte - 48 : NaN;
-      bits |= byte;
+    const whole = wholeOf(bytes, start, end);
+    const { limits } = this;
+    if (whole >= 0 ? limits && (whole < this.least || whole > limits[field]!) : !this.isPlainName(bytes, start, end))
+      return false;
+    const slot = this.rules.adjacency && field > 0 ? this.count : field;
+    if (this.rules.adjacency) this.count = slot + 1;
+    this.wholes[slot] = whole;
+    if (whole < 0) {
+      this.sources[field] = bytes;
+      this.starts[slot] = start;
+      this.ends[slot] = end;
     }
-    if (start === end || !this.isPlain || (this.limits && !(value <= this.limits[field]!))) return false;
-    if (this.form.matrix && bytes[start] === 48) return false;
-    // Spaces inside its quotes, or a no-break space, are left to `add` to trim.
-    if (bytes[start]! <= SPACE || bytes[end - 1]! <= SPACE) return false;
-    if (bits > 127 && /^\s|\s$/.test(bytes.toString('utf8', start, end))) return false;
-    let slot = field;
-    if (this.rules.adjacency) {
-      if (bytes[start] === 123) return false;
-      slot = field === 0 ? 0 : this.count;
-      this.count = slot + 1;
-    }
-    this.sources[field] = bytes;
-    this.starts[slot] = start;
-    this.ends[slot] = end;
-    return true;
+    return this.isPlain;
   }
 
   keep(): void {
-    const { sources, starts, ends, pairs } = this;
-    const ours = pairs.names[0];
-    const theirs = pairs.names[1];
-    const first = ours.addBytes(sources[0]!, starts[0]!, ends[0]!);
-    for (let i = 1; i < this.count; i++)
-      this.put(first, theirs.addBytes(sources[1]!, starts[i]!, ends[i]!), this.row[VALUE]!);
-    pairs.rows++;
+    const first = this.numberOf(0, 0);
+    for (let slot = 1; slot < this.count; slot++) this.put(first, this.numberOf(1, slot), this.row[VALUE]!);
+    this.pairs.rows++;
   }
 
   drop(): void {
@@ -113,7 +104,40 @@ export class PairSink implements RowSink {
   }
 
   addColumns(columns: readonly ArrayLike<unknown>[], binding: Binding, where: (row: number) => string): void {
-    addByRow(this.add.bind(this), columns, binding, where);
+    const { pairs, rules } = this;
+    const add: RowSink['add'] = (cells, _, here) => {
+      const value = rules.valueOf(cells[VALUE], binding);
+      if (typeof value === 'string' || !isShortWhole(cells[0]) || !isShortWhole(cells[1]))
+        return this.add(cells, binding, here);
+      this.put(pairs.names[0].addWhole(cells[0]), pairs.names[1].addWhole(cells[1]), value);
+      pairs.rows++;
+    };
+    addByRow(add, columns, binding, where);
+  }
+
+  private numberOf(field: number, slot: number): number {
+    const names = this.pairs.names[field]!;
+    const whole = this.wholes[slot]!;
+    return whole >= 0
+      ? names.addWhole(whole)
+      : names.addBytes(this.sources[field]!, this.starts[slot]!, this.ends[slot]!);
+  }
+
+  /** Whether `add` would neither trim it, nor skip it, nor have anything to say of it. */
+  private isPlainName(bytes: Buffer, start: number, end: number): boolean {
+    if (
+      start === end ||
+      this.form.matrix ||
+      bytes[start]! <= SPACE ||
+      bytes[end - 1]! <= SPACE ||
+      bytes[start] === BRACE
+    )
+      return false;
+    for (let at = start; at < end; at++) {
+      const byte = bytes[at]!;
+      if (byte === LF || (this.limits && (byte < 48 || byte > 57))) return false;
+    }
+    return (bytes[start]! | bytes[end - 1]!) < 128 || !/^\s|\s$/.test(bytes.toString('utf8', start, end));
   }
 
   private put(first: number, second: number, value: number): void {
@@ -151,4 +175,8 @@ export class PairSink implements RowSink {
     }
     return name;
   }
+}
+
+function isShortWhole(cell: unknown): cell is number {
+  return Number.isInteger(cell) && (cell as number) >= 0 && (cell as number) <= MAX_WHOLE;
 }

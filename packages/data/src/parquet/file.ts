@@ -1,14 +1,15 @@
 import { crc32 } from 'node:zlib';
 import { parquetMetadata, parquetSchema } from 'hyparquet';
-import type { DecodedArray, FileMetaData, SchemaTree } from 'hyparquet';
+import type { FileMetaData, SchemaTree } from 'hyparquet';
 import { InputError } from '#api';
 import type { Files } from '#api';
 import { readBytes } from '../byte-range.js';
 import type { Column } from '../columns.js';
 import { parseJson } from '../jsonl/rows.js';
 import { quote } from '../messages.js';
+import { ColumnCells } from './column-cells.js';
 import { ChunkPages } from './pages.js';
-import { NotUtf8, decoderOf, exactCell, packInto, typeOf } from './values.js';
+import { NotUtf8, typeOf } from './values.js';
 
 const TAIL_BYTES = 8;
 const INDEX = "a data frame's index";
@@ -87,22 +88,21 @@ export class ParquetFile {
     }
   }
 
-  /** One column's cells in some rows of one row group. With `pack`, numbers come as doubles, and a missing one as NaN. */
-  async read(files: Files, index: number, start: number, end: number, pack: boolean): Promise<ArrayLike<unknown>> {
+  /** One column's cells in some rows of one row group. Given `doubles`, it puts numbers there, with NaN for a missing one. */
+  async read(
+    files: Files,
+    index: number,
+    start: number,
+    end: number,
+    doubles?: Float64Array,
+  ): Promise<ArrayLike<unknown>> {
     const { path, range } = this;
     const [length, node] = [end - start, this.root.children[index]];
     if (!node) return Float64Array.from({ length }, (_, i) => range!.start + (start + i) * range!.step);
     const [type, { element }] = [typeOf(node), node];
     if (type === 'nested') return Array.from({ length }).fill([]);
 
-    const packed = pack && type !== 'text';
-    const cells: unknown[] | Float64Array = packed ? new Float64Array(length) : [];
-    let count = 0;
-    const take = (values: DecodedArray) => {
-      if (cells instanceof Float64Array) packInto(cells, count, values);
-      else for (let i = 0; i < values.length; i++) cells.push(exactCell(values[i], element));
-      count += values.length;
-    };
+    const cells = doubles && type !== 'text' ? doubles : [];
     // A failure to read may pass, and so must not be taken for a damaged file.
     let failure: unknown;
     const read = (from: number, to: number) =>
@@ -117,7 +117,7 @@ export class ParquetFile {
       if (this.pages.group !== group) this.pages = { group, byColumn: [] };
       const pages = (this.pages.byColumn[index] ??= new ChunkPages(chunk));
       const first = this.bounds[group]!;
-      await pages.decode(read, decoderOf([this.root, node], chunk.codec, packed), [start - first, end - first], take);
+      await pages.decode(read, start - first, end - first, new ColumnCells(cells, this.root, node, chunk.codec));
     } catch (error) {
       const where = `${path}, column ${quote(element.name)}`;
       if (error instanceof NotUtf8)

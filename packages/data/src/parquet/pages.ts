@@ -1,7 +1,7 @@
-import type { ColumnMetaData, DecodedArray, PageHeader } from 'hyparquet';
-import { parquetHeader, readPage } from 'hyparquet/src/column.js';
-import { convert } from 'hyparquet/src/convert.js';
-import type { Decoder } from './values.js';
+import type { ColumnMetaData, PageHeader } from 'hyparquet';
+import { parquetHeader } from 'hyparquet/src/column.js';
+import { readerOf } from './column-cells.js';
+import type { ColumnCells } from './column-cells.js';
 
 /** Gives exactly these bytes of the file, or fewer at its end. */
 export type ReadBytes = (start: number, end: number) => Promise<Buffer>;
@@ -16,7 +16,8 @@ interface Page {
   readonly endRow: number;
 }
 
-const WINDOW_BYTES = 16 * 1024;
+const WINDOW_BYTES = 4096;
+const MAX_AHEAD_BYTES = 4 * 1024 * 1024;
 
 /**
  * The pages of one flat column in one row group. A row group may hold a million rows and most writers leave out the
@@ -32,46 +33,42 @@ export class ChunkPages {
     this.end = this.start + Number(metadata.total_compressed_size);
   }
 
-  /** Gives `take` the values from row `from` up to `to`, a page at a time. */
-  async decode(
-    read: ReadBytes,
-    decoder: Decoder,
-    [from, to]: readonly [number, number],
-    take: (values: DecodedArray) => void,
-  ): Promise<void> {
-    let [window, windowAt] = [Buffer.alloc(0) as Buffer, 0];
-    const bytesAt = async (start: number, length: number) => {
+  /** Appends the rows from `from` up to `to`. */
+  async decode(read: ReadBytes, from: number, to: number, into: ColumnCells): Promise<void> {
+    let window: Buffer = Buffer.alloc(0);
+    let windowAt = 0;
+    const bytesAt = async (start: number, length: number, ahead = 0) => {
       const end = Math.min(this.end, start + length);
       if (start < windowAt || end > windowAt + window.length) {
-        [window, windowAt] = [await read(start, Math.min(this.end, Math.max(end, start + WINDOW_BYTES))), start];
+        [window, windowAt] = [await read(start, Math.min(this.end, end + ahead + WINDOW_BYTES)), start];
       }
-      const bytes = window.subarray(start - windowAt, end - windowAt);
-      return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+      return window.subarray(start - windowAt, end - windowAt);
     };
-    const valuesOf = async ({ header, start, end }: Page, dictionary?: DecodedArray) =>
-      readPage(await bytesAt(start, end - start), header, decoder, dictionary, 0).data ?? [];
-
-    let dictionary: DecodedArray | undefined;
     for (let i = 0, row = from; row < to; i++) {
       const page = (this.pages[i] ??= await this.pageAfter(this.pages[i - 1], bytesAt));
-      if (page.endRow <= row) continue;
-      const { encoding } = (page.header.data_page_header ?? page.header.data_page_header_v2)!;
-      if (encoding.endsWith('_DICTIONARY')) dictionary ??= convert(await valuesOf(this.pages[0]!), decoder);
-      const values = await valuesOf(page, dictionary);
-      if (values.length !== page.endRow - page.firstRow) throw new Error('rows are missing');
-      const [first, last] = [row - page.firstRow, (row = Math.min(to, page.endRow)) - page.firstRow];
-      take(Array.isArray(values) ? values.slice(first, last) : values.subarray(first, last));
+      const { header, start, end, firstRow, endRow } = page;
+      if (endRow <= row) continue;
+      const { encoding } = (header.data_page_header ?? header.data_page_header_v2)!;
+      if (encoding.endsWith('_DICTIONARY') && !into.hasDictionary) {
+        const dictionary = this.pages[0]!;
+        into.setDictionary(await bytesAt(dictionary.start, dictionary.end - dictionary.start), dictionary.header);
+      }
+      // One read usually serves all the pages, if they are alike.
+      const ahead = Math.max(0, Math.ceil((to - endRow) / (endRow - firstRow))) * (end - start);
+      const bytes = await bytesAt(start, end - start, Math.min(ahead, MAX_AHEAD_BYTES));
+      into.append(bytes, header, row - firstRow, Math.min(to, endRow) - firstRow);
+      row = endRow;
     }
   }
 
   private async pageAfter(
     previous: Page | undefined,
-    bytesAt: (start: number, length: number) => Promise<{ view: DataView; offset: number }>,
+    bytesAt: (start: number, length: number) => Promise<Buffer>,
   ): Promise<Page> {
     const [at, firstRow] = previous ? [previous.end, previous.endRow] : [this.start, 0];
     // A header's length is not stored, and its statistics may hold long text.
     for (let length = 1024; ; length *= 16) {
-      const reader = await bytesAt(at, length);
+      const reader = readerOf(await bytesAt(at, length));
       const header = headerIn(reader);
       if (header) {
         const start = at + reader.offset;

@@ -24,6 +24,7 @@ interface ParquetPiece {
 const BATCH_CELLS = 4 * 1024 * 1024;
 /** A cell that is not packed as a double takes about this many times the memory. */
 const LOOSE_CELL = 8;
+const READ_AHEAD = 4;
 const MIN_BATCH_ROWS = 32_768;
 
 export const reader: DenseReader<ParquetPiece> = {
@@ -103,13 +104,36 @@ async function eachBatch(
       file.bounds.find((bound) => bound > start)!,
     );
     const columns = Array.from<ArrayLike<unknown>>({ length: sources.length });
-    for (const field of fields) {
+    const doubles = slabOf(fields.filter((field) => packed[field]).length * (row - start));
+    let used = 0;
+    const read = async (field: number) => {
       const source = sources[field]!;
-      columns[field] =
-        typeof source === 'number'
-          ? await file.read(files, source, start, row, packed[field]!)
-          : Array.from({ length: row - start }).fill(source.value);
+      if (typeof source !== 'number') return Array.from({ length: row - start }).fill(source.value);
+      return file.read(
+        files,
+        source,
+        start,
+        row,
+        packed[field] ? doubles.subarray(used, (used += row - start)) : undefined,
+      );
+    };
+    // One column is decoded while the next ones are fetched. Their failures wait until they are asked for.
+    const coming: Promise<ArrayLike<unknown>>[] = [];
+    for (const [i, field] of fields.entries()) {
+      for (const next of fields.slice(coming.length, i + READ_AHEAD))
+        coming[coming.push(read(next)) - 1]!.catch(() => {});
+      columns[field] = await coming[i]!;
     }
     take(columns, binding, (i) => `${file.path}, row ${start + i + 1}`);
+    spare = new WeakRef(doubles);
   }
+}
+
+/** Fresh memory for each batch costs more than decoding it. A batch in use is never the spare. */
+let spare: WeakRef<Float64Array> | undefined;
+
+function slabOf(length: number): Float64Array {
+  const slab = spare?.deref();
+  spare = undefined;
+  return slab && slab.length >= length ? slab : new Float64Array(length);
 }

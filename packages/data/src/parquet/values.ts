@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import type { CompressionCodec, DecodedArray, SchemaElement, SchemaTree } from 'hyparquet';
+import type { CompressionCodec, SchemaElement, SchemaTree } from 'hyparquet';
 import { compressors as portable } from 'hyparquet-compressors';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import type { readPage } from 'hyparquet/src/column.js';
@@ -72,7 +72,7 @@ export function decoderOf(schemaPath: SchemaTree[], codec: CompressionCodec, pac
 
 /** An integer beyond 2⁵³ stays a bigint, and a decimal that a double would round becomes text. */
 export function exactCell(value: unknown, { converted_type: type, scale = 0 }: SchemaElement): unknown {
-  const isDecimal = type === 'DECIMAL' && value !== null && value !== undefined;
+  const isDecimal = type === 'DECIMAL';
   if (!isDecimal && typeof value !== 'bigint') return value;
   const whole =
     value instanceof Uint8Array
@@ -83,12 +83,4 @@ export function exactCell(value: unknown, { converted_type: type, scale = 0 }: S
   const digits = String(whole < 0n ? -whole : whole).padStart(decimals + 1, '0');
   const text = `${whole < 0n ? '-' : ''}${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`.replace(/\.?0+$/, '');
   return text.replace(/\D/g, '').length > 15 ? text : Number(text);
-}
-
-export function packInto(cells: Float64Array, at: number, data: DecodedArray): void {
-  if (Array.isArray(data) || data instanceof BigInt64Array || data instanceof BigUint64Array) {
-    for (let i = 0; i < data.length; i++) cells[at + i] = Number(data[i] ?? NaN);
-  } else {
-    cells.set(data, at);
-  }
 }

@@ -23,7 +23,7 @@ const MAX_SPACING_BYTES = 16 * 1024 * 1024;
 export class RowIndex {
   rows = 0;
   private stride = 1;
-  private marks: Mark[] = [];
+  private marks: (Mark | undefined)[] = [];
   private spacing = MIN_SPACING_BYTES;
   private points: { path: string; point: AccessPoint }[] = [];
   private readonly scanned: Segment[] = [];
@@ -39,34 +39,28 @@ export class RowIndex {
     omit?: (block: Block) => RecordSpan[],
   ): Promise<void> {
     const { path, gzip } = file;
-    const from = { offset: first.start, line: first.line, row: this.rows, checksum: 0 };
-    let { offset, checksum } = from;
+    let end = { offset: first.start, checksum: 0 };
+    const from = { offset: first.start, line: first.line, row: this.rows, block: { start: end, end } };
     const omitted: number[] = [];
-    const chunks = readText(this.files, file, offset, Infinity, this.pointsOf(path));
+    const chunks = readText(this.files, file, first.start, Infinity, this.pointsOf(path));
     for await (const block of readBlocks(chunks, { ...syntax, path, line: first.line })) {
       for (const record of omit?.(block) ?? []) {
         record.blank = true;
         omitted.push(record.line);
       }
-      checksum = this.mark(block, offset, checksum);
-      offset += block.bytes.length;
+      const start = end;
+      end = { offset: start.offset + block.bytes.length, checksum: crc32(block.bytes, start.checksum) };
+      this.mark(block.records, { start, end });
       visit?.(block);
     }
     if ((await inspectFile(path)).changedAtMs !== file.changedAtMs) throw fileChanged(path);
-    this.scanned.push({
-      path,
-      gzip,
-      syntax,
-      omitted,
-      from,
-      to: { offset, line: Number.MAX_SAFE_INTEGER, row: this.rows, checksum },
-    });
+    const to = { offset: end.offset, line: Number.MAX_SAFE_INTEGER, row: this.rows, block: { start: end, end } };
+    this.scanned.push({ path, gzip, syntax, omitted, from, to });
   }
 
   /** Counts a row before the next file's, which no part will get. */
   skip(): void {
-    if (this.rows % this.stride === 0) this.addMark({ offset: 0, line: 0, row: this.rows, checksum: 0 });
-    this.rows++;
+    if (this.rows++ % this.stride === 0) this.addMark(undefined);
   }
 
   /** The segments of each of `count` parts. */
@@ -78,25 +72,23 @@ export class RowIndex {
         .map((whole) => {
           const from = start > whole.from.row ? markAt(start) : whole.from;
           const to = end < whole.to.row ? markAt(end) : whole.to;
-          const near = this.points.findLast(({ path, point }) => path === whole.path && point.output <= from.offset);
+          const near = this.points.findLast(
+            ({ path, point }) => path === whole.path && point.output <= from.block.start.offset,
+          );
           const omitted = whole.omitted.filter((line) => line >= from.line && line < to.line);
           return { ...whole, from, to, omitted, point: near?.point };
         }),
     );
   }
 
-  private mark({ bytes, records }: Block, offset: number, checksumBefore: number): number {
-    let [checksum, summed] = [checksumBefore, 0];
+  private mark(records: readonly RecordSpan[], block: Mark['block']): void {
     for (const { start, line, blank } of records) {
       if (blank || (this.rows++ & (this.stride - 1)) !== 0) continue;
-      checksum = crc32(bytes.subarray(summed, start), checksum);
-      summed = start;
-      this.addMark({ offset: offset + start, line, row: this.rows - 1, checksum });
+      this.addMark({ offset: block.start.offset + start, line, row: this.rows - 1, block });
     }
-    return crc32(bytes.subarray(summed), checksum);
   }
 
-  private addMark(mark: Mark): void {
+  private addMark(mark: Mark | undefined): void {
     if (this.marks.push(mark) <= MAX_MARKS) return;
     this.marks = everyOther(this.marks);
     this.stride *= 2;

@@ -8,14 +8,20 @@ import type { Block } from './records.js';
 import { readText } from './text-file.js';
 import type { TextSource } from './text-file.js';
 
+/** The CRC-32 of a file's rows before an offset, which a reader carries on to a later one. */
+export interface Checkpoint {
+  readonly offset: number;
+  readonly checksum: number;
+}
+
 /** A place between two records. */
 export interface Mark {
   readonly offset: number;
   readonly line: number;
   /** How many rows lie before it, in all files. */
   readonly row: number;
-  /** The CRC-32 of the file's rows before it, which a reader carries on to the next mark. */
-  readonly checksum: number;
+  /** The block that it lies in. */
+  readonly block: { readonly start: Checkpoint; readonly end: Checkpoint };
 }
 
 /** The rows that one part takes from one file. */
@@ -32,26 +38,28 @@ export function rowsIn(segments: readonly Segment[]): number {
 }
 
 export async function readSegment(segment: Segment, files: Files, visit: (block: Block) => void): Promise<void> {
-  const { path, syntax, from, to } = segment;
+  const { path, syntax, from } = segment;
   const omitted = new Set(segment.omitted);
-  let { checksum } = from;
   try {
-    const chunks = readText(files, segment, from.offset, to.offset);
-    for await (const block of readBlocks(chunks, { ...syntax, path, line: from.line })) {
-      checksum = crc32(block.bytes, checksum);
+    for await (const block of readBlocks(checkedText(segment, files), { ...syntax, path, line: from.line })) {
       if (omitted.size > 0) for (const record of block.records) record.blank ||= omitted.has(record.line);
       visit(block);
     }
   } catch (error) {
     // In a file that has changed, the range may start mid-row, and the fault found would not be in the file.
-    throw error instanceof InputError && !(await isIntact(segment, files)) ? fileChanged(path) : error;
+    if (error instanceof InputError) for await (const _ of checkedText(segment, files));
+    throw error;
   }
-  if (checksum !== to.checksum) throw fileChanged(path);
 }
 
-async function isIntact(segment: Segment, files: Files): Promise<boolean> {
-  const { from, to } = segment;
-  let { checksum } = from;
-  for await (const chunk of readText(files, segment, from.offset, to.offset)) checksum = crc32(chunk, checksum);
-  return checksum === to.checksum;
+/** A checksum for each mark would slow the plan, so it checks the whole blocks that the segment lies in. */
+async function* checkedText(segment: Segment, files: Files): AsyncGenerator<Buffer> {
+  const { path, from, to } = segment;
+  let { offset, checksum } = from.block.start;
+  for await (const chunk of readText(files, segment, offset, to.block.end.offset)) {
+    checksum = crc32(chunk, checksum);
+    yield chunk.subarray(Math.max(0, from.offset - offset), Math.max(0, to.offset - offset));
+    offset += chunk.length;
+  }
+  if (checksum !== to.block.end.checksum) throw fileChanged(path);
 }
