@@ -31,7 +31,7 @@ export class CellCursor extends Dialect {
   }
 
   /** Returns where the cell after the one at `from` starts, which is beyond `end` after the last; NO_CELL; or BROKEN. */
-  step(bytes: Buffer, from: number, end: number, isFirst: boolean, quoting = true): number {
+  step(bytes: Buffer, from: number, end: number, isFirst: boolean): number {
     const { blanks, width } = this;
     let at = from;
     while (at < end && blanks[bytes[at]!]) at++;
@@ -39,7 +39,7 @@ export class CellCursor extends Dialect {
     let start = at;
     let stop: number;
     this.escaped = false;
-    if (at < end && bytes[at] === QUOTE && quoting) {
+    if (at < end && bytes[at] === QUOTE) {
       for (start = ++at; at < end; at++) {
         if (bytes[at] !== QUOTE) continue;
         if (at + 1 === end || bytes[at + 1] !== QUOTE) break;
@@ -59,21 +59,21 @@ export class CellCursor extends Dialect {
     return at + (width || 1);
   }
 
-  split(bytes: Buffer, start: number, end: number, quoting = true): Cells {
+  split(bytes: Buffer, start: number, end: number): Cells {
     const cells: string[] = [];
     const whole = bytes.toString('utf8', start, end);
     const isAscii = whole.length === end - start;
-    for (let at = this.step(bytes, start, end, true, quoting); at !== NO_CELL;) {
+    for (let at = this.step(bytes, start, end, true); at !== NO_CELL;) {
       if (at === BROKEN) {
         // Many programs write tab-separated text with no quoting, so that a cell may well be: "Weird Al" Yankovic.
-        const wellQuoted = this.separator === '\t' && !/[\r\n]/.test(whole);
-        return { cells: this.split(bytes, start, end, false).cells, wellQuoted };
+        if (this.separator === '\t' && !/[\r\n]/.test(whole)) return { cells: whole.split('\t'), wellQuoted: true };
+        return { cells: [...cells, whole], wellQuoted: false };
       }
       const text = isAscii
         ? whole.slice(this.start - start, this.end - start)
         : bytes.toString('utf8', this.start, this.end);
       cells.push(this.escaped ? text.replaceAll('""', '"') : text);
-      at = this.step(bytes, at, end, false, quoting);
+      at = this.step(bytes, at, end, false);
     }
     return { cells, wellQuoted: true };
   }

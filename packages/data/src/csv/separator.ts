@@ -52,7 +52,7 @@ function partsMostRows({ rows, separator }: Sample): boolean {
     .map((text) => (SPACED_DECIMAL_COMMA.test(text) ? text.replace(',', '.') : text))
     .filter((text) => SEPARATORS.some((mark) => text.includes(mark)));
   const votes = [...marked, ...marked.slice(-1)];
-  return 2 * votes.filter((text) => text.includes(separator)).length > votes.length;
+  return votes.length === 0 || 2 * votes.filter((text) => text.includes(separator)).length > votes.length;
 }
 
 /** In `1,5;2,5` it is the semicolon. Failing that, the one that leaves the most rows alike. */
@@ -64,9 +64,9 @@ function leavesMostNumbers(parting: readonly Sample[], unparted: Sample): Sample
       return { sample, digits: alike.flatMap(({ cells }) => cells.filter(isNumber)).join('').length, alike };
     })
     .filter(({ sample, digits }) => digits > 0 || ![' ', '::'].includes(sample.separator))
-    .sort((a, b) => b.digits - a.digits || b.alike.length - a.alike.length)
-    .map(({ sample }) => sample);
-  // Spaces are the last resort, since they also lie within text, and within 100 200.
-  const spaced = holdsNumbers(unparted.rows.map(({ cells }) => cells[0]!)) ? undefined : scores[0];
-  return scores.find(({ separator }) => separator !== ' ') ?? spaced ?? unparted;
+    .sort((a, b) => b.digits - a.digits || b.alike.length - a.alike.length);
+  // Spaces also lie within text, and within 100 200, so they must do better than any other mark in both ways.
+  const [best, marked] = [scores[0], scores.find(({ sample }) => sample.separator !== ' ')];
+  if (marked) return (best!.digits > marked.digits && best!.alike.length > marked.alike.length ? best! : marked).sample;
+  return best && !holdsNumbers(unparted.rows.map(({ cells }) => cells[0]!)) ? best.sample : unparted;
 }

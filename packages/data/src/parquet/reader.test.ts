@@ -57,13 +57,17 @@ test.each([
     ['-9007199254740993', '12'],
   ],
   [{ type: 'INT64', converted_type: 'DECIMAL', scale: 2, precision: 12 }, [30n, -1200n], ['-12', '0.3']],
-  [
-    { type: 'INT64', converted_type: 'TIMESTAMP_MICROS' },
-    [1001n, 1000n],
-    ['1970-01-01T00:00:00.001001Z', '1970-01-01T00:00:00.001Z'],
-  ],
+  [{ type: 'INT64', converted_type: 'TIMESTAMP_MICROS' }, [1001n, 1000n], ['0.001', '0.001001']],
 ])('the categories of %j keep their digits', async (element, data, categories) => {
   expect((await read(typed(element, data), { oneHot: ['v'] })).schema.columns[0].categories).toEqual(categories);
+});
+
+test('a date is kept as it would be written', async () => {
+  const { tables } = await read(typed({ type: 'INT32', converted_type: 'DATE' }, [30]), {
+    columns: ['v'],
+    keep: ['v'],
+  });
+  expect(tables[0].kept).toEqual([['1970-01-31']]);
 });
 
 test('bytes that are not UTF-8 are no categories', async () => {

@@ -29,6 +29,7 @@ const AS_CELLS = {
   ...DEFAULT_PARSERS,
   timestampFromMicroseconds: moment(1000n),
   timestampFromNanoseconds: moment(1_000_000n),
+  dateFromDays: (days: number) => new Date(days * 86_400_000).toISOString().split('T')[0]!,
   stringFromBytes(bytes: Uint8Array) {
     if (!isUtf8(bytes)) throw new NotUtf8();
     return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();

@@ -6,10 +6,11 @@ import type { Syntax } from './dialect.js';
 import type { AccessPoint, OnBlock } from './gzip.js';
 import { readBlocks } from './records.js';
 import type { Block, RecordSpan } from './records.js';
-import type { Mark, Segment } from './segment.js';
+import type { Checkpoint, Mark, Segment } from './segment.js';
 import { readText } from './text-file.js';
 import type { TextFile } from './text-file.js';
 
+const SPAN_BYTES = 16 * 1024;
 const MAX_POINTS = 512;
 const MIN_SPACING_BYTES = 256 * 1024;
 // Beyond this the points grow in number instead, which bounds the text that a part inflates in vain.
@@ -40,7 +41,7 @@ export class RowIndex {
   ): Promise<void> {
     const { path, gzip } = file;
     let end = { offset: first.start, checksum: 0 };
-    const from = { offset: first.start, line: first.line, row: this.rows, block: { start: end, end } };
+    const from = { offset: first.start, line: first.line, row: this.rows, span: { start: end, end } };
     const omitted: number[] = [];
     const chunks = readText(this.files, file, first.start, Infinity, this.pointsOf(path));
     for await (const block of readBlocks(chunks, { ...syntax, path, line: first.line })) {
@@ -48,13 +49,11 @@ export class RowIndex {
         record.blank = true;
         omitted.push(record.line);
       }
-      const start = end;
-      end = { offset: start.offset + block.bytes.length, checksum: crc32(block.bytes, start.checksum) };
-      this.mark(block.records, { start, end });
+      end = this.mark(block, end);
       visit?.(block);
     }
     if ((await inspectFile(path)).changedAtMs !== file.changedAtMs) throw fileChanged(path);
-    const to = { offset: end.offset, line: Number.MAX_SAFE_INTEGER, row: this.rows, block: { start: end, end } };
+    const to = { offset: end.offset, line: Number.MAX_SAFE_INTEGER, row: this.rows, span: { start: end, end } };
     this.scanned.push({ path, gzip, syntax, omitted, from, to });
   }
 
@@ -73,7 +72,7 @@ export class RowIndex {
           const from = start > whole.from.row ? markAt(start) : whole.from;
           const to = end < whole.to.row ? markAt(end) : whole.to;
           const near = this.points.findLast(
-            ({ path, point }) => path === whole.path && point.output <= from.block.start.offset,
+            ({ path, point }) => path === whole.path && point.output <= from.span.start.offset,
           );
           const omitted = whole.omitted.filter((line) => line >= from.line && line < to.line);
           return { ...whole, from, to, omitted, point: near?.point };
@@ -81,11 +80,21 @@ export class RowIndex {
     );
   }
 
-  private mark(records: readonly RecordSpan[], block: Mark['block']): void {
-    for (const { start, line, blank } of records) {
-      if (blank || (this.rows++ & (this.stride - 1)) !== 0) continue;
-      this.addMark({ offset: block.start.offset + start, line, row: this.rows - 1, block });
+  private mark({ bytes, records }: Block, start: Checkpoint): Checkpoint {
+    const spans: Mark['span'][] = [];
+    let end = start;
+    for (let at = 0; at < bytes.length; at += SPAN_BYTES) {
+      const part = bytes.subarray(at, at + SPAN_BYTES);
+      spans.push({
+        start: end,
+        end: (end = { offset: end.offset + part.length, checksum: crc32(part, end.checksum) }),
+      });
     }
+    for (const { start: at, line, blank } of records) {
+      if (blank || (this.rows++ & (this.stride - 1)) !== 0) continue;
+      this.addMark({ offset: start.offset + at, line, row: this.rows - 1, span: spans[Math.floor(at / SPAN_BYTES)]! });
+    }
+    return end;
   }
 
   private addMark(mark: Mark | undefined): void {

@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { crc32 } from 'node:zlib';
 import { InputError } from '#api';
 import type { Files } from '#api';
@@ -20,8 +22,8 @@ export interface Mark {
   readonly line: number;
   /** How many rows lie before it, in all files. */
   readonly row: number;
-  /** The block that it lies in. */
-  readonly block: { readonly start: Checkpoint; readonly end: Checkpoint };
+  /** The checkpoints around it. */
+  readonly span: { readonly start: Checkpoint; readonly end: Checkpoint };
 }
 
 /** The rows that one part takes from one file. */
@@ -47,19 +49,19 @@ export async function readSegment(segment: Segment, files: Files, visit: (block:
     }
   } catch (error) {
     // In a file that has changed, the range may start mid-row, and the fault found would not be in the file.
-    if (error instanceof InputError) for await (const _ of checkedText(segment, files));
+    if (error instanceof InputError) await finished(Readable.from(checkedText(segment, files)).resume());
     throw error;
   }
 }
 
-/** A checksum for each mark would slow the plan, so it checks the whole blocks that the segment lies in. */
+/** A checksum for each mark would slow the plan, so this reads from the checkpoint before the segment to the one after. */
 async function* checkedText(segment: Segment, files: Files): AsyncGenerator<Buffer> {
   const { path, from, to } = segment;
-  let { offset, checksum } = from.block.start;
-  for await (const chunk of readText(files, segment, offset, to.block.end.offset)) {
+  let { offset, checksum } = from.span.start;
+  for await (const chunk of readText(files, segment, offset, to.span.end.offset)) {
     checksum = crc32(chunk, checksum);
     yield chunk.subarray(Math.max(0, from.offset - offset), Math.max(0, to.offset - offset));
     offset += chunk.length;
   }
-  if (checksum !== to.block.end.checksum) throw fileChanged(path);
+  if (checksum !== to.span.end.checksum) throw fileChanged(path);
 }
