@@ -13,6 +13,7 @@ test('a run has its own bits and counts after runs that changed their module or 
   const pids = (await runClean()).pids();
   for (const [act, status, loads] of [
     ['variable', 'succeeded', 0],
+    ['global', 'succeeded', 0],
     ['data', 'succeeded', 4],
     ['throw', 'failed', 0],
     ['timers', 'succeeded', expect.any(Number)],
@@ -26,9 +27,10 @@ test('a run has its own bits and counts after runs that changed their module or 
 
 test('an evaluator in which a run left what cannot be undone is replaced', async () => {
   const { start, runClean } = await watchFleet({ evaluators: 1 });
-  for (const act of ['server', 'global', 'builtIn', 'env']) {
+  for (const act of ['server', 'builtIn', 'env']) {
     const untidy = start({ act });
     expect(await untidy.report).toMatchObject({ status: 'succeeded', counts: UNDISTURBED });
+    expect(untidy.said('the run has left ')).toHaveLength(1);
     const [update, mapper] = untidy.pids();
     await eventually(() => !isAlive(mapper));
     const next = await runClean();

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Job } from '#api/job.js';
 import type { Report } from '#api/report.js';
 import { refusal } from '#engine/failure.js';
+import { JobTimers } from '#engine/job-timers.js';
 import { badOption } from '#engine/plan.js';
 import { cachingBundler } from './bundle/bundle-cache.js';
 import { prepareJob } from './bundle/prepare-job.js';
@@ -71,8 +72,11 @@ export class SharedFleet implements Fleet {
     job: Job<Params, Result> | string | URL,
     options: RunOptions<NoInfer<Params>> = {},
   ): Promise<Report<Result>> {
-    const origin = { prepare: () => prepareJob(job, undefined, this.bundler), cwd: process.cwd() };
-    return this.runFrom(origin, options) as Promise<Report<Result>>;
+    // A job that is given by its path is evaluated in this process too.
+    const timers = new JobTimers();
+    const tools = { bundler: this.bundler, timers: timers.functions };
+    const origin = { prepare: () => prepareJob(job, undefined, tools), cwd: process.cwd() };
+    return this.runFrom(origin, options).finally(() => timers.clear()) as Promise<Report<Result>>;
   }
 
   runFrom(origin: Origin, options: RunOptions<unknown>): Promise<Report> {

@@ -3,6 +3,7 @@ import type { LogEvent } from '#api/report.js';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { decodeValue } from '#engine/codec.js';
 import { refusal } from '#engine/failure.js';
+import { JobTimers } from '#engine/job-timers.js';
 import { createEventLogger } from '#engine/logging.js';
 import { PlanMemory } from '#engine/plan-memory.js';
 import { makePlan } from '#engine/plan.js';
@@ -12,9 +13,10 @@ import type { PlanReply, PlanRequest } from './planner-process.js';
 const memory = new PlanMemory();
 
 async function answer({ code, module, name, options }: PlanRequest): Promise<PlanReply> {
+  const timers = new JobTimers();
   const logs: LogEvent[] = [];
   try {
-    const job = await loadBundledJob(code, module, name);
+    const job = await loadBundledJob(code, module, name, timers.functions);
     const logger = createEventLogger((event) => logs.push(event));
     return {
       logs,
@@ -22,6 +24,8 @@ async function answer({ code, module, name, options }: PlanRequest): Promise<Pla
     };
   } catch (error) {
     return { logs, error: refusal('', error).report.error! };
+  } finally {
+    timers.clear();
   }
 }
 

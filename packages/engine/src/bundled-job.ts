@@ -8,6 +8,7 @@ import { CodedError } from '#api/errors.js';
 import * as inversify from '#api/inversify.js';
 import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
+import type { Timers } from './job-timers.js';
 
 /** The file name of bundled code in stack traces, until the driver maps them to the job's source. */
 export const BUNDLE_FILE = 'imru-bundle.js';
@@ -49,8 +50,6 @@ const PROVIDED = provide(() => Promise.reject(nestedRun()));
 export function isProvided(specifier: string): boolean {
   return Object.hasOwn(PROVIDED, specifier);
 }
-
-export type Timers = Pick<typeof nodeTimers, 'setTimeout' | 'setInterval'>;
 
 /**
  * Evaluates a bundle afresh, and returns the job called `name`, or else the module's default or only job. Its code gets

@@ -6,6 +6,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Dealer, Pull, context } from 'zeromq';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { encodeValue } from '#engine/codec.js';
+import { JobTimers } from '#engine/job-timers.js';
 import { FILE_TAG, readFileMessage } from '#protocol/files.js';
 import type { FileReply } from '#protocol/files.js';
 import { hostClock } from '#protocol/host-clock.js';
@@ -18,7 +19,6 @@ import { die } from './die.js';
 import { DriverFiles } from './driver-files.js';
 import { Evaluator } from './evaluator.js';
 import { Garbage } from './garbage.js';
-import { JobTimers } from './job-timers.js';
 import { Output } from './output.js';
 import { connectPeers } from './peer-sockets.js';
 import type { Ports } from './ports.js';
@@ -71,18 +71,21 @@ const ports: Ports = {
       platform: currentPlatform(),
       cores: availableParallelism(),
     }),
-  loadJob({ job, cwd, last }) {
+  async loadJob({ job, cwd, last }) {
     process.chdir(existsSync(cwd) ? cwd : firstDirectory);
     if (last) return loadBundledJob(job.code, job.module, job.name);
     residue ??= new Residue();
-    return loadBundledJob(job.code, job.module, job.name, timers.functions);
+    const loaded = await loadBundledJob(job.code, job.module, job.name, timers.functions);
+    if (loaded.external?.length) residue.keepsPackages = true;
+    return loaded;
   },
   async tidy(heldBytes) {
     timers.clear();
-    const clean = (await residue?.isClean()) ?? true;
+    const left = await residue?.find();
+    if (left) output.logger.warn(`the run has left ${left}, so its evaluator is replaced and its held data is lost`);
     output.endRun();
     void setImmediate().then(() => garbage.endRun(heldBytes));
-    return clean;
+    return !left;
   },
   enter: (task, announce) => output.enter(task, announce),
   follow: (task, announce, work) => output.follow(task, announce, work),

@@ -5,26 +5,38 @@ const WAITS_MS = [1, 4, 15, 30];
 
 type Snapshot = [owner: object, key: string, value: unknown][];
 
+/** Node's own, which it adds on first use. */
+const NODE_SYMBOL = /^Symbol\((undici|nodejs)\./;
+
 /**
- * Tells whether a run has left anything in the process that could reach the next: work that goes on, listeners, or
- * changes to the globals or the environment. Such a process is replaced, since none of that can be undone safely.
+ * Finds what a run has left in the process that could reach the next: work that goes on, listeners, or changes to the
+ * globals or the environment. Such a process is replaced, since little of that can be undone safely.
  */
 export class Residue {
+  /** Whether a package may have been loaded that stays, and that may need the globals which it added. */
+  keepsPackages = false;
   private readonly activity = countActivity();
+  private readonly globals = new Set(Reflect.ownKeys(globalThis));
   private readonly surroundings = describeSurroundings();
   private readonly builtIns = snapshotBuiltIns();
 
-  async isClean(): Promise<boolean> {
-    for (const waitMs of WAITS_MS) if (!this.isQuiet) await setTimeout(waitMs);
-    return (
-      this.isQuiet &&
-      describeSurroundings() === this.surroundings &&
-      this.builtIns.every(([owner, key, value]) => Object.is(valueOf(owner, key), value))
-    );
+  /** The first thing that is left, in words. */
+  async find(): Promise<string | undefined> {
+    for (const waitMs of WAITS_MS) if (this.newActivity) await setTimeout(waitMs);
+    const { newActivity } = this;
+    if (newActivity) return `work under way (${newActivity})`;
+    // Bundled packages often add a global of their own, and add it again in the next run.
+    for (const key of Reflect.ownKeys(globalThis)) {
+      if (this.globals.has(key) || NODE_SYMBOL.test(String(key))) continue;
+      if (this.keepsPackages || !Reflect.deleteProperty(globalThis, key)) return `the global ${String(key)}`;
+    }
+    const changed = this.builtIns.find(([owner, key, value]) => valueOf(owner, key) !== value);
+    if (changed) return `a change to the built-in ${changed[1]}`;
+    return Object.entries(describeSurroundings()).find(([what, now]) => now !== this.surroundings[what])?.[0];
   }
 
-  private get isQuiet(): boolean {
-    return [...countActivity()].every(([kind, count]) => count <= (this.activity.get(kind) ?? 0));
+  private get newActivity(): string | undefined {
+    return [...countActivity()].find(([kind, count]) => count > (this.activity.get(kind) ?? 0))?.[0];
   }
 }
 
@@ -34,12 +46,15 @@ function countActivity(): Map<string, number> {
   return counts;
 }
 
-function describeSurroundings(): string {
-  const listeners = process.eventNames().map((name) => [String(name), process.listenerCount(name)]);
-  const names = [globalThis, Object.prototype, Array.prototype].map((owner) =>
-    Object.getOwnPropertyNames(owner).sort(),
-  );
-  return JSON.stringify([names, listeners, process.env]);
+function describeSurroundings(): Record<string, string> {
+  const listeners = process.eventNames().map((name) => `${String(name)} ${process.listenerCount(name)}`);
+  return {
+    'a listener on process': listeners.sort().join(),
+    'a change to process.env': JSON.stringify(process.env),
+    'an addition to a prototype': [Object, Array]
+      .flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype))
+      .join(),
+  };
 }
 
 /** Node makes many globals on first use, through getters. Those are left alone, as is what they turn into. */
@@ -58,5 +73,6 @@ function snapshotBuiltIns(): Snapshot {
   const globals = membersOf(globalThis);
   const members = globals.flatMap(([, , value]) => (value === globalThis ? [] : membersOf(value)));
   const methods = members.flatMap(([, key, value]) => (key === 'prototype' ? membersOf(value) : []));
+  // How stacks are written changes no result.
   return [...globals, ...members, ...methods].filter(([owner]) => owner !== Error);
 }

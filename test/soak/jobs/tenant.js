@@ -8,6 +8,7 @@ export async function sample() {
 }
 
 const ballast = new Float64Array(10_000);
+setInterval(() => ballast[1]++, 1000).unref();
 
 async function visit({ params, logger }) {
   setInterval(() => ballast[0]++, 1000);

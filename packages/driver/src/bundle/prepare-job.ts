@@ -7,6 +7,7 @@ import type { Job } from '#api/job.js';
 import { describeValue } from '#api/values.js';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { toThrown } from '#engine/failure.js';
+import type { Timers } from '#engine/job-timers.js';
 import type { Bundle } from '#store/run-record.js';
 import { bundleModule } from './bundle.js';
 import { withEsbuild } from './esbuild.js';
@@ -22,8 +23,18 @@ export interface PreparedJob {
   stacks: StackMapper;
 }
 
+/** What a fleet brings, since it prepares jobs again and again. */
+interface Tools {
+  bundler?: typeof bundleModule;
+  timers?: Timers;
+}
+
 /** Bundles a job, given as itself or as the path of its module. `name` picks one of a module's several jobs. */
-export async function prepareJob(source: unknown, name?: string, bundler = bundleModule): Promise<PreparedJob> {
+export async function prepareJob(
+  source: unknown,
+  name?: string,
+  { bundler = bundleModule, timers }: Tools = {},
+): Promise<PreparedJob> {
   const file = moduleFile(isDefinedJob(source) ? source.module : source);
   const module = pathToFileURL(file).href;
   return withEsbuild(async (esbuild) => {
@@ -35,7 +46,7 @@ export async function prepareJob(source: unknown, name?: string, bundler = bundl
     const read = async (policy: ImportPolicy) => {
       const first = await bundler(esbuild, file, policy);
       const stacks = new StackMapper(first.bundle.sourceMap);
-      const job = await loadBundledJob(first.bundle.code, module, name).catch((error: unknown) =>
+      const job = await loadBundledJob(first.bundle.code, module, name, timers).catch((error: unknown) =>
         explainImport(error, file, stacks),
       );
       return { first, stacks, job };

@@ -1,8 +1,9 @@
 import timers from 'node:timers';
-import type { Timers } from '#engine/bundled-job.js';
 
 /** Dead timers are forgotten whenever the list has doubled. */
 const FIRST_SWEEP = 1024;
+
+export type Timers = Pick<typeof timers, 'setTimeout' | 'setInterval'>;
 
 /** The timers that a job's code sets. They end with its run, even those that would not keep a process alive. */
 export class JobTimers {
