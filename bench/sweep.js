@@ -22,6 +22,15 @@ export function logisticSweep() {
     space: { l2: { values: PENALTIES } },
   };
   let objectives;
+  const peer = async (jobs) => {
+    const settings = { file: path('sweep.csv'), l2: PENALTIES.join(), tol: TOLERANCE, jobs };
+    const theirs = await runPeer('sweep', 'sklearn', settings);
+    for (const [i, objective] of theirs.objectives.entries()) {
+      if (Math.abs(objective / objectives[i] - 1) <= SAME_OBJECTIVE) continue;
+      console.log(`Note: at l2 ${PENALTIES[i]}, scikit-learn ended at ${objective}, and imru at ${objectives[i]}.`);
+    }
+    return 1000 * theirs.seconds;
+  };
   return {
     id: 'sweep',
     title: 'Sweep of 20 logistic fits on a CSV of 95 MB',
@@ -39,15 +48,8 @@ export function logisticSweep() {
         objectives = JSON.parse(stdout).trials.map(({ value }) => value);
         return ms;
       },
-      async [PEER_NAMES.sklearn]() {
-        const settings = { file: path('sweep.csv'), l2: PENALTIES.join(), tol: TOLERANCE };
-        const theirs = await runPeer('sweep', 'sklearn', settings);
-        for (const [i, objective] of theirs.objectives.entries()) {
-          if (Math.abs(objective / objectives[i] - 1) <= SAME_OBJECTIVE) continue;
-          console.log(`Note: at l2 ${PENALTIES[i]}, scikit-learn ended at ${objective}, and imru at ${objectives[i]}.`);
-        }
-        return 1000 * theirs.seconds;
-      },
+      [PEER_NAMES.sklearn]: () => peer(1),
+      [`${PEER_NAMES.sklearn}, 2 jobs`]: () => peer(2),
     },
   };
 }

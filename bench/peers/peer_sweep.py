@@ -1,6 +1,6 @@
 """A grid of penalties for logistic regression, with pandas and scikit-learn: one read, then a fit for each.
 
-The file has a 0/1 column `y`. Fits run side by side, one for each mapper. The clock stops once they are done; their
+The file has a 0/1 column `y`. With several --jobs, fits run side by side. The clock stops once they are done; their
 objectives (summed log-loss + l2 |w|^2 / 2) are printed so that they can be compared.
 """
 
@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 
 def fit(l2: float) -> LogisticRegression:
-    with threadpool_limits(1, "openmp"):
+    with threadpool_limits(1 if args.jobs > 1 else None, "openmp"):
         return LogisticRegression(C=1 / l2, tol=args.tol, max_iter=1000).fit(points, label)
 
 
@@ -33,12 +33,12 @@ parser.add_argument("engine", choices=["sklearn"])
 parser.add_argument("--file", required=True)
 parser.add_argument("--l2", required=True, help="the penalties, with commas between them")
 parser.add_argument("--tol", type=float, default=1e-6)
-parser.add_argument("--mappers", type=int, default=2)
+parser.add_argument("--jobs", type=int, default=1)
 args = parser.parse_args()
 
 table = pd.read_csv(args.file, engine="pyarrow")
 label = table.pop("y").to_numpy()
 points = np.ascontiguousarray(table.to_numpy())
-models = Parallel(args.mappers, prefer="threads")(delayed(fit)(float(l2)) for l2 in args.l2.split(","))
+models = Parallel(args.jobs, prefer="threads")(delayed(fit)(float(l2)) for l2 in args.l2.split(","))
 seconds = round(time.perf_counter() - started, 3)
 print(json.dumps({"peer": args.engine, "seconds": seconds, "objectives": [objective(model) for model in models]}))
