@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { expect, test } from 'vitest';
-import { fingerprint, fingerprintData } from './fingerprint.js';
+import { checksumData, fingerprint, fingerprintData } from './fingerprint.js';
 
 test('a number is hashed as its tag and its little-endian bytes', () => {
   expect(fingerprint(1)).toBe(createHash('sha256').update('6e000000000000f03f', 'hex').digest('hex'));
@@ -69,4 +69,13 @@ test('a DataView and the fields of a closable instance count, but not its file d
   const reader = (value) => fingerprintData(Object.assign(new Reader(), { value }));
   const view = (byte) => fingerprintData(new DataView(Uint8Array.of(byte).buffer));
   expect([reader(1) === reader(1), reader(1) === reader(2), view(1) === view(2)]).toEqual([true, false, false]);
+});
+
+test('a checksum notices a change to one element of a large array, or to anything around it', () => {
+  const data = { values: new Float64Array(100_000).fill(1), rows: 3 };
+  const before = checksumData(data);
+  expect(checksumData(structuredClone(data))).toBe(before);
+  expect(checksumData({ ...data, rows: 4 })).not.toBe(before);
+  data.values[77_777] += Number.EPSILON;
+  expect(checksumData(data)).not.toBe(before);
 });

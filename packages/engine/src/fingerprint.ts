@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { types } from 'node:util';
+import { crc32 } from 'node:zlib';
 import { bytesOf, isRecord, isTypedArray } from '#api/values.js';
 import type { TypedArray } from '#api/values.js';
 
@@ -40,6 +41,16 @@ export function examineData(data: unknown): { fingerprint: string; bytes: number
   return { fingerprint: hasher.digest(), bytes: hasher.bytes, opaque: hasher.opaque };
 }
 
+/**
+ * Tells whether data in this process has changed by accident, in a third of a fingerprint's time. Large arrays count by
+ * a CRC-32 of their bytes, so it means nothing elsewhere.
+ */
+export function checksumData(data: unknown): string {
+  const hasher = new Hasher(new Map(), true);
+  hasher.add(data);
+  return hasher.digest();
+}
+
 /** Marks the end of a container, in the stack of what is left to hash. */
 class Closing {
   constructor(
@@ -59,7 +70,10 @@ class Hasher {
   private readonly cyclic = new Set<object>();
   private cycleSeen = false;
 
-  constructor(private readonly shared?: Map<unknown, number>) {}
+  constructor(
+    private readonly shared?: Map<unknown, number>,
+    private readonly quick = false,
+  ) {}
 
   add(root: unknown): void {
     const stack = [root];
@@ -128,15 +142,23 @@ class Hasher {
     this.addText('a', name);
     this.addNumber('l', array.length);
     this.bytes += OBJECT_BYTES + array.byteLength;
+    if (this.quick && array.byteLength > BUFFER_BYTES) {
+      for (const piece of piecesOf(bytesOf(array))) this.addNumber('q', crc32(piece));
+      return;
+    }
     const bytes = bytesOf(name.startsWith('Float') ? withOneNaN(array as Float64Array) : array);
     this.flush();
-    for (let at = 0; at < bytes.length; at += UPDATE_BYTES) this.hash.update(bytes.subarray(at, at + UPDATE_BYTES));
+    for (const piece of piecesOf(bytes)) this.hash.update(piece);
   }
 
   private flush(): void {
     this.hash.update(this.buffer.subarray(0, this.used));
     this.used = 0;
   }
+}
+
+function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at < bytes.length; at += UPDATE_BYTES) yield bytes.subarray(at, at + UPDATE_BYTES);
 }
 
 function contentsOf(value: object): [tag: string, items: readonly unknown[]] {

@@ -1,6 +1,6 @@
 import { assert } from '#api/assert.js';
 import { FileWatch } from '#engine/file-stamps.js';
-import { examineData, fingerprint, fingerprintData } from '#engine/fingerprint.js';
+import { checksumData, examineData, fingerprint, fingerprintData } from '#engine/fingerprint.js';
 import { Loader, loadPartition } from '#engine/load.js';
 import type { LoadedPartition } from '#engine/load.js';
 import { localFiles } from '#engine/local-files.js';
@@ -25,6 +25,7 @@ interface Entry {
   readonly name: string;
   readonly loaded: LoadedPartition;
   readonly fingerprint: string;
+  readonly checksum: string;
   readonly bytes: number;
   readonly loadMs: number;
   readonly watch: FileWatch;
@@ -83,11 +84,11 @@ export class HeldData {
     const affinity = { ...hold.affinity, params: hold.affinity.params.filter(([it]) => loader.paramsRead.has(it)) };
     const name = fingerprint([affinity.loader, index, key]);
     const known = this.unused.get(name);
-    // The hash tells whether a mapper has changed the data.
+    // The checksum tells whether a mapper has changed the data.
     const isSound = async (entry: Entry): Promise<boolean> =>
       (entry.seed ?? seed) === seed &&
       (await entry.watch.unchanged(files)) &&
-      fingerprintData(entry.loaded.data) === entry.fingerprint;
+      checksumData(entry.loaded.data) === entry.checksum;
     if (known && (await isSound(known))) {
       await loader.discard();
       this.unused.delete(name);
@@ -105,7 +106,19 @@ export class HeldData {
     this.bytes += found.bytes;
     await this.dropWhile(() => this.bytes > this.limitBytes);
     const origin = { seed: loader.drewRandom ? seed : undefined, loadedIn: this.run, usedIn: this.run };
-    return this.lend({ name, loaded, ...found, loadMs: this.now() - since, watch, affinity, ...origin }, loader);
+    return this.lend(
+      {
+        name,
+        loaded,
+        ...found,
+        checksum: checksumData(loaded.data),
+        loadMs: this.now() - since,
+        watch,
+        affinity,
+        ...origin,
+      },
+      loader,
+    );
   }
 
   /** After a run, which has disposed of all that it acquired. Unless told to `hold`, it keeps nothing. */
