@@ -41,6 +41,8 @@ export class Chaos {
   onTurn() {
     if (--this.#turnsToStrike !== 0) return;
     const { dice, fleet } = this.world;
+    // A scenario that names this strike counts on it, so it waits for a link: there are none while an attempt starts.
+    if (this.#strikes[0] === 'lost link' && fleet.liveLinks.length === 0) return void (this.#turnsToStrike = 100);
     const kind = this.#strikes.shift() ?? dice.pick(STRIKES);
     if (fleet.alive) this.#strike(kind);
     this.#aim();
