@@ -69,7 +69,7 @@ export function solveGuess(guess: Guess, vector: Float64Array): Float64Array {
 /** How many steps one stretch of progress is measured over. */
 const WINDOW = 5;
 /** No Hessian is too dear to save this many rounds, since the rounds are limited. */
-const MAX_PATIENCE = 100;
+const MAX_PATIENCE = 200;
 
 /**
  * Whether a new Hessian is worth its cost, by how fast the loss has fallen since the last one. `losses` are those of

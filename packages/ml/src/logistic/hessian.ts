@@ -27,8 +27,16 @@ export function sampleHessian(
   const factorsOf = (row: number, count: number) => {
     const scores = intercepts.map((intercept, k) => intercept + dotRow(design, row, outputs[k]!));
     const [p, weight] = [probabilitiesOf(scores, outputs.length), count * (design.weights?.[row] ?? 1)];
-    for (let k = 0, pair = 0; k < p.length; k++)
-      for (let l = 0; l <= k; l++) factors[pair++] = weight * p[k]! * (Number(k === l) - p[l]!);
+    // Where p is close to 1, 1 - p is far less exact than the sum of the others.
+    factors.fill(0);
+    for (let k = 0; k < p.length; k++) {
+      for (let l = 0; l < k; l++) {
+        const product = weight * p[k]! * p[l]!;
+        factors[triangleSize(k) + l] = -product;
+        factors[triangleSize(k) + k]! += product;
+        factors[triangleSize(l) + l]! += product;
+      }
+    }
     return factors;
   };
   return sampleCurvature(design, origin, probe, bends, { matrices: factors.length, factorsOf });

@@ -16,6 +16,6 @@ export const logistic: Job<LogisticParams, LogisticResult> = tableJob({
   params,
   labels: 'classes',
   map: LogisticMapper,
-  reduce: { moments: mergeMoments, classes: mergeCounts, fit: sum, hessian: sum, drift: max },
+  reduce: { moments: mergeMoments, classes: mergeCounts, fit: sum, hessian: sum, drift: max, presence: max },
   update: LogisticUpdate,
 });

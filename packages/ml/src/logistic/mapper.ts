@@ -14,7 +14,7 @@ import { sampleHessian } from './hessian.js';
 import { measure } from './log-loss.js';
 import type { Fit } from './log-loss.js';
 import type { Settings } from './params.js';
-import { driftOf } from './separation.js';
+import { driftOf, presenceOf } from './separation.js';
 import type { Drift } from './separation.js';
 import { refuseLarge } from './size.js';
 
@@ -26,6 +26,7 @@ export interface Trial {
   probe?: Probe | undefined;
   /** Earlier weights, from which to measure the drift. */
   anchor?: Float64Array | undefined;
+  withPresence?: boolean;
 }
 
 export interface Answer {
@@ -35,6 +36,7 @@ export interface Answer {
   measure?: Measure | undefined;
   hessian?: Curvature | undefined;
   drift?: Drift | undefined;
+  presence?: Uint8Array | undefined;
 }
 
 export class LogisticMapper extends TableMapper<Trial, Answer, Settings> {
@@ -64,6 +66,7 @@ export class LogisticMapper extends TableMapper<Trial, Answer, Settings> {
       fit: measure(training, trial, true, bends),
       hessian: probe && sampleHessian(training, trial, probe, bends!),
       drift: anchor && driftOf(training, trial, anchor),
+      presence: trial.withPresence ? presenceOf(training, trial.classes) : undefined,
     };
   }
 }

@@ -1,9 +1,11 @@
-// With no penalty, the loss has no minimum if some direction makes a few rows surer for ever, and none less sure. The
-// loss then levels off all the same, but the weights keep drifting that way. So their drift is what is examined.
+// With no penalty, the loss has no minimum if some direction makes a few rows surer for ever, and none less sure. Often
+// that is one feature, which the data shows at once. Otherwise the loss levels off while the weights keep drifting that
+// way, so their drift is examined.
 import { blocksOf } from '../blocks/blocks.js';
 import { BLOCK_ROWS } from '../blocks/kernel.js';
 import { stack } from '../matrix.js';
 import type { Design } from '../table/design.js';
+import type { Label } from '../table/features.js';
 import { truthsOf } from '../table/held-out.js';
 import type { Candidate } from './log-loss.js';
 
@@ -45,4 +47,39 @@ export function driftOf(design: Design, { classes, origin, weights }: Candidate,
 
 export function showsSeparation({ rise, fall }: Drift): boolean {
   return rise >= LEAST_RISE && fall <= MAX_FALL_SHARE * rise;
+}
+
+/** A row for each class, with 1 for each feature that is above 0 in one of its rows. Then one for those ever below 0. */
+export function presenceOf(design: Design, classes: readonly Label[]): Uint8Array {
+  const { rows, dims, values } = design;
+  const [truths, presence] = [truthsOf(design, classes), new Uint8Array((classes.length + 1) * dims)];
+  const placeOf = (row: number, value: number) => (value < 0 ? classes.length : truths[row]!) * dims;
+  if (design.kind === 'sparse') {
+    for (let i = 0; i < rows; i++)
+      for (let e = design.offsets[i]!; e < design.offsets[i + 1]!; e++)
+        if (values[e] !== 0) presence[placeOf(i, values[e]!) + design.indices[e]!] = 1;
+    return presence;
+  }
+  for (let j = 0; j < dims; j++) {
+    // A few rows settle most columns.
+    for (let i = 0, found = 0; i < rows && found < classes.length && !presence[classes.length * dims + j]; i++) {
+      const value = values[i * dims + j]!;
+      if (value === 0) continue;
+      found += 1 - presence[placeOf(i, value) + j]!;
+      presence[placeOf(i, value) + j] = 1;
+    }
+  }
+  return presence;
+}
+
+/** The features, such as categories, that are never negative, and that only some of the classes ever have. */
+export function oneSidedFeatures(presence: Uint8Array, classCount: number): number[] {
+  const dims = presence.length / (classCount + 1);
+  const features: number[] = [];
+  for (let j = 0; j < dims; j++) {
+    let found = 0;
+    for (let k = 0; k < classCount; k++) found += presence[k * dims + j]!;
+    if (found > 0 && found < classCount && !presence[classCount * dims + j]) features.push(j);
+  }
+  return features;
 }

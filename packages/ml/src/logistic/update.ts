@@ -3,6 +3,7 @@ import type { Metrics, Step } from '#api';
 import { outputCount } from '#predict/probabilities.js';
 import { addScaled, dot, rowsOf, stack } from '../matrix.js';
 import { validationMetrics, verdictOf } from '../metrics/index.js';
+import { listNames } from '../table/features.js';
 import type { Label } from '../table/features.js';
 import type { LinearModel } from '../table/held-out.js';
 import { refuseOverflow } from '../table/moments.js';
@@ -17,7 +18,7 @@ import type { Pair } from './lbfgs.js';
 import type { Answer, Trial } from './mapper.js';
 import type { Settings } from './params.js';
 import type { LogisticResult } from './result.js';
-import { LEVEL, showsSeparation } from './separation.js';
+import { LEVEL, oneSidedFeatures, showsSeparation } from './separation.js';
 import { hasHessianEachRound, refuseLarge } from './size.js';
 import { balance, initialWeights, penalize, priorWeights } from './weights.js';
 
@@ -35,7 +36,8 @@ interface State {
   pairs: Pair[];
   /** How many trials in a row have gone too far. */
   misses: number;
-  isSeparable?: boolean;
+  /** What can be told apart without error, once it is known that the loss has no minimum. */
+  separable?: string | undefined;
 }
 
 type Round = TableRound<Trial, State, Settings>;
@@ -45,7 +47,7 @@ const MAX_MISSES = 25;
 /** Below it, gradients are mostly rounding. */
 const LEAST_TOL = 1e-13;
 const MAX_FIRST_STRETCH = 3;
-/** With every row classified right, a log-loss so small is as good as none. */
+/** A log-loss so small, for rows that weigh 1, is as good as none. */
 const SEPARATED = 1e-4;
 /** A step with so little promise is safe to take unseen. */
 const SAFE_PROMISE = 1e-10;
@@ -53,7 +55,7 @@ const SAFE_PROMISE = 1e-10;
 const NEAR = 1e-3;
 
 const STALLED = 'logistic stopped before it converged, because no step lowers the loss any more; raise --tol or --l2';
-const separable = (what: string) =>
+const noMinimum = (what: string) =>
   `logistic stopped before it converged: ${what} can be told apart without error, so with --l2 0 no minimum exists, ` +
   'and the coefficients would grow for ever; set --l2 above 0';
 
@@ -76,7 +78,7 @@ export class LogisticUpdate extends TableUpdate<Trial, Answer, LogisticResult, S
     const [variances, gauge] = [moments.scatter.map((scatter) => scatter / weight), chooseGauge(moments, outputs)];
     const probe = hasHessianEachRound(weights.length) ? probeOf(gauge, variances) : undefined;
     const state = { weight, variances, gauge, losses: [], pairs: [], misses: 0 };
-    const input = { classes, origin, weights, probe };
+    const input = { classes, origin, weights, probe, withPresence: params.l2 === 0 };
     return propose(weights, weights, metricsOf(loss, answer, params.init?.classes), { ...round, input, state });
   }
 
@@ -127,9 +129,9 @@ function accept(answer: Answer, loss: number, round: Round): Outcome {
   } else state.pairs = [];
   const metrics = metricsOf(loss, answer, input.classes);
   Object.assign(state, { best: { weights, gradient, metrics }, misses: 0 });
-  state.isSeparable ||= answer.drift && showsSeparation(answer.drift);
-  if (params.l2 === 0 && fit.correct === fit.known && loss < (SEPARATED * state.weight) / fit.known)
-    return finish(weights, metrics, round, separable('the classes'));
+  if (params.l2 === 0) state.separable = separableIn(answer, round) ?? state.separable;
+  input.withPresence = false;
+  if (state.separable && loss < (SEPARATED * state.weight) / fit.known) return finish(weights, metrics, round);
 
   const direction = balance(descend(gradient, state.pairs, guess, isNewton), variances.length + 1);
   const slope = Math.abs(dot(gradient, direction));
@@ -141,12 +143,24 @@ function accept(answer: Answer, loss: number, round: Round): Outcome {
   const tol = Math.max(params.tol, LEAST_TOL);
   if (promise <= tol * tol) return finish(isNewton && promise < SAFE_PROMISE ? ahead : weights, metrics, round);
 
-  if (params.l2 === 0 && promise < LEVEL) input.anchor ??= weights;
+  if (params.l2 === 0 && !state.separable && promise < LEVEL) input.anchor ??= weights;
   if (!isNewton) {
     state.losses.push(loss);
-    input.probe = isTooSlow(state.losses, tol * tol * loss, gauge) ? probeOf(gauge, variances) : undefined;
+    const isSlow = isTooSlow(state.losses, tol * tol * loss, gauge);
+    // With no minimum to reach, one Hessian is all that is worth spending.
+    if (isSlow && state.separable && state.guess) return finish(weights, metrics, round);
+    input.probe = isSlow ? probeOf(gauge, variances) : undefined;
   }
   return propose(ahead, weights, metrics, round);
+}
+
+function separableIn({ fit, drift, presence }: Answer, { input, layout }: Round): string | undefined {
+  if (fit!.correct === fit!.known) return 'the classes';
+  if (drift && showsSeparation(drift)) return 'some classes or rows';
+  const features = presence ? oneSidedFeatures(presence, input.classes.length) : [];
+  if (features.length === 0) return undefined;
+  const names = layout().names();
+  return `some classes or rows, such as those that have ${listNames(features.map((j) => names[j]!))},`;
 }
 
 /**
@@ -171,7 +185,7 @@ function propose(weights: Float64Array, fallback: Float64Array, metrics: Metrics
 }
 
 function finish(weights: Float64Array, metrics: Metrics, { state, input, logger }: Round, reason?: string): Outcome {
-  const warning = state.isSeparable ? separable('some classes or rows') : reason;
+  const warning = state.separable ? noMinimum(state.separable) : reason;
   if (warning) logger.warn(warning);
   const { classes, origin } = input;
   const outputs = rowsOf(weights, origin.length + 1);

@@ -30,7 +30,7 @@ const CELL_OPTIONS = ['oneHot', 'text', 'dates', 'exclude', 'weight', 'naValues'
 /** Sparse rows have no cells: what they lack is 0. */
 export function needsSurvey({ data, path }: InMemory, params: MemoryParams): boolean {
   const option = CELL_OPTIONS.find((name) => params[name] !== undefined);
-  if (!fieldsOf(data).offsets) return Boolean(option ?? params.impute ?? params.infer);
+  if (!fieldsOf(data).offsets) return Boolean(option || params.impute || params.infer);
   if (option) throw new InputError(`${path} holds sparse rows, which have no columns; leave \`${option}\` out`);
   return false;
 }
