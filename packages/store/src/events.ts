@@ -49,7 +49,7 @@ export type UntimedEvent =
   /** Partitions have moved, within the attempt. `placement` has the evaluators whose tasks changed. */
   | { type: 'moved'; attempt: number; afterRound: number; moves: Move[]; placement: Placement[]; durationMs: number }
   | FailureEvent
-  /** The attempt's tasks have stopped, and the next attempt opens after `delayMs` at the earliest. */
+  /** The attempt's tasks have stopped, and the next attempt begins after `delayMs` at the earliest. */
   | { type: 'recovery'; attempt: number; delayMs: number; counts: Counts }
   | { type: 'checkpoint'; round: number }
   | { type: 'warning'; message: string }

@@ -12,7 +12,7 @@ import type {
   UpdateContext,
   UpdateFunction,
 } from 'imru';
-import { run } from 'imru/driver';
+import { openFleet, run } from 'imru/driver';
 import { kmeans, loadModel } from 'imru/ml';
 import { fromJSON } from 'imru/predict';
 import type { Model } from 'imru/predict';
@@ -122,6 +122,10 @@ typeOf((await run(fit, { params: { files: [] } })).result).is<{ best: number }>(
 typeOf((await runInProcess(checked, { params: { k: 2 } })).result).is<number>(true);
 typeOf((await run(kmeans, { params: { file: 'points.csv', k: 2 } })).result.inertia).is<number>(true);
 typeOf((await run('job.ts', { params: { anything: 1 } })).result).is<unknown>(true);
+{
+  await using fleet = await openFleet({ evaluators: 2, cacheMb: 100 });
+  typeOf((await fleet.run(example, { params: { dims: 1000 } })).result).is<Int32Array>(true);
+}
 await run(example, { onEvent: (event) => event.type === 'round' && typeOf(event.round).is<number>(true) });
 
 // @ts-expect-error An unknown parameter.
