@@ -30,7 +30,7 @@ export function binRows(values: usize, rows: usize, features: usize, edges: usiz
         const key = keyOf(x);
         let at = narrow(narrow(narrow(narrow(own, key, 128), key, 64), key, 32), key, 16);
         at = narrow(narrow(narrow(narrow(at, key, 8), key, 4), key, 2), key, 1);
-        store<u8>(cells + cell, select<usize>(((at - own) >> 3) + 1, 0, x == x));
+        store<u8>(cells + cell, select<usize>(0, ((at - own) >> 3) + 1, isNaN(x)));
       }
     }
   }

@@ -106,7 +106,7 @@ export function sample(
   let positions = i32x4.add(i32x4.splat(first), i32x4(0, 1, 2, 3));
   for (let row: usize = 0; row < rows; row += 4) {
     let used = v128.and(f32x4.gt(v128.load(weights + row * 4), f32x4.splat(0)), one);
-    if (limit != -1) {
+    if (limit !== -1) {
       used = v128.and(used, i32x4.le_u(mix(v128.xor(mix(positions), i32x4.splat(seed))), i32x4.splat(limit)));
       positions = i32x4.add(positions, i32x4.splat(4));
     }

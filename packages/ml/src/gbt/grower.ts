@@ -90,6 +90,10 @@ function withSmallerChild(nodes: Sapling, move: Move): Move {
 }
 
 function subtract(whole: Float64Array, part: Float64Array): Float64Array {
-  for (let i = 0; i < whole.length; i++) whole[i]! -= part[i]!;
+  for (let i = 0; i < whole.length; i += BIN_SUMS) {
+    whole[i]! -= part[i]!;
+    whole[i + 1]! -= part[i + 1]!;
+    whole[i + 2]! -= part[i + 2]!;
+  }
   return whole;
 }

@@ -26,7 +26,7 @@ test('a raw table needs only its label', async () => {
 });
 
 test('a table larger than the sample gives one model on 1, 5 and 16 partitions', async () => {
-  const file = fileOf(shopCsv(52_000));
+  const file = fileOf(shopCsv(36_000));
   const sampling = { rowFraction: 0.5, columnFraction: 0.7, validateFraction: 0.1, patience: 2, leaves: 9 };
   const params = { file, label: 'size', weight: 'w', exclude: ['sales'], trees: 3, ...sampling };
   const hashes = [];

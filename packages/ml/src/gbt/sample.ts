@@ -2,7 +2,7 @@ import { concat, sum } from '#api';
 import type { Table, TableSchema } from '#data';
 import { WORDS, draw } from './draw.js';
 
-const SAMPLE_ROWS = 50_000;
+const SAMPLE_ROWS = 32_768;
 const SAMPLE_VALUES = 8 * 1024 * 1024;
 const LEAST_ROWS = 4096;
 
