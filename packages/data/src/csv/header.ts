@@ -27,7 +27,12 @@ export function findTop(sample: Sample, clues: Clues): Top {
     if (!header) throw new InputError(`${path}: --header-line is ${headerLine}, but no row starts on that line`);
     const below = rows.find(({ line }) => line > headerLine);
     const isShort = below && header.cells.length < usedWidth(below) && !omitsRowNames(header, sample);
-    const isTitle = list?.ragged || (isShort && !whyNoTitle(header, below, sample.separator));
+    const named = new Set([clues.label ?? [], clues.columns ?? []].flat().map(nameKey));
+    const isSentence =
+      sample.separator === ' ' &&
+      withoutMark(header, sample).cells.length > sample.width + (list ? 1 : 0) &&
+      !header.cells.some((cell) => isWord(cell) && named.has(nameKey(cell)));
+    const isTitle = list?.ragged || isSentence || (isShort && !whyNoTitle(header, below, sample.separator));
     return isTitle ? { lastLine: headerLine } : under(header);
   }
   const top = namedTop(sample, clues) ?? (list ? topOfList(sample, clues, list) : topOfTable(sample, clues));

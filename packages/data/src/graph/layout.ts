@@ -78,7 +78,8 @@ export function decideEdges(
     flags: given.length ? '--columns and --weight' : '--columns',
   };
   const indexes = bare && weighed === undefined ? [0, 1] : chooseColumns(file, choice, logger);
-  if (weight === undefined) noteWeights(file, indexes, tell);
+  if (matrix && matrix.values > 0 && !givesWeights(matrix)) tell('weight', `${path}: the values are not used, so all edges weigh the same`);
+  else if (weight === undefined) noteWeights(file, indexes, tell);
   if (!text) return { indexes, valued: weight !== undefined };
 
   const named = text.above.includes(text.header!) ? text.names!.findLastIndex(Boolean) + 1 : undefined;
@@ -94,8 +95,12 @@ export function decideEdges(
   };
 }
 
+function givesWeights({ values, mirror }: Matrix): boolean {
+  return values === 1 && mirror >= 0;
+}
+
 function weightColumn({ path, columns, text }: OpenFile, matrix: Matrix | undefined, weight: string): number {
-  if (matrix && (matrix.values !== 1 || matrix.mirror < 0)) {
+  if (matrix && !givesWeights(matrix)) {
     const kind = matrix.values === 0 ? 'a pattern, with no values' : matrix.values === 2 ? 'complex' : 'skew-symmetric';
     throw new InputError(`${path} cannot give weights, since its matrix is ${kind}; leave out --weight`);
   }

@@ -43,7 +43,7 @@ export const reader: DenseReader<JsonPiece> = {
         const syntax = { objects: isArray || /^\s*\{(.*[,[{])?\s*[\r\n]\s*[^\s{]/.test(file.top) };
         const rows = await firstRows(files, file, syntax);
         if (rows.length === 0) return `${path} is empty`;
-        if (rows.length === 1 && !isArray) refuseWrapper(path, rows[0]!);
+        if (rows.length === 1 && !isArray && !schema) refuseWrapper(path, rows[0]!, syntax.objects);
         const names = [...new Set(rows.flatMap((row) => Object.keys(row)))];
         const own = names.map((name, i) => ({ index: i, name, cells: rows.map((row) => textOf(cellOf(row, name))) }));
         const { columns, sourceOf } = withFolderColumns(path, own);

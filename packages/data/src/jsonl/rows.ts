@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { quote } from '../messages.js';
+import { list, quote } from '../messages.js';
 
 export type JsonRow = Record<string, unknown>;
 
@@ -36,15 +36,16 @@ export function exactCell(cell: unknown, text: string, key: string): unknown {
 }
 
 /** A file of one object may wrap its rows, or hold a column under each key, as pandas writes by default. */
-export function refuseWrapper(path: string, row: JsonRow): void {
+export function refuseWrapper(path: string, row: JsonRow, isPretty: boolean): void {
   const values = Object.values(row);
-  const holdsRows = (value: unknown) => Array.isArray(value) && typeof value[0] === 'object' && value[0] !== null;
-  const [key] = Object.keys(row).filter((name) => holdsRows(row[name]) && !Array.isArray((row[name] as unknown[])[0]));
-  if (key !== undefined) {
-    const filter = /^[a-z_]\w*$/i.test(key) ? `.${key}` : '.["KEY"]';
-    throw new InputError(
-      `${path} is one object, with rows under ${quote(key)}; save those alone, as \`jq ${filter}\` does`,
-    );
+  // On one line and with numbers of its own, it may well be a row.
+  if (!isPretty && values.some((value) => typeof value === 'number')) return;
+  const rowsIn = (key: string) => [row[key]].flat().filter((value) => value?.constructor === Object).length;
+  const keys = Object.keys(row).filter((key) => Array.isArray(row[key]) && rowsIn(key) > 0);
+  const [longest] = keys.toSorted((a, b) => rowsIn(b) - rowsIn(a));
+  if (longest !== undefined) {
+    const filter = /^[a-z_]\w*$/i.test(longest) ? `.${longest}` : `'.[${JSON.stringify(longest)}]'`;
+    throw new InputError(`${path} is one object, with rows under ${list(keys.map(quote))}; save the rows alone, as \`jq ${filter}\` does`);
   }
   if (values.length > 0 && values.every((value) => typeof value === 'object' && value !== null)) {
     throw new InputError(

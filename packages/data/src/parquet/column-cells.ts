@@ -32,7 +32,9 @@ export class ColumnCells {
   }
 
   setDictionary(bytes: Buffer, header: PageHeader): void {
-    this.dictionary = this.finish(readPage(readerOf(bytes), header, this.decoder, undefined, 0).data!);
+    // That of a column of nulls is empty, which the LZ4 decoder takes for damage.
+    const isEmpty = header.uncompressed_page_size === 0;
+    this.dictionary = this.finish(isEmpty ? [] : readPage(readerOf(bytes), header, this.decoder, undefined, 0).data!);
   }
 
   /** Appends the rows of a page from `first` up to `last`. */
