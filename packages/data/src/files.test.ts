@@ -79,7 +79,7 @@ test.each([
   [`PK\x03\x04${'\0'.repeat(26)}[Content_Types].xml`, /is a spreadsheet; save the sheet as CSV/],
   [gzipSync(`a.csv${'\0'.repeat(252)}ustar\0`), /tar xf/],
   [
-    "% iris\n@RELATION iris\n@attribute 'sepal length' real\n@attribute c {a,b}\n@data\n1,a\n",
+    "% iris, \"plants\n@RELATION iris\n@attribute 'sepal length' real\n@attribute c {a,b}\n@data\n1,a\n",
     /ARFF .*\(sepal length, c\)/,
   ],
   ['%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n', /is a Matrix Market file/],

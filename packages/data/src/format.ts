@@ -11,6 +11,7 @@ const FORMATS = ['csv', 'tsv', 'libsvm', 'jsonl', 'parquet'];
 const SUFFIXES: Record<string, TableFormat> = {
   csv: 'csv',
   tsv: 'csv',
+  arff: 'csv',
   svm: 'libsvm',
   libsvm: 'libsvm',
   svmlight: 'libsvm',

@@ -1,4 +1,4 @@
-import { ANY_SEPARATOR, Dialect, QUOTE } from '../text/dialect.js';
+import { ANY_SEPARATOR, Dialect, QUOTE, SPACE } from '../text/dialect.js';
 import type { Syntax } from '../text/dialect.js';
 
 export const NO_CELL = -1;
@@ -23,15 +23,36 @@ export class CellCursor extends Dialect {
   escaped = false;
   private readonly separator: string;
   private readonly hasAttributes: boolean;
+  /** The bytes that can only start a plain cell. */
+  private readonly ordinary: Uint8Array;
 
   constructor(syntax: Syntax & { readonly separator: string }) {
     super(syntax);
     this.separator = syntax.separator;
     this.hasAttributes = this.width === 0 && syntax.comments !== undefined;
+    const isOrdinary = (byte: number) => byte > SPACE && byte !== QUOTE && byte !== BRACE && !this.comments[byte];
+    this.ordinary = this.stops.map((stop, byte) =>
+      Number(!stop && isOrdinary(byte) && this.separator !== ANY_SEPARATOR),
+    );
   }
 
   /** Returns where the cell after the one at `from` starts, which is beyond `end` after the last; NO_CELL; or BROKEN. */
   step(bytes: Buffer, from: number, end: number, isFirst: boolean): number {
+    // Most cells have no quotes and no blanks around them. This much is short enough for V8 to inline.
+    const { stops } = this;
+    if (from >= end || !this.ordinary[bytes[from]!]) return this.stepOverAny(bytes, from, end, isFirst);
+    let at = from + 1;
+    while (at < end && stops[bytes[at]!] === 0) at++;
+    if (bytes[at - 1]! <= SPACE || (this.width === 2 && at < end && (at + 1 === end || bytes[at + 1] !== COLON))) {
+      return this.stepOverAny(bytes, from, end, isFirst);
+    }
+    this.escaped = false;
+    this.start = from;
+    this.end = at;
+    return at + (this.width || 1);
+  }
+
+  private stepOverAny(bytes: Buffer, from: number, end: number, isFirst: boolean): number {
     const { blanks, width } = this;
     let at = from;
     while (at < end && blanks[bytes[at]!]) at++;

@@ -10,13 +10,15 @@ const TITLE_ROWS = 20;
 /** A list may hold no numbers and need have no header, so words do not make one: a word that comes again is a name. */
 export function topOfList({ path, rows, width, comments }: Sample, clues: Clues, list: ListClues): Top {
   const { ragged, nameCount, isName } = list;
-  const recurs = ({ cells, text }: Row) => {
+  const recurs = ({ cells }: Row) => {
     const names = cells.slice(0, ragged ? undefined : nameCount).filter(isWord);
-    const others = rows.filter((row) => row.text !== text && (ragged || row.cells.length === cells.length));
+    const others = rows.filter(
+      (row) => row.cells.join() !== cells.join() && (ragged || row.cells.length === cells.length),
+    );
     return names.some((name) => isName?.(name) || others.some((row) => row.cells.includes(name)));
   };
   const top = rows.slice(0, TITLE_ROWS);
-  const lower = rows.slice(rows.length >> 1);
+  const lower = rows.slice(rows.length >> 1).filter((row, i) => i === 0 || row.text !== rows[0]!.text);
   const numeric = Array.from({ length: width }, (_, column) => column).filter(
     (column) => lower.filter(({ cells }) => isNumber(cells[column] ?? '')).length >= 0.75 * lower.length,
   );

@@ -54,6 +54,7 @@ export class PlainRowReader {
   read(bytes: Buffer, start: number, end: number): boolean {
     const { cursor, firsts, numbers, short, mark, stop, sink, layout } = this;
     const { row } = sink;
+    const { binding } = layout;
     let at = start;
     let cell = 0;
     for (; cell < firsts.length; cell++) {
@@ -70,7 +71,13 @@ export class PlainRowReader {
         if (after - at > 1) short[cell] = 0;
       }
       at = cursor.step(bytes, at, end, cell === 0);
-      if (at < 0 || (field !== UNUSED && !this.give(field, bytes, numbers[cell] === 1))) return false;
+      if (at < 0) return false;
+      if (field === UNUSED) continue;
+      const isSimple = numbers[cell] === 0 && this.valid && !cursor.escaped && this.nexts[field] === UNUSED;
+      const isTaken = isSimple
+        ? sink.cell(field, bytes, cursor.start, cursor.end, binding)
+        : this.give(field, bytes, numbers[cell] === 1);
+      if (!isTaken) return false;
     }
     for (; at <= end && (at = cursor.step(bytes, at, end, false)) >= 0; cell++) {
       if (cursor.start === cursor.end) continue;
@@ -78,7 +85,7 @@ export class PlainRowReader {
     }
     for (let i = 0; i < this.constants.length; i++) {
       const { field, bytes: text } = this.constants[i]!;
-      if (!sink.cell(field, text, 0, text.length, layout.binding)) return false;
+      if (!sink.cell(field, text, 0, text.length, binding)) return false;
     }
     return at !== BROKEN;
   }

@@ -3,6 +3,7 @@ import { withFolderColumns } from '../folder-columns.js';
 import { holdsTruths } from '../numbers.js';
 import type { RowWatch } from '../sink.js';
 import type { TablePlanContext } from '../table.js';
+import { refuseArff } from '../text/other-formats.js';
 import type { Block } from '../text/records.js';
 import { RowIndex } from '../text/row-index.js';
 import { openText, readHead } from '../text/text-file.js';
@@ -45,6 +46,7 @@ class CsvScanner implements Scanner<CsvPiece> {
     const { files, logger } = this.context;
     const file = await openText(files, path);
     const head = await readHead(files, file);
+    refuseArff(head);
     const clues = cluesOf(options, precedent);
     const given = options.separator ?? (options.format === 'tsv' ? '\t' : undefined);
     const separator = given ?? detectSeparator(head, clues);

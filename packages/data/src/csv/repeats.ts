@@ -1,10 +1,9 @@
-import { nameKey } from '../columns.js';
 import { quote } from '../messages.js';
 import { isNumber } from '../numbers.js';
 import type { Notices } from '../table.js';
 import type { Block, RecordSpan } from '../text/records.js';
 import type { CellCursor } from './cells.js';
-import { faultAt, isWhole, usedWidth } from './sample.js';
+import { faultAt, isWhole, keyOf, usedWidth } from './sample.js';
 import type { Shape } from './shape.js';
 
 const MASK = 0xffff;
@@ -80,12 +79,6 @@ export class Repeats {
       this.shape.rows.some((row) => isLike(cell, row.cells[i]) && keyOf(row.cells, true) !== own),
     );
   }
-}
-
-function keyOf(cells: readonly string[], sorted = false): string {
-  const keys = cells.map(nameKey);
-  while (keys.at(-1) === '') keys.pop();
-  return (sorted ? keys.sort() : keys).join('\n');
 }
 
 function nextHash(hash: number, byte: number): number {

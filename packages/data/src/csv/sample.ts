@@ -1,4 +1,5 @@
 import { InputError } from '#api';
+import { nameKey } from '../columns.js';
 import { SAMPLE_ROWS } from '../dense/reader.js';
 import { quote } from '../messages.js';
 import type { Syntax } from '../text/dialect.js';
@@ -81,4 +82,11 @@ export function isWhole(cell: string | undefined): boolean {
 
 export function faultAt(path: string, { line, text }: Pick<Row, 'line' | 'text'>, problem: string): InputError {
   return new InputError(`${path}, line ${line}: ${quote(text)} ${problem}`);
+}
+
+/** What two spellings of a line of names have in common. */
+export function keyOf(cells: readonly string[], sorted = false): string {
+  const keys = cells.map(nameKey);
+  while (keys.at(-1) === '') keys.pop();
+  return (sorted ? keys.sort() : keys).join('\n');
 }

@@ -1,12 +1,13 @@
 import { InputError } from '#api';
+import { nameKey } from '../columns.js';
 import type { Column } from '../columns.js';
 import { list, quote } from '../messages.js';
-import { holdsTruths } from '../numbers.js';
+import { holdsTruths, isWord } from '../numbers.js';
 import type { Notices } from '../table.js';
 import type { Clues } from './clues.js';
 import { findTop, isMatrixMarket } from './header.js';
 import { isRowIndex, omitsRowNames, withoutMark } from './preamble.js';
-import { commonestWidth, faultAt, usedWidth } from './sample.js';
+import { commonestWidth, faultAt, keyOf, usedWidth } from './sample.js';
 import type { Row, Sample } from './sample.js';
 
 /** The form of one file of delimited text. */
@@ -26,10 +27,20 @@ export interface Shape {
 
 export function decideShape(sample: Sample, clues: Clues, logger: Notices): Shape {
   const { path, separator, comments } = sample;
-  refuseOtherTables(sample, clues);
+  if (isMatrixMarket(sample) && !clues.list) {
+    throw new InputError(
+      `${path} is a Matrix Market file, which is read as edges or ratings; write a table as CSV or LIBSVM`,
+    );
+  }
   const { header, lastLine } = findTop(sample, clues);
   const above = sample.rows.filter(({ line }) => line <= lastLine);
-  const rows = sample.rows.slice(above.length);
+  // Their repeats would be taken for words among the numbers. The scan decides which are data after all.
+  const keys = new Set(
+    [...comments, ...above].filter(({ cells }) => cells.some(isWord)).map(({ cells }) => keyOf(cells)),
+  );
+  const starts = new Set([...keys].map((key) => key.split('\n')[0]));
+  const isRepeat = ({ cells }: Row) => keys.size > 0 && starts.has(nameKey(cells[0]!)) && keys.has(keyOf(cells));
+  const rows = sample.rows.slice(above.length).filter((row, i) => i === 0 || !isRepeat(row));
   const shape = { separator, header, comments, above, rows };
   if (rows.length === 0) return { ...shape, names: undefined, columns: [] };
 
@@ -65,23 +76,6 @@ export function decideShape(sample: Sample, clues: Clues, logger: Notices): Shap
     return { index, name: names?.[index]?.normalize() || `column${index + 1}`, cells, type };
   });
   return { ...shape, names, columns };
-}
-
-function refuseOtherTables(sample: Sample, clues: Clues): void {
-  const { path, rows } = sample;
-  if (isMatrixMarket(sample) && !clues.list) {
-    throw new InputError(
-      `${path} is a Matrix Market file, which is read as edges or ratings; write a table as CSV or LIBSVM`,
-    );
-  }
-  if (!/^@relation\s/i.test(rows.find(({ text }) => !text.startsWith('%'))?.text ?? '')) return;
-  const names = rows.flatMap(
-    ({ text }) => /^@attribute\s+(?:'([^']*)'|"([^"]*)"|(\S+))/i.exec(text)?.slice(1).join('') ?? [],
-  );
-  throw new InputError(
-    `${path} is an ARFF file; save it as CSV: the rows below @data, less any % comments and with double quotes for ` +
-      `single ones, under a header of the attributes' names (${list(names)})`,
-  );
 }
 
 /** Puts each name above its column. */

@@ -163,9 +163,10 @@ function tellOfOthers(
   }
   if (!others) return;
   const hasDates = columns.some(({ type, cells }) => type === 'times' || cells.slice(0, 10).some(momentOf));
-  const fix = `--one-hot encodes categories${hasDates ? ', and --dates dates' : ''}`;
+  const isAside = columns.some(({ type }) => /index|folder/.test(type ?? ''));
+  const fix = `${isAside ? '--columns takes any by name, ' : ''}--one-hot encodes categories${hasDates ? ', and --dates dates' : ''}`;
   logger.warn(
-    `left out the columns ${infer ? 'that hold no plain values' : 'that are not numbers'}: ${others}; ${fix}`,
+    `left out the columns ${infer ? 'that hold no plain values' : isAside ? 'that are no features by default' : 'that are not numbers'}: ${others}; ${fix}`,
   );
 }
 

@@ -1,6 +1,4 @@
 import { InputError } from '#api';
-import { numberOf } from '#cells';
-import { textOf } from '../cell.js';
 import { expandFiles } from '../expand-files.js';
 import { NameIndex } from '../lists/name-index.js';
 import { PairSink } from '../lists/pair-sink.js';
@@ -8,13 +6,12 @@ import type { PairRules } from '../lists/pair-sink.js';
 import { Pairs } from '../lists/pairs.js';
 import { planList, readList } from '../lists/plan-list.js';
 import type { Form, ListContext, ListPart } from '../lists/plan-list.js';
-import { quote } from '../messages.js';
-import { isMissing, isWord } from '../numbers.js';
 import { reusePlan } from '../reuse-plan.js';
 import type { TablePlanContext } from '../table.js';
 import { ADJACENCY_CLUES, decideAdjacency } from './adjacency.js';
-import { decideEdges, edgeClues, isAttributes, noteUndirected } from './layout.js';
-import type { GraphOptions } from './layout.js';
+import { decideEdges, edgeClues, noteUndirected } from './layout.js';
+import type { GraphOptions, Tell } from './layout.js';
+import { checkUnusedWeight, weightIn } from './weights.js';
 
 /** One partition's share of a graph. Its other fields are the reader's own. */
 export interface GraphPart {
@@ -62,8 +59,9 @@ export async function planGraph(options: GraphOptions, context: TablePlanContext
       let declared = 0;
       const told = new Set<string>();
       // Each of a thousand files would say the same.
-      const tell = (topic: string, notice: string) => {
-        if (!told.has(topic)) own.logger.warn(notice);
+      const tell: Tell = (topic, notice) => {
+        if (notice === undefined || told.has(topic)) return;
+        own.logger.warn(notice);
         told.add(topic);
       };
       const parts = await planList(
@@ -105,29 +103,5 @@ function rulesOf({ adjacency, undirected, weight }: Part, { matrix }: Form): Pai
   const roles = adjacency ? (['vertex', 'vertex'] as const) : (['source', 'target'] as const);
   const shared = { roles, adjacency, mirror: undirected || matrix?.mirror ? 1 : 0 };
   if (weight === undefined) return { ...shared, leastValue: -Infinity, valueOf: checkUnusedWeight };
-  return {
-    ...shared,
-    leastValue: 0,
-    valueOf(cell, { format }) {
-      const given = isAttributes(cell) ? attributeIn(cell, weight) : cell;
-      const value = numberOf(given, format);
-      if (value >= 0) return value;
-      if (value < 0) return `a weight cannot be negative, as ${value} is; correct it`;
-      return isMissing(textOf(given))
-        ? 'the weight is missing; fill it in'
-        : `${quote(textOf(given))} is not a number; correct it`;
-    },
-  };
-}
-
-/** A third cell that nothing names must be a weight, or else the row is no edge. */
-function checkUnusedWeight(cell: unknown): number | string {
-  if (typeof cell !== 'string' || isAttributes(cell) || !isWord(cell)) return 1;
-  return `${quote(cell)} is not a weight; set --format adjacency if it is a neighbour, or --columns 1,2 to ignore it`;
-}
-
-/** As in NetworkX, an edge without the attribute weighs 1. */
-function attributeIn(attributes: string, key: string): string {
-  const entries = attributes.matchAll(/'([^']*)': (?:np\.\w+\()?('[^']*'|[^,})]*)/g);
-  return [...entries].find(([, name]) => name === (key === '3' ? 'weight' : key))?.[2] ?? '1';
+  return { ...shared, leastValue: 0, valueOf: (cell, { format }) => weightIn(cell, weight, format) };
 }

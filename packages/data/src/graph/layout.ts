@@ -1,10 +1,8 @@
-import { InputError } from '#api';
-import { isNumeric, namedColumns } from '../columns.js';
 import { faultAt, isWhole } from '../csv/sample.js';
 import type { Row } from '../csv/sample.js';
 import type { Shape } from '../csv/shape.js';
 import type { ListClues, OpenFile } from '../dense/reader.js';
-import { chooseColumns, hasNames, isWeight } from '../lists/choose-columns.js';
+import { chooseColumns, hasNames } from '../lists/choose-columns.js';
 import type { Matrix } from '../lists/matrix-market.js';
 import { cluesFor } from '../lists/options.js';
 import type { ListOptions, Role } from '../lists/options.js';
@@ -12,6 +10,7 @@ import type { Use } from '../lists/plan-list.js';
 import { quote } from '../messages.js';
 import { isWord } from '../numbers.js';
 import type { Notices } from '../table.js';
+import { unusedWeights, weightColumn } from './weights.js';
 
 export interface GraphOptions extends ListOptions {
   /** By default edges, unless the file could as well be an adjacency list: that is refused. */
@@ -23,7 +22,7 @@ export interface GraphOptions extends ListOptions {
 }
 
 /** Gives a notice, unless one on this topic has been given. */
-export type Tell = (topic: string, notice: string) => void;
+export type Tell = (topic: string, notice: string | undefined) => void;
 
 const SOURCE: Role = {
   name: 'source',
@@ -36,7 +35,6 @@ const TARGET: Role = {
 export const VERTEX: Role = { name: 'vertex', usual: /^(vertex|node|page|source|src|from)(id|name)?$|^(id|name)$/ };
 
 const MIN_COUNTED_EDGES = 5;
-const NO_WEIGHT = /(^|[^a-z])(id|key|index|time|timestamp|ts|date|year)$/i;
 const NOT_AN_EDGE =
   ', but an edge is a source, a target and perhaps a weight; correct the line, or set --format adjacency for a vertex ' +
   'and its neighbours, or name the --columns or the --separator';
@@ -47,10 +45,6 @@ function rolesOf({ columns }: GraphOptions): Role[] {
 
 export function edgeClues(options: GraphOptions): ListClues {
   return cluesFor(rolesOf(options));
-}
-
-export function isAttributes(cell: unknown): cell is string {
-  return typeof cell === 'string' && /^\{['}]/.test(cell);
 }
 
 export function decideEdges(
@@ -78,8 +72,7 @@ export function decideEdges(
     flags: given.length ? '--columns and --weight' : '--columns',
   };
   const indexes = bare && weighed === undefined ? [0, 1] : chooseColumns(file, choice, logger);
-  if (matrix && matrix.values > 0 && !givesWeights(matrix)) tell('weight', `${path}: the values are not used, so all edges weigh the same`);
-  else if (weight === undefined) noteWeights(file, indexes, tell);
+  if (weight === undefined) tell('weight', unusedWeights(file, matrix, indexes));
   if (!text) return { indexes, valued: weight !== undefined };
 
   const named = text.above.includes(text.header!) ? text.names!.findLastIndex(Boolean) + 1 : undefined;
@@ -93,42 +86,6 @@ export function decideEdges(
       if (!named) checkSizeLine(path, text.rows, count, logger);
     },
   };
-}
-
-function givesWeights({ values, mirror }: Matrix): boolean {
-  return values === 1 && mirror >= 0;
-}
-
-function weightColumn({ path, columns, text }: OpenFile, matrix: Matrix | undefined, weight: string): number {
-  if (matrix && !givesWeights(matrix)) {
-    const kind = matrix.values === 0 ? 'a pattern, with no values' : matrix.values === 2 ? 'complex' : 'skew-symmetric';
-    throw new InputError(`${path} cannot give weights, since its matrix is ${kind}; leave out --weight`);
-  }
-  const attributes = text?.rows.map(({ cells }) => cells[2]).filter(isAttributes) ?? [];
-  if (attributes.length > 0 && weight !== '3' && !attributes.some((cell) => cell.includes(`'${weight}':`))) {
-    throw new InputError(`${path}: none of the first edges has the attribute ${quote(weight)}; correct --weight`);
-  }
-  // Where nothing is named, the weight is the third cell.
-  const isThird = attributes.length > 0 || (text && !text.names && /^weights?$/i.test(weight));
-  return namedColumns(path, columns, [isThird && columns.length > 2 ? '3' : weight])[0]!.index;
-}
-
-function noteWeights(file: OpenFile, indexes: readonly number[], tell: Tell): void {
-  const { path, columns, text } = file;
-  const spare = columns.filter(({ index }) => !indexes.includes(index));
-  const numbers = spare.filter(
-    (column) => isNumeric(column) && !NO_WEIGHT.test(column.name) && text?.names?.[column.index] !== '',
-  );
-  const column = spare.find(isWeight) ?? numbers[0];
-  const third = indexes.includes(2)
-    ? undefined
-    : text?.rows.find(({ cells }) => /^[-+\d.]|^\{.*'weight':/.test(cells[2] ?? ''));
-  const flag =
-    column && hasNames(file) ? column.name : third ? (isAttributes(third.cells[2]) ? 'weight' : '3') : undefined;
-  if (flag === undefined || (hasNames(file) && !column)) return;
-  const what = hasNames(file) ? `the column ${quote(flag)} is` : 'the third cells are';
-  const word = /^[\w.-]+$/.test(flag) ? flag : JSON.stringify(flag);
-  tell('weight', `${path}: ${what} not used, so all edges weigh the same; set --weight ${word} to weigh them`);
 }
 
 /** SNAP says so in a comment, KONECT with "% sym", and Gephi in a column. */

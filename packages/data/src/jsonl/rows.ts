@@ -45,7 +45,9 @@ export function refuseWrapper(path: string, row: JsonRow, isPretty: boolean): vo
   const [longest] = keys.toSorted((a, b) => rowsIn(b) - rowsIn(a));
   if (longest !== undefined) {
     const filter = /^[a-z_]\w*$/i.test(longest) ? `.${longest}` : `'.[${JSON.stringify(longest)}]'`;
-    throw new InputError(`${path} is one object, with rows under ${list(keys.map(quote))}; save the rows alone, as \`jq ${filter}\` does`);
+    throw new InputError(
+      `${path} is one object, with rows under ${list(keys.map(quote))}; save the rows alone, as \`jq ${filter}\` does`,
+    );
   }
   if (values.length > 0 && values.every((value) => typeof value === 'object' && value !== null)) {
     throw new InputError(

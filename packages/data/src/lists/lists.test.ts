@@ -107,6 +107,13 @@ describe('edge lists', () => {
     expect(await graph(text)).toMatchObject({ edges: '1>2 2>1', warnings: expect.stringMatching(warning) });
   });
 
+  test.each(['from,to\na,b\n"from","to"\nb,a\n', 'Links\n1 2\nLinks\n2 1\n'])(
+    'what stands above the data is skipped again in %j',
+    async (text) => {
+      expect((await graph(text)).edges).toMatch(/^(a>b b>a|1>2 2>1)$/);
+    },
+  );
+
   test('points out a word among numbers', async () => {
     expect((await graph(`${'1 2\n'.repeat(9)}Total 9\n`)).warnings).toMatch(/line 10: read "Total" as a name/);
   });

@@ -1,6 +1,8 @@
 /* oxlint-disable no-control-regex */
 import { InputError } from '#api';
-import { quote } from '../messages.js';
+import { list, quote } from '../messages.js';
+import { findRecords } from './records.js';
+import type { Head } from './text-file.js';
 
 const EXPORT = 'export the table as CSV or Parquet';
 const convert = (encoding: string) => `save it as UTF-8, as \`iconv -f ${encoding} -t UTF-8\` does`;
@@ -36,6 +38,18 @@ export function refuseOtherFormats(path: string, top: Buffer): void {
   const text = top.toString('latin1');
   const match = SIGNATURES.find(([signature]) => signature.test(text));
   if (match) throw new InputError(`${path} is ${match[1]}; ${match[2]}`);
+}
+
+/** Its comments may be long, so the start of the file does not tell. */
+export function refuseArff({ path, bytes, whole }: Head): void {
+  const first = findRecords(bytes, { comments: '%' }, 1, whole, 1).records.at(-1);
+  if (!first || !/^\s*@relation\s/i.test(bytes.toString('latin1', first.start, first.end))) return;
+  const attributes = bytes.toString().matchAll(/^[ \t]*@attribute\s+(?:'([^']*)'|"([^"]*)"|(\S+))/gim);
+  const names = Array.from(attributes, (match) => match.slice(1).join(''));
+  throw new InputError(
+    `${path} is an ARFF file; save it as CSV: the rows below @data, less any % comments and with double quotes for ` +
+      `single ones, under a header of the attributes' names (${list(names)})`,
+  );
 }
 
 /** Letters in another encoding would all be read as one, and unlike names with them. */
