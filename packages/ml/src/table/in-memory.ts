@@ -73,6 +73,9 @@ export function surveyMemory(value: InMemory, params: MemoryParams, kind: LabelK
 }
 
 export function mergeColumnSurveys(left: ColumnSurvey, right: ColumnSurvey): ColumnSurvey {
+  const differs = (option: 'label' | 'weight') => left.options[option] !== right.options[option];
+  if (left.survey.count > 0 && right.survey.count > 0 && (differs('label') || differs('weight')))
+    throw new InputError(`only some partitions have ${differs('label') ? 'labels' : 'weights'}; give them to all`);
   return { survey: mergeSurveys(left.survey, right.survey), options: (left.survey.count > 0 ? left : right).options };
 }
 

@@ -202,3 +202,8 @@ test.each([
 ])('refuses %j with %j', async (part, params, message) => {
   await expect(train(linear, [part], params)).rejects.toThrow(message);
 });
+
+test('weights that only some partitions have are refused', async () => {
+  const data = [{ ...two, weights: [1, 2] }, two];
+  await expect(train(linear, data, { impute: true })).rejects.toThrow(/only some partitions have weights/);
+});
