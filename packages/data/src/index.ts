@@ -3,7 +3,7 @@ export { explainDropped } from './cell.js';
 export { encodeRows, mergeSurveys, schemaOfSurvey, surveyRows, tableOfRows } from './memory-rows.js';
 export type { RowOptions, RowSurvey } from './memory-rows.js';
 export { localContext, readTable } from './read-table.js';
-export { loadTable, planTable, scanTable } from './tables.js';
+export { loadTable, planTable, sampleTable, scanTable } from './tables.js';
 export { writePartition } from './write-partition.js';
 export type { PartitionContent, WritePartitionOptions } from './write-partition.js';
 export { rowPositions } from './table.js';

@@ -321,3 +321,10 @@ test.each([
 ])('the options %j are refused', async (options, message) => {
   expect(await refusal([join(folderOf(FORMATS.csv(ROWS)), 'a.csv')], options)).toMatch(message);
 });
+
+test('a label of many dates is refused, and not cut to the first of them', async () => {
+  const days = Array.from({ length: 1200 }, (_, i) => `${i},${new Date(i * 86_400_000).toISOString()}\n`);
+  expect(await refusal({ 'a.csv': `x,y\n${days.join('')}` }, { label: 'y', labels: 'auto' })).toMatch(
+    /"y" holds dates/,
+  );
+});

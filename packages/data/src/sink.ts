@@ -15,6 +15,8 @@ export interface RowSink {
   readonly dated?: readonly boolean[];
   readonly row: Float64Array;
   readonly dropMissing: boolean;
+  /** If true, the next row has been counted as unwanted, and is not to be read. A format need not ask. */
+  passes?(): boolean;
   /** Takes any other cell of the row in hand, or returns false to have the whole row given to `add`. */
   cell(field: number, bytes: Buffer, start: number, end: number, binding: Binding): boolean;
   /** Appends the row in hand. */

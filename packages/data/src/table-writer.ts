@@ -17,6 +17,8 @@ export interface Reading extends TablePart {
 /** Where the rows go: into one table, or in batches to `visit`. */
 export interface Destination {
   readonly allocate?: Allocate | undefined;
+  /** How many will come, if not all of the part's. */
+  readonly rows?: number;
   readonly batches?: { readonly rows: number; readonly visit: (batch: Table) => void };
 }
 
@@ -48,7 +50,7 @@ export class TableWriter {
   ) {
     const { schema, sparse, labelled, weight, keep } = reading;
     const { allocate = (length) => new Float64Array(length), batches } = destination;
-    const capacity = (this.capacity = Math.min(reading.rows, batches?.rows ?? Infinity));
+    const capacity = (this.capacity = Math.min(destination.rows ?? reading.rows, batches?.rows ?? Infinity));
     const entries = sparse ? Math.ceil(capacity * entriesPerRow) : 0;
     this.values = sparse ? new Float64Array(entries) : allocate(capacity * schema.featureCount);
     this.indices = new Uint32Array(entries);

@@ -9,6 +9,7 @@ import { decideFormat } from './format.js';
 import { loadLibsvm } from './libsvm/load.js';
 import { planLibsvm } from './libsvm/plan.js';
 import type { SparsePart } from './libsvm/plan.js';
+import { Picker, picking } from './picker.js';
 import { reusePlan } from './reuse-plan.js';
 import { schemaOf } from './shared-schema.js';
 import type { Destination, Reading, TableWriter } from './table-writer.js';
@@ -62,11 +63,26 @@ export async function scanTable(
   (await write(part, files, { batches: { rows: batchRows, visit } })).flush();
 }
 
-async function write(descriptor: TablePart, files: Files, destination: Destination): Promise<TableWriter> {
+/** Those of a part's rows that are at `positions` in the whole table, which rise. The others are hardly looked at. */
+export async function sampleTable(
+  part: TablePart,
+  { files }: Pick<Context, 'files'>,
+  positions: Float64Array,
+): Promise<Table> {
+  const picker = new Picker(positions, part);
+  return (await write(part, files, { rows: picker.count }, picker)).table();
+}
+
+async function write(
+  descriptor: TablePart,
+  files: Files,
+  destination: Destination,
+  picker?: Picker,
+): Promise<TableWriter> {
   const part = descriptor as DensePart | SparsePart;
-  if (part.format === 'libsvm') return loadLibsvm(part, files, destination);
+  if (part.format === 'libsvm') return loadLibsvm(part, files, destination, picker);
   const reader = await readerOf(part.format);
   const builder = new TableBuilder({ ...part, schema: schemaOf(part) }, destination);
-  for (const piece of part.pieces) await reader.load(piece, files, builder);
+  for (const piece of part.pieces) await reader.load(piece, files, picker ? picking(builder, picker) : builder);
   return builder.writer;
 }

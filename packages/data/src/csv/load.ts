@@ -24,7 +24,7 @@ export function loadCsv(piece: CsvPiece, files: Files, sink: RowSink): Promise<v
   return readSegment(piece, files, ({ bytes, records }) => {
     plain.valid = isUtf8(bytes);
     for (const { start, end, line, blank } of records) {
-      if (blank) continue;
+      if (blank || sink.passes?.()) continue;
       if (plain.read(bytes, start, end)) sink.keep();
       else parseRow(bytes.subarray(start, end), line, piece, cursor, sink);
     }

@@ -8,7 +8,7 @@ import type { Reading } from '../table-writer.js';
 import type { ColumnOptions } from './choose-fields.js';
 import { columnType, isIdName } from './column-type.js';
 import type { Field, Rules } from './fields.js';
-import { FEW_CATEGORIES, MAX_CATEGORIES } from './survey.js';
+import { DECISIVE_VALUES, FEW_CATEGORIES, MAX_CATEGORIES } from './survey.js';
 import type { Survey } from './survey.js';
 
 /** A column is an id if nearly every row has a value of its own, in a table that is large enough to tell. */
@@ -92,6 +92,9 @@ function inferType(field: Field, values: CategorySurvey, rows: number, logger: N
   const { name, role } = field;
   const { type, count, strays } = columnType(values.texts(), values.typedText || field.text === true);
   if (role === 'label') {
+    // The survey stops listing a column's values once they have settled its type, so these cannot be classes.
+    if (type === 'dates' && count >= DECISIVE_VALUES)
+      throw new InputError(`the label ${quote(name)} holds dates; give a number, such as the days since a fixed date`);
     if (type !== 'empty' && (type !== 'numbers' || count === 2)) return undefined;
   } else {
     if (type === 'empty') return `${name} (empty)`;

@@ -13,7 +13,7 @@ import type { Field, Rules } from './fields.js';
 export const FEW_CATEGORIES = 10_000;
 export const MAX_CATEGORIES = 2_000_000;
 /** So many different numbers or dates settle a column's type. */
-const DECISIVE_VALUES = 1000;
+export const DECISIVE_VALUES = 1000;
 
 /** Learns the categories, classes and types of a table's columns while the driver scans it. */
 export class Survey implements RowWatch {

@@ -1,5 +1,6 @@
 import type { Files } from '#api';
 import { UNSEEN } from '#cells';
+import type { Picker } from '../picker.js';
 import { TableWriter } from '../table-writer.js';
 import type { Destination } from '../table-writer.js';
 import type { Block } from '../text/records.js';
@@ -10,7 +11,12 @@ import type { SparsePart } from './plan.js';
 /** Room that is never written takes no memory, while growing an array briefly takes it twice. */
 const HEADROOM = 1.25;
 
-export async function loadLibsvm(part: SparsePart, files: Files, destination: Destination): Promise<TableWriter> {
+export async function loadLibsvm(
+  part: SparsePart,
+  files: Files,
+  destination: Destination,
+  picker?: Picker,
+): Promise<TableWriter> {
   const { schema, segments, indexBase } = part;
   const size = segments.reduce((bytes, { from, to }) => bytes + to.offset - from.offset, 0);
   const writer = new TableWriter(part, destination, (HEADROOM * size * part.entriesPerByte) / Math.max(1, part.rows));
@@ -18,7 +24,7 @@ export async function loadLibsvm(part: SparsePart, files: Files, destination: De
   const classes = schema.label?.classes && new Map(schema.label.classes.map((label, i) => [Number(label), i]));
   const visit = ({ path, bytes, records }: Block) => {
     for (const record of records) {
-      if (record.blank) continue;
+      if (record.blank || picker?.takes() === false) continue;
       if (!parser.parse(path, bytes, record)) {
         writer.drop(parser.lacking);
         continue;
