@@ -8,6 +8,7 @@ import type { Shape, Stored } from './room.js';
 
 /** A partition as the trees see it. Rows of the files to validate on follow the others. No run changes it. */
 export interface Binned {
+  /** Only the first partition's is sure to list all categories. */
   readonly schema: TableSchema;
   readonly binning: Binning;
   readonly shape: Shape;
@@ -44,7 +45,7 @@ export class BinnedBuilder {
   private rows = 0;
 
   constructor(
-    private schema: TableSchema,
+    private readonly schema: TableSchema,
     private readonly binning: Binning,
     mostRows: number,
     private readonly init: Scorer | undefined,
@@ -62,8 +63,6 @@ export class BinnedBuilder {
 
   add(batch: Table): void {
     const { rows, labels, weights } = batch;
-    // A part may leave long lists of categories out of its schema, and a batch never does.
-    if (!this.validation) this.schema = batch.schema;
     this.writer.add(batch, this.rows);
     if (rows > 0) this.labels.set(labels!.subarray(0, rows), this.rows);
     if (weights)

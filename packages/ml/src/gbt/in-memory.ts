@@ -12,7 +12,7 @@ import type { Binned } from './binned.js';
 import type { Settings } from './params.js';
 import type { Answer, Decided, Sampling } from './protocol.js';
 import { checkClasses, initSchema, initScorer, labelKind } from './reading.js';
-import { Sampler } from './sample.js';
+import { sampleOf } from './sample.js';
 import type { Sample } from './sample.js';
 
 type Context = MapContext<unknown, Settings>;
@@ -83,9 +83,12 @@ export function schemaOfMemory({ columns, sparseFeatures }: Answer, params: Sett
 }
 
 export function sampleMemory(context: Context, { schema, positions, firstRows }: Sampling): Sample {
-  const sampler = new Sampler(positions);
-  sampler.add(tableOf(valueOf(context), context.params, schema), firstRows[context.partition.index]);
-  return sampler.finish();
+  const table = tableOf(valueOf(context), context.params, schema);
+  const [wanted, first] = [new Set(positions), firstRows[context.partition.index]!];
+  return sampleOf(
+    table,
+    [...rowPositions(table)].flatMap((position, row) => (wanted.has(first + position) ? row : [])),
+  );
 }
 
 export function binMemory(context: Context, { schema, binning }: Decided): Binned {

@@ -62,6 +62,13 @@ test('runs that differ in their trees share a load, and two at once do not share
   expect(takeRoom(stored, shape).scores.buffer === stored.cells.buffer).toBe(true);
 });
 
+test('init finds the columns of a file with no header', async () => {
+  const params = { file: fileOf(shopCsv(200).replace(/^.*\n/, '')), label: '6', trees: 2 };
+  const { result: init } = await fit(params);
+  const [added, atOnce] = [await fit({ ...params, init }), await fit({ ...params, trees: 4 })];
+  expect(added.result.trees.map(({ cover }) => cover)).toEqual(atOnce.result.trees.map(({ cover }) => cover));
+});
+
 test('of 50,000 categories the common ones are learnt', async () => {
   const common = Array.from({ length: 20_000 }, (_, i) => `common${i % 40},${i % 2 ? 10 : -10}`);
   const rare = Array.from({ length: 50_000 }, (_, i) => `rare${i},0`);

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { InputError } from '#api';
 import type { Context, DataLoader, Partition, PlanContext } from '#api';
-import { planTable, scanTable } from '#data';
+import { planTable, sampleTable, scanTable } from '#data';
 import type { TablePart, TableSchema } from '#data';
 import { BinnedBuilder, outputsOf } from './binned.js';
 import type { Binned } from './binned.js';
@@ -11,7 +11,8 @@ import { powerAbove } from './census.js';
 import { WORDS } from './draw.js';
 import type { Settings } from './params.js';
 import { checkClasses, initScorer, readingLike, readingOf } from './reading.js';
-import { Sampler, samplePositions } from './sample.js';
+import { joinSamples, sampleOf, samplePositions } from './sample.js';
+import type { Sample } from './sample.js';
 
 const PARTITION_BYTES = 64 * 1024 * 1024;
 /** A row's score, gradients and place, for one output. */
@@ -32,7 +33,7 @@ export class GbtLoader implements DataLoader<Binned, Share, Settings> {
     const { file, validate, bins } = params;
     if (file === undefined)
       throw new InputError('the job needs rows: set the parameter `file`, or the run option `data`');
-    const parts = await planTable({ ...readingOf(params), files: [file].flat() }, context);
+    const parts = await planTraining([file].flat(), context);
     const { schema } = parts[0]!;
     checkClasses(schema);
     const alike = { ...context, requested: true, partitions: parts.length };
@@ -42,9 +43,9 @@ export class GbtLoader implements DataLoader<Binned, Share, Settings> {
 
     const seed = Math.floor(context.random() * WORDS);
     const decide = async ({ files, logger }: Pick<Context, 'files' | 'logger'>): Promise<Binning> => {
-      const sampler = new Sampler(samplePositions(rowsIn(parts), schema, seed));
-      for (const part of parts) await scanTable(part, { files }, (batch) => sampler.add(batch));
-      return findBinning(sampler.finish(), schema, bins, logger);
+      const [positions, samples] = [samplePositions(rowsIn(parts), schema, seed), [] as Sample[]];
+      for (const part of parts) samples.push(sampleOf(await sampleTable(part, { files }, positions)));
+      return findBinning(joinSamples(samples), schema, bins, logger);
     };
     const binning = await (context.reuse?.(['bins', parts, seed, bins], decide) ?? decide(context));
 
@@ -72,6 +73,23 @@ export class GbtLoader implements DataLoader<Binned, Share, Settings> {
     for (const part of validation ?? []) await scanTable(part, context, (batch) => builder.add(batch));
     return builder.finish();
   }
+}
+
+async function planTraining(files: string[], context: PlanContext<Settings>): Promise<TablePart[]> {
+  const { params } = context;
+  const reading = readingOf(params);
+  const given = reading.schema;
+  if (!given?.columns.length || !given.columns.every(({ name }) => /^column\d+$/.test(name))) {
+    return planTable({ ...reading, files }, context);
+  }
+  // The model to start from came from a file with no header, and does not say where that had its label and the rest.
+  const silent = { ...context, logger: { warn() {} } };
+  const [own] = await planTable({ ...readingOf({ ...params, init: undefined }), files }, silent);
+  const { csv, label } = own!.schema;
+  return planTable(
+    { ...reading, files, schema: { ...given, csv, label: { ...given.label, name: label!.name } } },
+    context,
+  );
 }
 
 function rowsIn(parts: readonly TablePart[]): number {

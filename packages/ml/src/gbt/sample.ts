@@ -25,50 +25,27 @@ export function samplePositions(rows: number, { featureCount, indexBase }: Table
   });
 }
 
-/** Gathers the rows at `positions` from batches that come in the table's order. */
-export class Sampler {
-  private next = 0;
-  private rows = 0;
-  private length = 0;
-  private values = new Float64Array(0);
-  private features = new Uint32Array(0);
-
-  constructor(private readonly positions: Float64Array) {}
-
-  add(batch: Table, firstRow = batch.firstRow): void {
-    const { featureCount } = batch.schema;
-    const end = firstRow + batch.rows + batch.dropped;
-    for (let skipped = 0; this.positions[this.next]! < end; this.next++) {
-      const at = this.positions[this.next]! - firstRow;
-      while (batch.droppedAt[skipped]! < at) skipped++;
-      if (at < 0 || batch.droppedAt[skipped] === at) continue;
-      const row = at - skipped;
-      if (batch.kind === 'dense') this.append(batch.values, row * featureCount, (row + 1) * featureCount);
-      else this.append(batch.values, batch.offsets[row]!, batch.offsets[row + 1]!, batch.indices);
-    }
-  }
-
-  finish(): Sample {
-    const { rows, values, features, length } = this;
-    return { rows, values: values.subarray(0, length), features: features.subarray(0, length) };
-  }
-
-  private append(values: Float64Array, start: number, end: number, features?: Uint32Array): void {
-    const length = this.length + end - start;
-    if (length > this.values.length) {
-      // Dense rows are all of one length, so the first makes room for all.
-      const room = features ? 2 * length : length * this.positions.length;
-      this.values = copied(this.values, new Float64Array(room));
-      if (features) this.features = copied(this.features, new Uint32Array(room));
-    }
-    this.values.set(values.subarray(start, end), this.length);
-    if (features) this.features.set(features.subarray(start, end), this.length);
-    this.length = length;
-    this.rows++;
-  }
+/** Of some rows of a table, by default all. */
+export function sampleOf(table: Table, rows?: readonly number[]): Sample {
+  const { values, schema } = table;
+  const features = table.kind === 'sparse' ? table.indices : new Uint32Array(0);
+  if (!rows) return { rows: table.rows, values, features };
+  const startOf = (row: number) => (table.kind === 'sparse' ? table.offsets[row]! : row * schema.featureCount);
+  const spans = rows.map((row) => [startOf(row), startOf(row + 1)]);
+  return joinSamples(
+    spans.map((span) => ({ rows: 1, values: values.subarray(...span), features: features.subarray(...span) })),
+  );
 }
 
-function copied<Items extends Float64Array | Uint32Array>(items: Items, into: Items): Items {
-  into.set(items);
-  return into;
+export function joinSamples(samples: readonly Sample[]): Sample {
+  const total = (of: (sample: Sample) => number) => samples.reduce((count, sample) => count + of(sample), 0);
+  const values = new Float64Array(total((sample) => sample.values.length));
+  const features = new Uint32Array(total((sample) => sample.features.length));
+  let at = 0;
+  for (const sample of samples) {
+    values.set(sample.values, at);
+    if (features.length > 0) features.set(sample.features, at);
+    at += sample.values.length;
+  }
+  return { rows: total(({ rows }) => rows), values, features };
 }
