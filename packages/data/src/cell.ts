@@ -1,4 +1,4 @@
-import { isNumber, momentOf, spell } from '#cells';
+import { NO_CATEGORY, isNumber, momentOf, spell } from '#cells';
 import type { NumberFormat, Verdict } from '#cells';
 import type { FieldReader } from './dense/fields.js';
 import { list, quote } from './messages.js';
@@ -31,7 +31,11 @@ export function diagnose(
 ): string {
   const [problem, text] = [reader.problem(cell, verdict), spell(cell)];
   const isFree = chosen && reader.role === 'feature';
-  if (verdict === 'missing') return `${problem}; fill it in, or ${DROP}${isFree ? ', or --impute to keep them' : ''}`;
+  if (verdict === 'missing') {
+    const isWord = chosen && reader.rule.categories && NO_CATEGORY.has(text!.trim());
+    const fix = `${isWord ? 'name the column in --text if that is a value like any other, ' : ''}fill it in, or ${DROP}`;
+    return `${problem}; ${fix}${isFree ? ', or --impute to keep them' : ''}`;
+  }
   const fixes = ['correct it', ...(isFree ? ['--exclude the column'] : [])];
   if (text === undefined) return `${problem}; ${fixes.join(', ')}, or ${DROP}`;
   if (chosen) fixes.push('name it in --na-values if it means a missing value');

@@ -12,6 +12,8 @@ export interface Column {
   readonly cells: readonly string[];
   /** Where the format declares one: "numbers", or what else the column holds. */
   readonly type?: string;
+  /** Where the format has no first cells to show: the least and the greatest, if it tells them. */
+  readonly extremes?: readonly string[];
 }
 
 /** Finds columns by their exact names, or else by another spelling. */

@@ -25,6 +25,7 @@ export async function expandFiles(patterns: readonly string[]): Promise<string[]
   // One file that is named outright is meant, wherever it lies. Several may be a shell's expansion of a glob.
   if (found.length > 1 || found[0] !== resolve(patterns[0] as string)) await refuseManagedTables([...paths.keys()]);
   refuseUnfinished(found);
+  refusePackedCopies(found);
   return found;
 }
 
@@ -70,6 +71,12 @@ function refuseUnfinished(paths: readonly string[]): void {
   throw new InputError(
     `${folder} holds a job's unfinished output, which may repeat rows; name the table's folder, or put the glob in quotes`,
   );
+}
+
+function refusePackedCopies(paths: readonly string[]): void {
+  const packed = new Set(paths.filter((path) => path.endsWith('.gz')));
+  const plain = paths.find((path) => packed.has(`${path}.gz`));
+  if (plain) throw new InputError(`${plain} is there packed too, as .gz, which would double its rows; name only one`);
 }
 
 /** part-2 comes before part-10. No locale has a say. */

@@ -1,5 +1,5 @@
+import { isUtf8 } from 'node:buffer';
 import { dirname, sep } from 'node:path';
-import { unescape } from 'node:querystring';
 import { nameKey } from './columns.js';
 import type { Column } from './columns.js';
 
@@ -32,4 +32,12 @@ export function withFolderColumns(path: string, own: readonly Column[]) {
   const sourceOf = (index: number): number | FolderCell =>
     index < own.length ? index : { value: cells[index - own.length] ?? null };
   return { columns: [...own, ...added] as Column[], sourceOf };
+}
+
+/** An escape that is not UTF-8, such as %E9, stays as it is written, so that two names never become one. */
+function unescape(name: string): string {
+  return name.replace(/(%[\da-f]{2})+/gi, (escapes) => {
+    const bytes = Buffer.from(escapes.replaceAll('%', ''), 'hex');
+    return isUtf8(bytes) ? bytes.toString() : escapes;
+  });
 }

@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { OBJECTS, cellsOf, checkRow, isList, readSparseRow } from '#cells';
+import { OBJECTS, cellsOf, checkRow, isList, quote, readSparseRow } from '#cells';
 import type { TableSchema } from '#cells';
 import { textOf } from './cell.js';
 import type { Column } from './columns.js';
@@ -27,6 +27,8 @@ export interface RowSurvey {
   readonly first: readonly object[];
   /** Each row that had a category, a class or a type that no earlier one had. */
   readonly telling: readonly object[];
+  /** The columns of so many different numbers or dates that `telling` lacks some. */
+  readonly settled: readonly string[];
 }
 
 const SILENT: Notices = { warn() {} };
@@ -62,24 +64,35 @@ export function encodeRows(schema: TableSchema, rows: readonly object[]): Table 
 
 export function surveyRows(rows: readonly object[], options: RowOptions): RowSurvey {
   const telling: object[] = [];
-  if (rows.length > 0)
-    inOptionWords(SILENT, () => new RowSource(rows, options).survey(SILENT, rows, (row) => telling.push(row)));
-  return { count: rows.length, first: rows.slice(0, SAMPLE_ROWS), telling };
+  const survey = () => new RowSource(rows, options).survey(SILENT, rows, (row) => telling.push(row));
+  const settled = rows.length > 0 ? inOptionWords(SILENT, survey).settled : [];
+  return { count: rows.length, first: rows.slice(0, SAMPLE_ROWS), telling, settled };
 }
 
 export function mergeSurveys(left: RowSurvey, right: RowSurvey): RowSurvey {
   const first = [...left.first, ...right.first].slice(0, SAMPLE_ROWS);
-  return { count: left.count + right.count, first, telling: left.telling.concat(right.telling) };
+  const [telling, settled] = [left.telling.concat(right.telling), [...new Set([...left.settled, ...right.settled])]];
+  return { count: left.count + right.count, first, telling, settled };
 }
 
 export function schemaOfSurvey(
-  { count, first, telling }: RowSurvey,
+  { count, first, telling, settled }: RowSurvey,
   options: RowOptions,
   logger = SILENT,
 ): TableSchema {
   return inOptionWords(logger, (notices) => {
     const source = new RowSource(first, options, () => options.name ?? 'the rows');
-    return concludeSurvey(source.survey(notices, telling), count, source.options, notices).schema;
+    const { schema } = concludeSurvey(source.survey(notices, telling), count, source.options, notices);
+    const worded = [
+      ...schema.columns.filter(({ categories }) => categories),
+      ...(schema.label?.classes ? [schema.label] : []),
+    ];
+    const mixed = worded.find(({ name }) => settled.includes(name));
+    if (!mixed) return schema;
+    throw new InputError(
+      `column ${quote(mixed.name)} holds numbers or dates in one partition and text in another; ` +
+        'name it in --one-hot if they are categories, or its words in --na-values',
+    );
   });
 }
 

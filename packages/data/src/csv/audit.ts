@@ -1,4 +1,5 @@
 import { quote } from '../messages.js';
+import { isNumber } from '../numbers.js';
 import type { Notices } from '../table.js';
 import { LF } from '../text/dialect.js';
 import type { Block } from '../text/records.js';
@@ -89,13 +90,11 @@ export function checkSizeLine(path: string, { header, above, rows, columns }: Sh
     );
   }
   const [length, width] = rows[0]!.cells.map(Number);
-  const fits = !rows[0]!.cells.slice(2).some(Boolean);
-  if (
-    fits &&
-    count > MIN_COUNTED_ROWS &&
-    length === count - 1 &&
-    (width === columns.length || width === columns.length - 1)
-  ) {
+  // scikit-learn's files go on with the names of the classes.
+  const fits = length === count - 1 && !rows[0]!.cells.slice(2).some(isNumber);
+  // In a short table of whole numbers, a row may fit by chance.
+  const standsOut = count > MIN_COUNTED_ROWS || (count > 2 && !rows.slice(1).some(({ cells }) => isWhole(cells[0])));
+  if (fits && standsOut && (width === columns.length || width === columns.length - 1)) {
     throw faultAt(
       path,
       rows[0]!,

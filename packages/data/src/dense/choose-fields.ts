@@ -1,14 +1,16 @@
 import { InputError } from '#api';
-import { isNumber, isWord, momentOf } from '#cells';
+import { isNumber, isWord, momentOf, nameKey } from '#cells';
 import type { TableSchema } from '#cells';
 import { columnFinder, describe, isNumeric, isPosition, namedColumns } from '../columns.js';
 import type { Column } from '../columns.js';
 import { labelKind } from '../labels.js';
 import { list, quote } from '../messages.js';
 import type { Notices, TableOptions } from '../table.js';
-import { isCode, isIdName } from './column-type.js';
+import { isCode, isIdName, isIndexName } from './column-type.js';
 import { fieldsOf } from './fields.js';
 import type { Field } from './fields.js';
+
+const ROW_WEIGHT = /^((sample|sampling|survey|row|case|instance) ?)?weights?$/;
 
 export type ColumnOptions = Omit<TableOptions, 'files'>;
 
@@ -101,12 +103,10 @@ export function chooseFields(path: string, given: readonly Column[], options: Co
     if (dates.has(column) || (infer && column.type === 'times'))
       return { name: column.name, role: 'feature', date: true };
     if (!infer && !listed.has(column)) warnOfCodes(path, column, logger);
+    if (!listed.has(column)) warnOfName(path, column, options, logger);
     if (!infer) warnOfWords(path, column, 'encode it with --one-hot', options, logger);
-    return fieldOf(
-      column,
-      'feature',
-      infer && (column.type !== 'numbers' || text.has(column) || isIdName(column.name)) ? 'type' : undefined,
-    );
+    const isPlain = column.type === 'numbers' && !text.has(column) && !isIdName(column.name) && !codeIn(column);
+    return fieldOf(column, 'feature', infer && !isPlain ? 'type' : undefined);
   });
   if (label) {
     if (kind === 'numbers') warnOfWords(path, label, 'to predict classes, train logistic', {}, logger);
@@ -170,8 +170,19 @@ function tellOfOthers(
   );
 }
 
-function warnOfCodes(path: string, { name, cells }: Column, logger: Notices): void {
-  const code = cells.find(isCode);
+function codeIn({ cells, extremes }: Column): string | undefined {
+  return (extremes ?? cells).find(isCode);
+}
+
+function warnOfName(path: string, { name }: Column, { infer, weight }: ColumnOptions, logger: Notices): void {
+  const warn = (fix: string) => logger.warn(`${path}: the column ${quote(name)} is used as a feature; ${fix}`);
+  // Inference leaves out an index by itself.
+  if (!infer && isIndexName(name)) warn("if it is a data frame's index, name it in --exclude");
+  if (weight === undefined && ROW_WEIGHT.test(nameKey(name))) warn('if it weighs the rows, name it in --weight');
+}
+
+function warnOfCodes(path: string, column: Column, logger: Notices): void {
+  const [{ name, cells }, code] = [column, codeIn(column)];
   if (code === undefined || cells.some((cell) => /[.,]/.test(cell))) return;
   logger.warn(
     `${path}: the column ${quote(name)} is read as numbers, though ${quote(code)} looks like a code; if it is, name the column in --one-hot or --exclude`,

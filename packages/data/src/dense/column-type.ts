@@ -9,8 +9,15 @@ export function isCode(text: string): boolean {
   return /^[+-]?(0\d|\d{16,}(\.0*)?$)/.test(text);
 }
 
+/** What pandas calls an index that has become a column. */
+export function isIndexName(name: string): boolean {
+  return /^(index|level_0|unnamed: 0(\.\d+)?|__index_level_\d+__)$/i.test(name);
+}
+
 export function isIdName(name: string): boolean {
-  return /(^|[^a-z])(id|uuid|key)$|^(index|row ?(number|no|id))$/i.test(name) || /[a-z](Id|ID)$/.test(name);
+  return (
+    /(^|[^a-z])(id|uuid|key)$|^row ?(number|no|id)$/i.test(name) || /[a-z](Id|ID)$/.test(name) || isIndexName(name)
+  );
 }
 
 export interface ColumnType {
@@ -23,7 +30,8 @@ export interface ColumnType {
 /** What a column holds, from its different values. With `typedText`, some that look like numbers are text. */
 export function columnType(texts: readonly string[], typedText: boolean): ColumnType {
   const filled = texts.filter((text) => !isMissing(text));
-  if (filled.length === 0) return { type: 'empty', count: 0, strays: [] };
+  // With no number beside them, words such as None are categories.
+  if (filled.length === 0) return { type: texts.length > 0 ? 'categories' : 'empty', count: texts.length, strays: [] };
   const tests = {
     numbers: (text: string) => isNumber(text) || truthOf(text) !== undefined,
     dates: (text: string) => momentOf(text) !== undefined,

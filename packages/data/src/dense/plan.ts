@@ -29,7 +29,8 @@ export async function planDense(
   context: TablePlanContext,
 ): Promise<DensePart[]> {
   const { logger } = context;
-  const scanner = reader.scanner(options, context);
+  const rules = rulesOf(format, options);
+  const scanner = reader.scanner({ ...options, gaps: rules.gaps }, context);
   const sampled: OpenFile[] = [];
   let [next, emptiness] = [0, ''];
   for (let rows = 0; rows < SAMPLE_ROWS && next < paths.length; next++) {
@@ -45,11 +46,7 @@ export async function planDense(
   if (!first)
     throw new InputError(paths.length > 1 ? `none of the ${paths.length} files has rows: ${emptiness}` : emptiness);
 
-  const survey = new Survey(
-    chooseFields(first.path, pool(sampled), options, logger),
-    rulesOf(format, options),
-    options,
-  );
+  const survey = new Survey(chooseFields(first.path, pool(sampled), options, logger), rules, options);
   const inFirst = columnFinder(first.columns, first.path);
   const scan = (file: OpenFile) => {
     const indexes = bind(file, survey.fields);

@@ -54,6 +54,8 @@ export interface ScanOptions {
   readonly decimal?: '.' | ',' | undefined;
   readonly headerLine?: number | undefined;
   readonly schema?: TableSchema | undefined;
+  /** A feature may be missing. */
+  readonly gaps?: boolean | undefined;
   /** Present if the rows are edges, ratings or other names. */
   readonly list?: ListClues;
 }

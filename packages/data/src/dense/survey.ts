@@ -24,6 +24,8 @@ export class Survey implements RowWatch {
   readonly values: readonly (CategorySurvey | undefined)[];
   /** How many rows had something new, but will be dropped. */
   skipped = 0;
+  /** The columns that were found to hold numbers or dates, and then no longer watched. */
+  readonly settled: string[] = [];
   private readonly readers: readonly FieldReader[];
   /** The fields that can make a row be dropped. */
   private readonly dropping: readonly number[];
@@ -112,6 +114,7 @@ export class Survey implements RowWatch {
       !text &&
       !(mayBeId && isIdName(name)) &&
       columnType(seen.texts(), seen.typedText).type !== 'categories';
+    if (isSettled) this.settled.push(name);
     if (isSettled || (mayBeId && seen.size > MAX_CATEGORIES)) {
       this.watched = this.watch(this.watched.filter((other) => other !== field));
       return;

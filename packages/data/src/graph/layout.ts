@@ -34,6 +34,7 @@ const TARGET: Role = {
 };
 export const VERTEX: Role = { name: 'vertex', usual: /^(vertex|node|page|source|src|from)(id|name)?$|^(id|name)$/ };
 
+const OTHER_FORMAT = /^p\s+[a-z]+\s+\d+\s+\d+$|^\*vertices\s+\d/i;
 const MIN_COUNTED_EDGES = 5;
 const NOT_AN_EDGE =
   ', but an edge is a source, a target and perhaps a weight; correct the line, or set --format adjacency for a vertex ' +
@@ -91,10 +92,13 @@ export function decideEdges(
 /** SNAP says so in a comment, KONECT with "% sym", and Gephi in a column. */
 export function noteUndirected({ path, text, columns }: OpenFile, tell: Tell): void {
   const says = (line: string) =>
-    /(?<!not )\b(un|non-?)directed\b(?!\W*(no|false)\b)|^%\s*sym\b|\bdirected\W+(no|false)\b/i.test(line);
+    /(?<!not )\b(un|non-?)directed\b(?!\W*(no|false)\b)|^%\s*sym\b|\bdirected\W+(no|false|0)\b/i.test(line);
   const word =
     [...(text?.comments ?? []), ...(text?.above ?? [])].find((row) => says(row.text))?.text ??
-    columns.find(({ name }) => /^type$/i.test(name))?.cells.find(says);
+    columns
+      .filter(({ name }) => /^(type|directed)$/i.test(name))
+      .flatMap(({ name, cells, extremes }) => (extremes ?? cells).map((cell) => `${name}: ${cell}`))
+      .find(says);
   if (word === undefined) return;
   tell(
     'undirected',
@@ -102,9 +106,17 @@ export function noteUndirected({ path, text, columns }: OpenFile, tell: Tell): v
   );
 }
 
-function refuseOtherLists(path: string, { header, rows }: Shape, bare: boolean, options: GraphOptions): void {
+function refuseOtherLists(path: string, { header, above, rows }: Shape, bare: boolean, options: GraphOptions): void {
   const { columns, format, separator } = options;
   refuseSigns(path, rows);
+  const marked = [...above, ...rows].find(({ text }) => OTHER_FORMAT.test(text));
+  if (marked && options.headerLine === undefined) {
+    throw faultAt(
+      path,
+      marked,
+      'is a line of DIMACS or Pajek; leave only a source, a target and any weight in each line',
+    );
+  }
   if (header && !format && !columns && header.cells.some((cell) => /^neighbou?rs$/i.test(cell))) {
     throw faultAt(path, header, 'looks like the header of an adjacency list; set --format adjacency or --format edges');
   }

@@ -9,7 +9,7 @@ import { quote } from '../messages.js';
 import { isMissing, isWord } from '../numbers.js';
 import type { NumberFormat } from '../numbers.js';
 
-const NO_WEIGHT = /(^|[^a-z])(id|key|index|time|timestamp|ts|date|year)$/i;
+const NO_WEIGHT = /(^|[^a-z])(id|key|index|time|timestamp|ts|date|year|directed)$/i;
 
 function isAttributes(cell: unknown): cell is string {
   return typeof cell === 'string' && /^\{['}]/.test(cell);

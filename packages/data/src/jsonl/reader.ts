@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '#api';
 import type { Files } from '#api';
+import { nameKey } from '#cells';
 import { POINT, textOf } from '../cell.js';
 import { SAMPLE_ROWS } from '../dense/reader.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
@@ -32,9 +33,10 @@ const SAMPLE_BYTES = 1024 * 1024;
 const MIN_SAMPLE_ROWS = 16;
 
 export const reader: DenseReader<JsonPiece> = {
-  scanner({ columns: chosen, schema, list: isList }, { files, logger }) {
+  scanner({ columns: chosen, schema, gaps, list: isList }, { files, logger }) {
     const index = new RowIndex(files);
     const sourcesOf = new Map<string, Sources>();
+    let expected = schema?.columns.map(({ name }) => name);
     return {
       async open(path): Promise<OpenFile | string> {
         const file = await openText(files, path);
@@ -44,12 +46,17 @@ export const reader: DenseReader<JsonPiece> = {
         const rows = await firstRows(files, file, syntax);
         if (rows.length === 0) return `${path} is empty`;
         if (rows.length === 1 && !isArray && !schema) refuseWrapper(path, rows[0]!, syntax.objects);
-        const names = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+        const keys = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+        const absent = gaps ? absentKeys(path, keys, (expected ??= keys)) : [];
+        const names = [...keys, ...absent];
         const own = names.map((name, i) => ({ index: i, name, cells: rows.map((row) => textOf(cellOf(row, name))) }));
         const { columns, sourceOf } = withFolderColumns(path, own);
         const scan: OpenFile['scan'] = async (indexes, survey) => {
           const sources = indexes.map(sourceOf).map((source) => (typeof source === 'number' ? names[source]! : source));
           sourcesOf.set(path, sources);
+          const lacking = absent.filter((key) => sources.includes(key));
+          if (lacking.length > 0)
+            logger.warn(`the first ${rows.length} rows of ${path} have no ${list(lacking)}, which counts as missing`);
           const watch = eachRow(sources, syntax, plainNumbers(survey), survey.see.bind(survey));
           const [known, late] = [new Set(names), new Set<string>()];
           let ending = '';
@@ -82,6 +89,14 @@ export const reader: DenseReader<JsonPiece> = {
   load: (piece, files, sink) =>
     readSegment(piece, files, eachRow(piece.sources, piece.syntax, sink.numeric, sink.add.bind(sink))),
 };
+
+/** Many writers leave out a key whose value is null. A file with none of the keys is another table's. */
+function absentKeys(path: string, keys: readonly string[], expected: readonly string[]): string[] {
+  const folders = withFolderColumns(path, []).columns.map(({ name }) => name);
+  const present = new Set([...keys, ...folders].map(nameKey));
+  const absent = expected.filter((key) => !present.has(nameKey(key)));
+  return absent.length < expected.length ? absent : [];
+}
 
 async function firstRows(files: Files, file: TextFile, syntax: Syntax): Promise<JsonRow[]> {
   const source = { ...syntax, path: file.path, line: 1 };

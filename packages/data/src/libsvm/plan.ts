@@ -47,7 +47,7 @@ export async function planLibsvm(
   const survey = new Survey(labelled ? [field] : [], rules, labelOptions);
   const binding = { ...OBJECTS, indexes: [0] };
   const parser = new LineParser(labelled, dropMissing, rules.gaps);
-  const seen = { bytes: 0, entries: 0, highest: -1, zero: false };
+  const seen = { bytes: 0, entries: 0, highest: -1, zero: false, bare: 0, size: NaN };
   const visit = ({ path, bytes, records }: Block) => {
     seen.bytes += bytes.length;
     for (const record of records) {
@@ -59,7 +59,11 @@ export async function planLibsvm(
           throw parser.refuse('index 0, where indices start at 1; pass --index-base 0 if they start at 0');
         seen.zero = true;
       }
+      if (count === 0 && seen.bare++ === 0 && record.line === 1)
+        seen.size = Number(bytes.toString('utf8', record.start, record.end));
       if (!kept) continue;
+      if (survey.watched.length > 0 && Math.abs(label[0]!) > Number.MAX_SAFE_INTEGER && kind === 'classes')
+        throw parser.refuse('a class of so many digits could be taken for another; number the classes anew', ', label');
       seen.entries += count;
       if (count > 0) seen.highest = Math.max(seen.highest, indices[count - 1]!);
       if (survey.watched.length > 0 && !survey.values[0]!.has(label[0]))
@@ -67,7 +71,16 @@ export async function planLibsvm(
     }
   };
   const index = new RowIndex(files);
-  for (const path of paths) await index.scan(await openText(files, path), { comments: '#' }, visit);
+  for (const path of paths) {
+    const before = index.rows;
+    Object.assign(seen, { bare: 0, size: NaN });
+    await index.scan(await openText(files, path), { comments: '#' }, visit);
+    // The only row with no entry is the first, and its label counts the others.
+    if (seen.bare === 1 && seen.size > 2 && seen.size === index.rows - before - 1) {
+      const fix = 'start the line with # if it is, or else add an entry such as 1:0';
+      throw new InputError(`${path}, line 1: "${seen.size}" could be the number of rows; ${fix}`);
+    }
+  }
   if (index.rows === 0) throw new InputError(`${paths[0]} has no rows`);
 
   const indexBase = givenBase ?? (seen.zero ? 0 : 1);

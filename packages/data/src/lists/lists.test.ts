@@ -221,7 +221,10 @@ describe('what a graph says of itself', () => {
   test('a header of numbers is no edge and no rating', async () => {
     expect((await graph('0,1\na,b\nb,a\n')).edges).toBe('a>b b>a');
     expect((await ratings(',0,1,2\n0,5,6,3\n1,5,7,4\n')).rows).toBe('5,6,3 5,7,4');
-    expect((await ratings('0,1,2\n5,6,3\n')).warnings).toMatch(/"0,1,2" is read as data; set --header-line 1/);
+    await expect(ratings('0,1,2\n5,6,3\n')).rejects.toThrow(/could be names or data; set --header-line 1/);
+    await expect(graph('0,1\n5,6\n6,7\n')).rejects.toThrow(/could be names or data/);
+    expect((await graph('0,1\n1,2\n')).edges).toBe('0>1 1>2');
+    expect((await ratings('0,1,2\n0,6,3\n')).warnings).toMatch(/"0,1,2" is read as data; set --header-line 1/);
     await expect(ratings('0,1,2\n5,6,3.0\n5,7,4.5\n')).rejects.toThrow(/could be names or data/);
     await expect(ratings('2 2 3\n1 1 1\n1 2 2\n2 1 1\n')).rejects.toThrow(/numbers of users, items and ratings/);
   });

@@ -1,11 +1,11 @@
 import { InputError } from '#api';
 import { isCounting } from '../csv/preamble.js';
-import { isWhole } from '../csv/sample.js';
+import { faultAt, isWhole } from '../csv/sample.js';
 import { readerOf } from '../dense/reader.js';
 import type { ListClues, NamedFormat, OpenFile, RowShape } from '../dense/reader.js';
 import { FOLDER } from '../folder-columns.js';
 import { decideFormat } from '../format.js';
-import { list, quote } from '../messages.js';
+import { list } from '../messages.js';
 import { cutRows, partitionCount } from '../partition-count.js';
 import type { RowSink, RowWatch } from '../sink.js';
 import type { Notices, TablePlanContext } from '../table.js';
@@ -117,8 +117,10 @@ function noteCounting({ path, text }: OpenFile, logger: Notices): void {
   const { header, separator, rows } = text!;
   const [first, ...rest] = rows;
   if (header || first!.cells.length < 2 || !isCounting(first!.cells) || separator === ' ' || rest.length === 0) return;
-  const isOdd = rest.some((row) => row.text === first!.text) || !rest.some(({ cells }) => cells.includes('0'));
-  if (first!.cells.length === 2 && !(separator === ',' && isOdd)) return;
+  const recurs = (name: string) => rest.some(({ cells }) => cells.slice(0, 2).includes(name));
+  const isPair = first!.cells.length === 2;
+  if (isPair && (separator !== ',' || (recurs('0') && !rest.some((row) => row.text === first!.text)))) return;
   const fix = `set --header-line ${first!.line} if it names the columns, or --header-line 0 if it is data`;
-  logger.warn(`${path}, line ${first!.line}: ${quote(first!.text)} is read as data; ${fix}`);
+  if (!recurs('0') && !(isPair && recurs('1'))) throw faultAt(path, first!, `could be names or data; ${fix}`);
+  logger.warn(faultAt(path, first!, `is read as data; ${fix}`).message);
 }

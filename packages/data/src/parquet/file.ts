@@ -49,9 +49,11 @@ export class ParquetFile {
     this.root = parquetSchema(metadata);
     const pandas = parseJson(metadata.key_value_metadata?.find(({ key }) => key === 'pandas')?.value ?? '');
     const indexes = [(pandas as { index_columns?: unknown } | undefined)?.index_columns].flat();
+    const extremes = extremesOf(metadata);
     const columns = this.root.children.map((child) => {
       const { name } = child.element;
-      return { name, type: indexes.includes(name) || /^__index_level_\d+__$/.test(name) ? INDEX : typeOf(child) };
+      const type = indexes.includes(name) || /^__index_level_\d+__$/.test(name) ? INDEX : typeOf(child);
+      return { name, type, extremes: extremes.get(name) ?? [] };
     });
     // As pyarrow does, it believes a range only if that has as many rows as the file.
     this.range = (indexes as ((RangeIndex & { stop: number }) | undefined)[]).find(
@@ -60,7 +62,7 @@ export class ParquetFile {
         Math.ceil((range.stop - range.start) / range.step) === rows &&
         !columns.some(({ name }) => name === range.name),
     );
-    if (this.range) columns.push({ name: this.range.name, type: INDEX });
+    if (this.range) columns.push({ name: this.range.name, type: INDEX, extremes: [] });
     this.columns = columns.map((column, index) => ({ ...column, index, cells: [] }));
   }
 
@@ -126,6 +128,17 @@ export class ParquetFile {
     }
     return cells;
   }
+}
+
+/** Of the first row group, for columns of text, of truths and of 64-bit integers. */
+function extremesOf({ row_groups: [group] }: FileMetaData): Map<string, string[]> {
+  return new Map(
+    group?.columns.map(({ meta_data: chunk }) => {
+      const values = [chunk?.statistics?.min_value, chunk?.statistics?.max_value];
+      const exact = values.filter((value) => ['string', 'boolean', 'bigint'].includes(typeof value));
+      return [chunk?.path_in_schema.join('.') ?? '', exact.map(String)];
+    }),
+  );
 }
 
 function unreadable(what: string, error: unknown): InputError {
