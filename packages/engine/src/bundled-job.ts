@@ -9,6 +9,7 @@ import * as inversify from '#api/inversify.js';
 import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import type { Timers } from './job-timers.js';
+import { Recent } from './recent.js';
 
 /** The file name of bundled code in stack traces, until the driver maps them to the job's source. */
 export const BUNDLE_FILE = 'imru-bundle.js';
@@ -51,6 +52,22 @@ export function isProvided(specifier: string): boolean {
   return Object.hasOwn(PROVIDED, specifier);
 }
 
+/** Calling one again gives new module variables, but keeps the bytecode and what V8 has learnt of it. */
+const compiled = new Recent<ReturnType<typeof compileFunction>>(4);
+
+function compile(code: string, parameters: string[]): ReturnType<typeof compileFunction> {
+  const key = `${parameters.join()}\n${code}`;
+  const body =
+    compiled.get(key) ??
+    compileFunction(`return (async () => { 'use strict';\n${code}\n})();`, parameters, {
+      filename: BUNDLE_FILE,
+      lineOffset: -1,
+      importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
+    });
+  compiled.set(key, body);
+  return body;
+}
+
 /**
  * Evaluates a bundle afresh, and returns the job called `name`, or else the module's default or only job. Its code gets
  * `timers` in place of Node's.
@@ -70,11 +87,7 @@ export async function loadBundledJob(code: string, module: string, name?: string
     [BUNDLE_EXPORT]: (namespace: typeof exported) => (exported = namespace),
     ...timers,
   };
-  const body = compileFunction(`return (async () => { 'use strict';\n${code}\n})();`, Object.keys(given), {
-    filename: BUNDLE_FILE,
-    lineOffset: -1,
-    importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
-  });
+  const body = compile(code, Object.keys(given));
   await new Promise((resolve, reject) => {
     failImport = reject;
     (body(...Object.values(given)) as Promise<void>).then(resolve, reject);

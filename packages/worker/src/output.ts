@@ -16,6 +16,8 @@ export class Output {
   private running?: TaskId;
   /** Stays after a task returns, for what its timers and callbacks print. */
   private latest?: TaskId;
+  /** Whether the driver has yet to be told that the last task was left. */
+  private leaving = false;
   private uncaught?: string;
   private readonly context = new TaskContext((task, announce) => {
     if (task !== this.running) this.enter(task, announce);
@@ -35,6 +37,7 @@ export class Output {
   /** Tells the driver who is ending the process, and how. */
   exiting(code: number): void {
     this.enter(this.running, true);
+    this.announceLeaving();
     this.write({ imru: 'exit', reason: this.uncaught ?? `exit code ${code}` } satisfies Note);
   }
 
@@ -43,7 +46,11 @@ export class Output {
     if (this.unfinished.stderr) this.print('stderr', '\n');
     this.running = task;
     this.latest = task ?? this.latest;
-    if (announce) this.write({ imru: 'running', imruTask: task } satisfies Note);
+    if (!announce) return this.announceLeaving();
+    // The next task usually follows at once, and each line wakes the driver.
+    this.leaving = task === undefined;
+    if (this.leaving) process.nextTick(() => this.announceLeaving());
+    else this.write({ imru: 'running', imruTask: task } satisfies Note);
   }
 
   follow<T>(task: TaskId, announce: boolean, work: () => Promise<T>): Promise<T> {
@@ -56,6 +63,11 @@ export class Output {
     this.latest = undefined;
     // Native code may have left a line unfinished.
     writeErrorLine(`\n${DRAINED_NOTE}\n`);
+  }
+
+  private announceLeaving(): void {
+    if (this.leaving) this.write({ imru: 'running' } satisfies Note);
+    this.leaving = false;
   }
 
   private capture(stream: 'stdout' | 'stderr'): void {
