@@ -79,3 +79,14 @@ test('a checksum notices a change to one element of a large array, or to anythin
   data.values[77_777] += Number.EPSILON;
   expect(checksumData(data)).not.toBe(before);
 });
+
+test.each([[1, 2], Array(100).fill(1), Uint8Array.of(1), new Float64Array(100), new Map([[1, 2]])].map((it) => [it]))(
+  'a checksum notices a field on collection %#',
+  (rows) => {
+    const sums = [{}, { cursor: 1 }, { cursor: 2 }, { cursor: rows }].map((it) =>
+      checksumData([Object.assign(rows, it)]),
+    );
+    expect(new Set(sums).size).toBe(4);
+    expect(checksumData([rows])).toBe(sums[3]);
+  },
+);

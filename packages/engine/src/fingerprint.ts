@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { types } from 'node:util';
+import { isDeepStrictEqual, types } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { bytesOf, isRecord, isTypedArray } from '#api/values.js';
-import type { TypedArray } from '#api/values.js';
+import type { Fields, TypedArray } from '#api/values.js';
 
 const BUFFER_BYTES = 16 * 1024;
 /** Smaller objects are hashed again when they recur, which keeps the table of shared ones short. */
@@ -43,7 +43,7 @@ export function examineData(data: unknown): { fingerprint: string; bytes: number
 
 /**
  * Tells whether data in this process has changed by accident, in a third of a fingerprint's time. Large arrays count by
- * a CRC-32 of their bytes, so it means nothing elsewhere.
+ * a CRC-32 of their bytes, so it means nothing elsewhere. A field that is set on an array or a Map counts too.
  */
 export function checksumData(data: unknown): string {
   const hasher = new Hasher(new Map(), true);
@@ -89,12 +89,17 @@ class Hasher {
       else if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) {
         const array = isTypedArray(value) ? value : ArrayBuffer.isView(value) ? bytesOf(value) : new Uint8Array(value);
         this.addArray(array);
-        if (array.length > SHARED_ITEMS * SHARED_ITEMS) this.shared?.set(value, this.shared.size);
+        const fields = this.quick && array === value ? fieldsOf(value) : [];
+        stack.push(...fields);
+        // A field may lead back to its array.
+        if (fields.length > 0 || array.length > SHARED_ITEMS * SHARED_ITEMS) this.shared?.set(value, this.shared.size);
       } else if (this.entered.has(value) || this.cyclic.has(value)) {
         this.cycleSeen = true;
         this.addNumber('c', 0);
       } else {
-        const [tag, contents] = contentsOf(value);
+        const [tag, own] = contentsOf(value);
+        const fields = this.quick && tag !== 'R' && tag !== 'H' ? fieldsOf(value) : [];
+        const contents = fields.length > 0 ? [...own, ...fields] : own;
         if (!PLAIN.has(Object.getPrototypeOf(value))) this.opaque ??= `an instance of ${value.constructor?.name}`;
         this.bytes += OBJECT_BYTES;
         this.addNumber(tag, contents.length);
@@ -174,6 +179,19 @@ function contentsOf(value: object): [tag: string, items: readonly unknown[]] {
       .filter(([name]) => name !== 'fd')
       .flat(),
   ];
+}
+
+/** The names and values of a collection's fields, such as `rows.cursor`, but not its elements. */
+function fieldsOf(collection: object): unknown[] {
+  const isList = Array.isArray(collection) || isTypedArray(collection);
+  if (isList && collection.length > SHARED_ITEMS) {
+    // Listing the keys would make a string of every index.
+    const bare = Array.isArray(collection) ? collection.slice() : collection.subarray();
+    if (isDeepStrictEqual(collection, bare)) return [];
+  }
+  const keys = Object.keys(collection);
+  const first = isList ? keys.findLastIndex((key) => /^\d+$/.test(key)) + 1 : 0;
+  return keys.slice(first).flatMap((key) => [key, (collection as Fields)[key]]);
 }
 
 /** Which NaN an operation yields depends on how V8 compiled it, so its bits are no part of a value. */
