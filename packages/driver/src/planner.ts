@@ -18,10 +18,8 @@ async function answer({ code, module, name, options }: PlanRequest): Promise<Pla
   try {
     const job = await loadBundledJob(code, module, name, timers.functions);
     const logger = createEventLogger((event) => logs.push(event));
-    return {
-      logs,
-      plan: await makePlan(job, decodeValue(options) as PlanOptions, logger, memory.reuseFor(name, logger)),
-    };
+    const given = decodeValue(options) as PlanOptions;
+    return { logs, plan: await memory.lend(name, logger, (reuse) => makePlan(job, given, logger, reuse)) };
   } catch (error) {
     return { logs, error: refusal('', error).report.error! };
   } finally {

@@ -2,6 +2,7 @@ import type { LogEvent } from '#api/report.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import { createEventLogger } from '#engine/logging.js';
 import { PlanMemory } from '#engine/plan-memory.js';
+import type { Reuse } from '#engine/plan-memory.js';
 import { hasPlan, makePlan } from '#engine/plan.js';
 import type { Plan } from '#engine/plan.js';
 import { Recent } from '#engine/recent.js';
@@ -31,8 +32,8 @@ export class Planning {
     const code = (): string => fingerprint([bundle.code, job.name, cwd]);
     if (cwd === process.cwd() || !hasPlan(job)) {
       const logger = createEventLogger(onLog);
-      const reuse = this.once ? undefined : this.memory.reuseFor(code(), logger);
-      return unlessCancelled(makePlan(job, options, logger, reuse), options.signal);
+      const plan = (reuse?: Reuse) => unlessCancelled(makePlan(job, options, logger, reuse), options.signal);
+      return this.once ? plan() : this.memory.lend(code(), logger, plan);
     }
     const name = code();
     const planner = this.planners.get(name) ?? new PlannerProcess(cwd);

@@ -14,6 +14,8 @@ export type Reuse = NonNullable<PlanContext['reuse']>;
 
 interface Entry {
   value: Promise<Uint8Array>;
+  /** Whether the value was made. What a cancelled plan began may never end, so no other plan waits for that. */
+  made: Promise<boolean>;
   watch: FileWatch;
   /** What was logged meanwhile. Every run that takes the value gets the same notices. */
   lines: string[];
@@ -23,12 +25,22 @@ interface Entry {
 export class PlanMemory {
   private readonly entries = new Recent<Entry>(MAX_ENTRIES);
 
-  /** `context.reuse` for one plan. `code` names all that its keys leave out. */
-  reuseFor(code: string, logger: Logger): Reuse {
+  /** Gives one plan its `context.reuse`. `code` names all that its keys leave out. */
+  async lend<T>(code: string, logger: Logger, plan: (reuse: Reuse) => Promise<T>): Promise<T> {
+    let end!: (made: false) => void;
+    const ended = new Promise<false>((resolve) => (end = resolve));
+    try {
+      return await plan(this.reuseFor(code, logger, ended));
+    } finally {
+      end(false);
+    }
+  }
+
+  private reuseFor(code: string, logger: Logger, ended: Promise<false>): Reuse {
     return async <T>(key: unknown, make: Parameters<Reuse>[1]): Promise<T> => {
       const name = fingerprint([code, copyValue(key, 'the key of reuse()')]);
       const known = this.entries.get(name);
-      const entry = known && (await isSound(known)) ? known : begin(make);
+      const entry = known && (await isSound(known)) ? known : begin(make, ended);
       this.entries.set(name, entry);
       try {
         return decodeValue(await entry.value) as T;
@@ -39,21 +51,25 @@ export class PlanMemory {
   }
 }
 
-function begin(make: Parameters<Reuse>[1]): Entry {
+function begin(make: Parameters<Reuse>[1], ended: Promise<false>): Entry {
   const watch = new FileWatch(localFiles);
   const lines: string[] = [];
   const context = { files: watch.files, logger: createLogger((line) => lines.push(line)) };
   const value = Promise.resolve(context)
     .then(make)
-    .then((made) => encodeValue(made, 'what reuse() made'));
-  return { value, watch, lines };
+    .then((it) => encodeValue(it, 'what reuse() made'));
+  const made = Promise.race([
+    value.then(
+      () => true,
+      () => false,
+    ),
+    ended,
+  ]);
+  return { value, made, watch, lines };
 }
 
-function isSound({ value, watch }: Entry): Promise<boolean> {
-  return value.then(
-    () => watch.unchanged(localFiles),
-    () => false,
-  );
+async function isSound({ made, watch }: Entry): Promise<boolean> {
+  return (await made) && watch.unchanged(localFiles);
 }
 
 function replay(line: string, logger: Logger): void {
