@@ -135,11 +135,22 @@ test('a run gets past one that took everything once that has run for a second, a
   expect(fleet.borrow(1, [0])).toEqual(['launch p3', 'launch p4']);
   for (const id of [3, 4]) fleet.says(id, 'hello');
   fleet.says(3, 'progress');
-  expect([...fleet.ask(2), ...fleet.wait(5000)]).toEqual([]);
+  expect([...fleet.ask(2), ...fleet.ask(3), ...fleet.wait(5000)]).toEqual(['admit run 2 on 1']);
 
-  for (const run of [2, 1, 0]) fleet.giveBack(run);
+  for (const run of [3, 2, 1, 0]) fleet.giveBack(run);
   for (const id of [0, 1, 2, 3, 4]) fleet.returns(id, id === 4 ? [0] : []);
   expect(fleet.wait(31_000)).toEqual(['kill p3']);
+});
+
+test.each([
+  [1, undefined],
+  [2, 2],
+])('on a fleet of %i, a run that asks for %s gets past a long one', (size, evaluators) => {
+  const fleet = play(size);
+  fleet.ask(0);
+  fleet.borrow(0);
+  for (const type of ['hello', 'progress']) fleet.says(0, type);
+  expect([fleet.ask(1, evaluators), fleet.wait(1000)]).toEqual([[], [`admit run 1 on ${size}`]]);
 });
 
 test('shares that runs name are never exceeded, and are served in order', () => {

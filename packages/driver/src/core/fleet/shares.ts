@@ -60,12 +60,12 @@ export class Shares {
     if (now - askedAt < PATIENCE_MS) return 0;
 
     // Taking evaluators back would move partitions, which changes the result of a job with hidden state. So what a long
-    // run took beyond an even share, only because it was there, is lent a second time, as new processes.
+    // run took, only because it was there, is lent a second time, as new processes.
     const even = Math.max(1, Math.floor(this.size / (holders.length + this.waiting.size)));
-    const surplus = holders
+    const heldLong = holders
       .filter(({ named, runningSince = now }) => !named && now - runningSince >= PATIENCE_MS)
-      .reduce((sum, { evaluators }) => sum + Math.max(0, evaluators - even), 0);
+      .reduce((sum, { evaluators }) => sum + evaluators, 0);
     const offer = named ? wanted : Math.min(wanted, Math.max(even, free));
-    return offer <= Math.min(free + surplus, OVERDRAFT * this.size - lent) ? offer : 0;
+    return offer <= Math.min(free + heldLong, OVERDRAFT * this.size - lent) ? offer : 0;
   }
 }
