@@ -1,8 +1,9 @@
-import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { jobSource, project, scratch } from './harness.js';
 import { watchFleet } from './watched-fleet.js';
+import { eventually } from './watched-run.js';
 
 /** Changes a file's content alone. */
 function edit(path: string, text: string) {
@@ -111,3 +112,45 @@ test.each(['this', 'another'])(
     expect(await resultAndPlans()).toEqual([44, 3]);
   },
 );
+
+test('a plan that was cancelled while it made something to reuse holds up no other', async () => {
+  const head = `class Loader {
+    plan({ reuse, params }) { return reuse('parts', () => params.hang ? new Promise(() => writeFileSync(params.hang, '')) : [7]); }
+    load({ descriptor }) { return descriptor; }
+  }
+  import { writeFileSync } from 'node:fs';`;
+  const folder = project({
+    'job.js': jobSource('context.data', { head, parts: "data: Loader, params: { hang: '' }" }),
+  });
+  const { fleet, watch } = await watchFleet({ evaluators: 1 });
+  const start = (hang: string) => watch((hooks) => fleet.run(join(folder, 'job.js'), { params: { hang }, ...hooks }));
+  const hung = start(join(folder, 'begun'));
+  await eventually(() => existsSync(join(folder, 'begun')));
+  const waiting = start('');
+  hung.cancel();
+  expect([await hung.report, await waiting.report]).toMatchObject([{ status: 'cancelled' }, { result: 7 }]);
+});
+
+test.each([
+  ['an external package', "import counter from 'counter';", "external: ['counter'],"],
+  [
+    'a required file',
+    "const counter = process.getBuiltinModule('module').createRequire(import.meta.url)('counter');",
+    '',
+  ],
+])('the state of %s does not reach the next run', async (_, head, parts) => {
+  const folder = project({
+    'job.js': jobSource('++counter.calls', { head, parts: `${parts} partitions: 1` }),
+    'node_modules/counter/index.js': 'module.exports = { calls: 0 };',
+  });
+  const { fleet } = await watchFleet({ evaluators: 1 });
+  const result = async () => (await fleet.run(join(folder, 'job.js'))).result;
+  expect(await result()).toBe(await result());
+});
+
+test("a run that fits the memory limit alone fits it after another's data", async () => {
+  const { runClean } = await watchFleet({ evaluators: 1, memoryMb: 400, maxRetries: 0 });
+  // Four partitions of 40 MB, and then four of 52 MB.
+  const runs = [{ name: 'small' }, { name: 'b' }, { name: 'small' }, { width: 5e6 }, { width: 6.5e6, keyed: false }];
+  expect(await loadsOf(runClean, runs)).toEqual([4, 4, 0, 4, 4]);
+});

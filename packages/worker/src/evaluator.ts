@@ -12,7 +12,7 @@ export class Evaluator {
   private obeyed = Promise.resolve();
 
   constructor(private readonly ports: Ports) {
-    this.data = new HeldData(ports.holdBytes, () => ports.now());
+    this.data = new HeldData(ports);
   }
 
   /** Messages are obeyed in order. The promise rejects only on a bug of imru's. */

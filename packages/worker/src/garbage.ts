@@ -28,6 +28,8 @@ export class Garbage {
   private roundsSinceFull = 0;
   private collect?: Collect;
 
+  constructor(private readonly limitBytes = Infinity) {}
+
   onReceived(parts: readonly Uint8Array[]): void {
     this.receivedBytes += parts.at(-1)!.length;
   }
@@ -43,7 +45,11 @@ export class Garbage {
 
   /** An idle process allocates nothing, so V8 would be slow to notice that a run's data is dead. */
   endRun(heldBytes: number): void {
-    if (process.memoryUsage.rss() > heldBytes + IDLE_BYTES) (this.collect ??= exposeCollector())();
+    if (process.memoryUsage.rss() > heldBytes + Math.min(IDLE_BYTES, this.limitBytes / 4)) this.collectAll();
+  }
+
+  collectAll(): void {
+    (this.collect ??= exposeCollector())();
   }
 
   private sweep(avoidable: boolean): void {

@@ -1,11 +1,13 @@
 import { assert } from '#api/assert.js';
 import { FileWatch } from '#engine/file-stamps.js';
+import type { StampedFiles } from '#engine/file-stamps.js';
 import { checksumData, examineData, fingerprint, fingerprintData } from '#engine/fingerprint.js';
 import { Loader, loadPartition } from '#engine/load.js';
 import type { LoadedPartition } from '#engine/load.js';
 import { localFiles } from '#engine/local-files.js';
 import type { Scope } from '#engine/scope.js';
 import type { Affinity, Holding, Setup } from '#protocol/messages.js';
+import type { Ports } from './ports.js';
 
 const MIB = 1024 * 1024;
 /** Data keeps the module that loaded it alive, however small the data is. */
@@ -42,14 +44,14 @@ export class HeldData {
   private readonly unused = new Map<string, Entry>();
   /** Of the entries in use too. */
   bytes = 0;
-  private limitBytes = 0;
+  /** The fleet's cap, if it has one. */
+  private limitMb?: number;
+  /** Dropped, and maybe not yet freed. */
+  private uncollectedBytes = 0;
   private run = 0;
   private warned = false;
 
-  constructor(
-    private readonly defaultLimitBytes: number,
-    private readonly now: () => number,
-  ) {}
+  constructor(private readonly ports: Pick<Ports, 'holdBytes' | 'idleBytes' | 'collect' | 'now'>) {}
 
   get holdings(): Holding[] {
     const byRun = new Map<number, Holding>();
@@ -65,37 +67,36 @@ export class HeldData {
   /** `part` is the partition's entry in the plan. */
   async acquire(scope: Scope, { hold, inMemory }: Setup, index: number, part: Uint8Array): Promise<Acquired> {
     const type = inMemory ? undefined : scope.job.data;
-    if (hold) this.limitBytes = hold.limitMb === undefined ? this.defaultLimitBytes : hold.limitMb * MIB;
-    const since = this.now();
+    if (hold) this.limitMb = hold.limitMb;
+    const since = this.ports.now();
     const unshared = (loaded: LoadedPartition, print = fingerprintData(loaded.data)): Acquired => ({
       ...loaded,
       fingerprint: print,
-      loadMs: this.now() - since,
+      loadMs: this.ports.now() - since,
     });
-    if (!type) return { ...(await loadPartition(scope, index, part, inMemory)), loadMs: this.now() - since };
+    if (!type || !hold) await this.makeRoom();
+    if (!type) return { ...(await loadPartition(scope, index, part, inMemory)), loadMs: this.ports.now() - since };
     if (!hold) return unshared(await loadPartition(scope, index, part, false));
 
     const { files = localFiles, seed } = scope;
     const watch = new FileWatch(files);
     const loader = await Loader.build(type, { ...scope, files: watch.files }, index, part);
     const key = await loader.key();
-    if (key === undefined) return unshared(await loader.load());
+    if (key === undefined) {
+      await this.makeRoom();
+      return unshared(await loader.load());
+    }
 
     const affinity = { ...hold.affinity, params: hold.affinity.params.filter(([it]) => loader.paramsRead.has(it)) };
     const name = fingerprint([affinity.loader, index, key]);
-    const known = this.unused.get(name);
-    // The checksum tells whether a mapper has changed the data.
-    const isSound = async (entry: Entry): Promise<boolean> =>
-      (entry.seed ?? seed) === seed &&
-      (await entry.watch.unchanged(files)) &&
-      checksumData(entry.loaded.data) === entry.checksum;
-    if (known && (await isSound(known))) {
+    const known = await this.findSound(name, seed, files);
+    if (known) {
       await loader.discard();
       this.unused.delete(name);
       return this.lend(Object.assign(known, { affinity, usedIn: this.run }), loader);
     }
-    if (known) await this.drop(known);
 
+    await this.makeRoom();
     const loaded = await loader.load();
     const { opaque, ...found } = examineData(loaded.data);
     if (opaque) {
@@ -112,7 +113,7 @@ export class HeldData {
         loaded,
         ...found,
         checksum: checksumData(loaded.data),
-        loadMs: this.now() - since,
+        loadMs: this.ports.now() - since,
         watch,
         affinity,
         ...origin,
@@ -129,6 +130,31 @@ export class HeldData {
     const kept = new Set([...modules].slice(0, hold ? MAX_MODULES : 0));
     for (const entry of this.unused.values()) if (!kept.has(entry.loadedIn)) await this.drop(entry);
     await this.dropWhile(() => this.bytes > this.limitBytes);
+  }
+
+  private get limitBytes(): number {
+    return this.limitMb === undefined ? this.ports.holdBytes : this.limitMb * MIB;
+  }
+
+  /** An entry that is not what a load would give now is dropped. The checksum tells whether a mapper has changed it. */
+  private async findSound(name: string, seed: number, files: StampedFiles): Promise<Entry | undefined> {
+    const entry = this.unused.get(name);
+    if (!entry) return undefined;
+    const hasSameSources = (entry.seed ?? seed) === seed && (await entry.watch.unchanged(files));
+    if (hasSameSources && checksumData(entry.loaded.data) === entry.checksum) return entry;
+    await this.drop(entry);
+    return undefined;
+  }
+
+  /** Nobody knows how much a load will take, and a run that fits its memory limit alone should fit it here. */
+  private async makeRoom(): Promise<void> {
+    const { idleBytes } = this.ports;
+    if (idleBytes === undefined) return;
+    const unusedBytes = (): number => [...this.unused.values()].reduce((sum, { bytes }) => sum + bytes, 0);
+    if (this.limitMb === undefined) await this.dropWhile(() => unusedBytes() > idleBytes);
+    if (this.uncollectedBytes <= idleBytes) return;
+    this.uncollectedBytes = 0;
+    await this.ports.collect?.();
   }
 
   /** A run loads in rising order. If its first partitions went first, each load would push out one still to come. */
@@ -161,6 +187,7 @@ export class HeldData {
   private async drop({ name, bytes, loaded }: Entry): Promise<void> {
     this.unused.delete(name);
     this.bytes -= bytes;
+    this.uncollectedBytes += bytes;
     // The run that loaded it is over, and no other is to blame.
     await loaded.dispose().catch(() => {});
   }

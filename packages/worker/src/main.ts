@@ -26,7 +26,8 @@ import { Residue } from './residue.js';
 
 context.blocky = false;
 const output = new Output();
-const garbage = new Garbage();
+const limitBytes = config.memoryMb && config.memoryMb * 1024 * 1024;
+const garbage = new Garbage(limitBytes);
 const { network } = config;
 const control = new Dealer({
   ...SENDING,
@@ -44,12 +45,14 @@ let residue: Residue | undefined;
 
 /** Half of its limit, or its core's share of a quarter of the host's memory. */
 function defaultHoldBytes(): number {
-  if (config.memoryMb !== undefined) return (config.memoryMb / 2) * 1024 * 1024;
+  if (limitBytes) return limitBytes / 2;
   return Math.min(totalmem(), process.constrainedMemory() || Infinity) / 4 / availableParallelism();
 }
 
 const ports: Ports = {
   holdBytes: defaultHoldBytes(),
+  idleBytes: limitBytes && limitBytes / 8,
+  collect: () => setImmediate().then(() => garbage.collectAll()),
   logger: output.logger,
   now: hostClock,
   after(delayMs, callback) {
@@ -58,7 +61,7 @@ const ports: Ports = {
   },
   breathe: () => setImmediate(),
   endRound: () => garbage.endRound(),
-  memoryShare: () => process.memoryUsage.rss() / (1024 * 1024 * (config.memoryMb ?? Infinity)),
+  memoryShare: () => process.memoryUsage.rss() / (limitBytes ?? Infinity),
   tell: (message) => post(control, [encodeMessage(message)]),
   connect: (peers, onLost) => connectPeers(peers, network, onLost),
   files: network && files,
@@ -76,16 +79,17 @@ const ports: Ports = {
     if (last) return loadBundledJob(job.code, job.module, job.name);
     residue ??= new Residue();
     const loaded = await loadBundledJob(job.code, job.module, job.name, timers.functions);
-    if (loaded.external?.length) residue.keepsPackages = true;
+    residue.onJob(loaded);
     return loaded;
   },
   async tidy(heldBytes) {
     timers.clear();
-    const left = await residue?.find();
+    const spent = residue?.hasStaleModules() ?? false;
+    const left = spent ? undefined : await residue?.find();
     if (left) output.logger.warn(`the run has left ${left}, so its evaluator is replaced and its held data is lost`);
     output.endRun();
     void setImmediate().then(() => garbage.endRun(heldBytes));
-    return !left;
+    return !spent && !left;
   },
   enter: (task, announce) => output.enter(task, announce),
   follow: (task, announce, work) => output.follow(task, announce, work),

@@ -17,6 +17,10 @@ export interface Ports {
   readonly files?: StampedFiles;
   /** How much data to hold for later runs, unless the fleet says. */
   readonly holdBytes: number;
+  /** How much of that may stay while a run loads other data, unless the fleet has set the cap. */
+  readonly idleBytes?: number;
+  /** Frees the memory of data that has just been dropped. */
+  collect?(): Promise<void>;
   now(): number;
   /** Returns a function that cancels the timer. */
   after(delayMs: number, callback: () => void): () => void;

@@ -1,4 +1,6 @@
+import { createRequire } from 'node:module';
 import { setTimeout } from 'node:timers/promises';
+import type { Job } from '#api/job.js';
 
 /** A write that nobody awaited, or a socket that is closing, gets this long to end. */
 const WAITS_MS = [1, 4, 15, 30];
@@ -14,11 +16,30 @@ const NODE_SYMBOL = /^Symbol\((undici|nodejs)\./;
  */
 export class Residue {
   /** Whether a package may have been loaded that stays, and that may need the globals which it added. */
-  keepsPackages = false;
+  private keepsPackages = false;
+  /** What matters of the latest run's job. */
+  private job = { external: false, keyed: false };
+  private modules = countModules();
   private readonly activity = countActivity();
   private readonly globals = new Set(Reflect.ownKeys(globalThis));
   private readonly surroundings = describeSurroundings();
   private readonly builtIns = snapshotBuiltIns();
+
+  onJob({ external = [], data }: Job): void {
+    this.job = { external: external.length > 0, keyed: data !== undefined && 'key' in (data.prototype as object) };
+  }
+
+  /**
+   * Whether the run that has just ended used modules from outside its bundle, which keep their state and miss an edit,
+   * since Node loads them once. A job with a `key` has asked to be kept warm, and takes that on.
+   */
+  hasStaleModules(): boolean {
+    const before = this.modules;
+    this.modules = countModules();
+    const used = this.job.external || this.modules > before;
+    this.keepsPackages ||= used;
+    return used && !this.job.keyed;
+  }
 
   /** The first thing that is left, in words. */
   async find(): Promise<string | undefined> {
@@ -38,6 +59,10 @@ export class Residue {
   private get newActivity(): string | undefined {
     return [...countActivity()].find(([kind, count]) => count > (this.activity.get(kind) ?? 0))?.[0];
   }
+}
+
+function countModules(): number {
+  return Object.keys(createRequire(process.execPath).cache).length;
 }
 
 function countActivity(): Map<string, number> {

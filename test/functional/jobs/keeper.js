@@ -21,7 +21,7 @@ class Loader {
     Object.assign(this, { index, journal: params.journal });
     let first = params.shape === 'random' ? random() : params.name.length;
     if (params.file) for await (const chunk of files.read(params.file)) first += Number(chunk);
-    const values = Float64Array.from({ length: params.width }, (_, i) => (first + i) / (index + 3));
+    const values = new Float64Array(params.width).fill(first / (index + 3));
     return params.shape === 'instance' ? new Box(values) : { values };
   }
 
