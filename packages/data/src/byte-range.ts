@@ -31,7 +31,7 @@ export async function* readRange(files: Files, { path, start, end }: ByteRange):
 export async function readBytes(files: Files, range: ByteRange): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of readRange(files, range)) chunks.push(chunk);
-  return Buffer.concat(chunks);
+  return chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
 }
 
 export async function inspectFile(path: string): Promise<{ size: number; changedAtMs: number }> {

@@ -54,11 +54,18 @@ export function picking(sink: RowSink, picker: Picker): RowSink {
     add: (cells, binding, where) => picker.takes() && sink.add(cells, binding, where),
     addColumns(columns: readonly ArrayLike<unknown>[], binding: Binding, where: (row: number) => string): void {
       const places = picker.among(columns[0]!.length);
-      const pick = (column: ArrayLike<unknown>) =>
-        column instanceof Float64Array
-          ? new Float64Array(places.length).map((_, i) => column[places[i]!]!)
-          : places.map((place) => column[place]);
-      sink.addColumns(columns.map(pick), binding, (i) => where(places[i]!));
+      sink.addColumns(
+        columns.map((column) => cellsAt(column, places)),
+        binding,
+        (i) => where(places[i]!),
+      );
     },
   };
+}
+
+function cellsAt(column: ArrayLike<unknown>, places: readonly number[]): ArrayLike<unknown> {
+  if (!(column instanceof Float64Array)) return places.map((place) => column[place]);
+  const cells = new Float64Array(places.length);
+  for (let i = 0; i < cells.length; i++) cells[i] = column[places[i]!]!;
+  return cells;
 }

@@ -5,6 +5,8 @@ import { FINE_TICK_MS, settledAt, stampOf } from './file-stamps.js';
 import type { StampedFiles } from './file-stamps.js';
 
 const CHUNK_BYTES = 256 * 1024;
+/** A range this short is read at once, which spares a caller that needs it whole from joining chunks. */
+const WHOLE_BYTES = 5 * 1024 * 1024;
 
 export const localFiles: StampedFiles = {
   size: async (path) => (await stat(path)).size,
@@ -19,10 +21,11 @@ export const localFiles: StampedFiles = {
   },
 
   async *read(path, { start = 0, end = Infinity } = {}) {
+    const chunkBytes = end - start <= WHOLE_BYTES ? WHOLE_BYTES : CHUNK_BYTES;
     const file = await open(path);
     try {
       for (let position = start; position < end;) {
-        const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - position));
+        const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, end - position));
         const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
         if (bytesRead === 0) return;
         position += bytesRead;

@@ -68,7 +68,14 @@ export class ColumnCells {
     if (this.node.element.repetition_type === 'OPTIONAL') {
       const reader = { ...readerOf(page), offset: 4 };
       if (readVarInt(reader) === 2 * form.num_values && page[reader.offset] === 1) {
-        return readDataPage(page.subarray(4 + reader.view.getUint32(0, true)), form, this.required);
+        const values = page.subarray(4 + reader.view.getUint32(0, true));
+        const isDoubles = form.encoding === 'PLAIN' && this.node.element.type === 'DOUBLE';
+        if (!isDoubles || page === bytes || page.byteOffset % 8 !== 0 || values.length !== 8 * form.num_values) {
+          return readDataPage(values, form, this.required);
+        }
+        // The page is ours, so its doubles are aligned where they lie, and not in a copy for the collector to free.
+        page.copyWithin(0, page.length - values.length);
+        return { definitionLevels: [], dataPage: new Float64Array(page.buffer, page.byteOffset, form.num_values) };
       }
     }
     return readDataPage(page, form, decoder);
