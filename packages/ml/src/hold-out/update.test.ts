@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { done, next, sum } from '#api';
 import { runInProcess } from '#engine/testing.js';
 import { algorithmJob } from '../algorithm-job.js';
-import { defineParams } from '../params.js';
+import { defineParams, number } from '../params.js';
+import { wholeNumber } from '../schema.js';
 import { HOLD_OUT } from './params.js';
 
 // Rows are powers of two, so a sum says which of them it holds.
@@ -17,11 +18,11 @@ class Mapper {
 }
 
 class Update {
-  initialize() {
-    return next(0, { state: 'kept' });
+  initialize({ random }) {
+    return next(0, { state: ['kept', random(), random()] });
   }
-  update({ training, heldOut }, { round, state, random, logger }) {
-    if (round < 2) return next(0);
+  update({ training, heldOut }, { round, state, random, logger, params }) {
+    if (round < (params.rounds ?? 2)) return next(0);
     logger.warn(`seen ${training}`);
     logger.info({ heldOut }, 'fit');
     return done({ training, state, drawn: random() }, { metrics: { loss: training, validationSum: heldOut } });
@@ -31,7 +32,7 @@ class Update {
 const job = algorithmJob(
   {
     module: import.meta.url,
-    params: defineParams(HOLD_OUT),
+    params: defineParams({ ...HOLD_OUT, rounds: number(wholeNumber(1), { help: 'of each fit' }) }),
     map: Mapper,
     reduce: { training: sum, heldOut: sum },
     update: Update,
@@ -59,7 +60,7 @@ async function fit(params, { edges = [0, 20], seed = 0 } = {}) {
 
 test('a fraction holds out that many rows, by seed and not by partitions, and fits on the rest', async () => {
   const { result, heldOut } = await fit({ validateFraction: 0.3 });
-  expect([countOf(heldOut[0]), result.training + heldOut[0], result.state]).toEqual([6, ALL, 'kept']);
+  expect([countOf(heldOut[0]), result.training + heldOut[0], result.state[0]]).toEqual([6, ALL, 'kept']);
   expect((await fit({ validateFraction: 0.3 }, { edges: [0, 3, 3, 11, 20] })).heldOut).toEqual(heldOut);
   expect((await fit({ validateFraction: 0.3 }, { seed: 1 })).heldOut).not.toEqual(heldOut);
   expect(countOf((await fit({ validateFraction: 0.001 })).heldOut[0])).toBe(1);
@@ -73,6 +74,12 @@ test("folds hold each row out once, report the mean and the spread, and give a p
   expect(metrics).toEqual({ loss: ALL, fold: 3, validationSum: ALL / 3, validationSumStd: expect.closeTo(spread, 6) });
   expect(resultHash).toBe((await fit({})).resultHash);
   expect(warnings).toEqual([`seen ${ALL}`]);
+});
+
+test('the folds are the same however long a fit takes, so that the trials of a sweep can be compared', async () => {
+  const { heldOut } = await fit({ folds: 4, rounds: 2 });
+  expect((await fit({ folds: 4, rounds: 5 })).heldOut).toEqual(heldOut);
+  expect((await fit({ validateFraction: 0.25 })).heldOut).toEqual([heldOut[1]]);
 });
 
 test.each([

@@ -11,6 +11,8 @@ import type { HoldOutParams } from './params.js';
 import type { Split, Splitter } from './split.js';
 
 interface State {
+  /** Chooses the shuffle. It is drawn before any fit, whose count of rounds would tie it to the parameters. */
+  key: number;
   /** The algorithm's own, in the fit that is under way. */
   own?: unknown;
   /** The fit on all rows. The state is copied in every round, which is quick for bytes. */
@@ -37,9 +39,12 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
   ) {}
 
   initialize(context: Context<HoldOutParams>): Promise<Outcome> | Outcome {
-    const state = { scores: [], warned: [] };
+    const drawn = [context.random()];
+    const state = { key: Math.floor(drawn[0]! * 0x7fff_ffff), scores: [], warned: [] };
+    // The algorithm gets that number too, and so the same ones as in a plain run.
+    const random = () => drawn.pop() ?? context.random();
     const isWholeFirst = context.params.folds && !this.splitter.refit?.(context.params as never);
-    return isWholeFirst ? this.begin({ fold: 0, split: undefined }, { ...context, state }) : next(null, { state });
+    return isWholeFirst ? this.begin({ fold: 0, split: undefined }, { ...context, random, state }) : next(null, { state });
   }
 
   async update(total: unknown, context: UpdateContext<Request, State, HoldOutParams>): Promise<Outcome> {
@@ -102,7 +107,7 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
   }
 }
 
-function firstSplit(partitionRows: readonly number[], { params, random }: Context<HoldOutParams>): Split {
+function firstSplit(partitionRows: readonly number[], { params, state }: Shared): Split {
   const starts = new Float64Array(partitionRows.length + 1);
   partitionRows.forEach((count, i) => (starts[i + 1] = starts[i]! + count));
   const rows = starts.at(-1)!;
@@ -112,7 +117,7 @@ function firstSplit(partitionRows: readonly number[], { params, random }: Contex
     throw new InputError(`the data has ${plural(rows, 'usable row')}, and ${flag} needs ${folds ?? 2} or more`);
   }
   const share = { from: 0, to: Math.min(Math.max(1, Math.round(validateFraction * rows)), rows - 1) };
-  return { key: Math.floor(random() * 0x7fff_ffff), starts, ...(folds ? foldOf(starts, 1, folds) : share) };
+  return { key: state.key, starts, ...(folds ? foldOf(starts, 1, folds) : share) };
 }
 
 function foldOf(starts: Float64Array, fold: number, folds: number): Pick<Split, 'from' | 'to'> {
