@@ -73,6 +73,10 @@ test.each([
   [{ columns: [{ name: 'c', categories: [1] }], featureCount: 1 }],
   [{ columns: DATE, featureCount: 1 }],
   [{ columns: [], featureCount: 1, indexBase: 2 }],
+  [{ columns: DATE, featureCount: 4, csv: { separator: ',' } }],
+  [{ columns: DATE, featureCount: 4, csv: { separator: true, names: [] } }],
+  [{ columns: DATE, featureCount: 4, label: { name: 7 } }],
+  [{ columns: DATE, featureCount: 4, weight: [] }],
 ])('%j is no schema', (schema) => {
   expect(schemaFault(schema)).toMatch(/needs|has/);
   expect(schemaFault({ columns: DATE, featureCount: 4 })).toBeUndefined();

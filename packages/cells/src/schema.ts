@@ -78,7 +78,7 @@ export function featureNames({ columns, codes }: Shape): string[] {
 /** What is wrong with a schema that came from a file, if anything. */
 export function schemaFault(given: unknown): string | undefined {
   const schema = Object(given) as TableSchema;
-  const { columns, featureCount, indexBase, naValues } = schema;
+  const { columns, featureCount, indexBase, naValues, label, weight, csv } = schema;
   const isTexts = (texts: unknown = []) => Array.isArray(texts) && texts.every((text) => typeof text === 'string');
   const isColumn = (column: TableColumn | null) =>
     typeof column?.name === 'string' &&
@@ -88,6 +88,10 @@ export function schemaFault(given: unknown): string | undefined {
   if (!Array.isArray(columns) || !columns.every(isColumn))
     return 'needs columns, each with a name and any categories as text';
   if (!isTexts(naValues)) return 'needs naValues that are text';
+  if (!isTexts([label?.name ?? '', weight ?? '']) || !isTexts(label?.naValues))
+    return 'needs text for the names of its label and its weight';
+  if (csv && !(typeof csv.separator === 'string' && isTexts(csv.names ?? null)))
+    return 'needs a separator and names in its "csv"';
   if (indexBase === undefined) {
     return featureCount === featureCountOf(schema) ? undefined : 'has a featureCount that is not that of its columns';
   }
