@@ -35,6 +35,27 @@ test.each([
   expect(folded.metrics.validationLossStd).toBeGreaterThan(0);
 });
 
+test('held-out rows do not reach the fit, its imputation, its scaling or its class weights', async () => {
+  const fit = (job, rows, params) =>
+    runInProcess(job, { data: [rows.slice(0, 99), rows.slice(99)], params: { ...params, validateFraction: 0.25 } });
+  // The category of a row that is not fitted has no coefficient.
+  const named = ROWS.map(({ y }, id) => ({ id, y }));
+  const { coefficients } = (await fit(linear, named, { label: 'y', oneHot: ['id'], l2: 1 })).result;
+  expect(coefficients.filter((value) => value === 0)).toHaveLength(60);
+  const spoiled = (fields) => ROWS.map((row, i) => (coefficients[i] === 0 ? { ...row, ...fields(i) } : row));
+
+  const prepared = { columns: ['x'], impute: true, standardize: true };
+  const wild = spoiled((i) => ({ x: i % 2 ? null : 1e6, y: -1e6, kind: 'late' }));
+  for (const [job, rows, params] of [
+    [linear, wild, { ...prepared, label: 'y' }],
+    [logistic, wild, { ...prepared, label: 'kind', classWeight: 'balanced' }],
+    [kmeans, wild, { ...prepared, k: 2 }],
+    [gbt, spoiled(() => ({ kind: 'late' })), { ...TREES, classWeight: 'balanced' }],
+  ]) {
+    expect((await fit(job, rows, params)).result).toEqual((await fit(job, ROWS, params)).result);
+  }
+});
+
 test('with a fold for each row, the loss is that of leaving each out, by the closed form', async () => {
   const rows = ROWS.slice(0, 20);
   const mean = (term) => rows.reduce((total, row) => total + term(row), 0) / rows.length;

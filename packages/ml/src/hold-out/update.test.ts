@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { done, next, sum } from '#api';
+import { InputError, done, next, sum } from '#api';
 import { runInProcess } from '#engine/testing.js';
 import { algorithmJob } from '../algorithm-job.js';
 import { defineParams, number } from '../params.js';
@@ -23,6 +23,7 @@ class Update {
   }
   update({ training, heldOut }, { round, state, random, logger, params }) {
     if (round < (params.rounds ?? 2)) return next(0);
+    if (params.rounds === 1 && !(training & 1)) throw new InputError('the first row is needed');
     logger.warn(`seen ${training}`);
     logger.info({ heldOut }, 'fit');
     return done({ training, state, drawn: random() }, { metrics: { loss: training, validationSum: heldOut } });
@@ -84,6 +85,7 @@ test('the folds are the same however long a fit takes, so that the trials of a s
 
 test.each([
   [{ folds: 21 }, /has 20 usable rows, and --folds 21 needs 21/],
+  [{ folds: 2, rounds: 1 }, /in fold [12], which is fitted on the other folds' rows: the first row is needed/],
   [{ folds: 1 }, /"folds": must be a whole number, 2 or more/],
   [{ validateFraction: 1 }, /above 0 and below 1/],
   [{ folds: 2, validate: 'a.csv' }, /"folds": cannot go with "validate"/],

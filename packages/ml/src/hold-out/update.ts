@@ -1,4 +1,3 @@
-import { deserialize, serialize } from 'node:v8';
 import { InputError, next } from '#api';
 import type { Context, Done, Logger, Metrics, Step, UpdateContext, UpdateFunction } from '#api';
 import { doneJudged, verdictIn } from '../metrics/verdict.js';
@@ -9,14 +8,16 @@ import { within } from './mapper.js';
 import type { Fit, Request } from './mapper.js';
 import type { HoldOutParams } from './params.js';
 import type { Split, Splitter } from './split.js';
+import { stow, unstow } from './stowed.js';
+import type { Stowed } from './stowed.js';
 
 interface State {
   /** Chooses the shuffle. It is drawn before any fit, whose count of rounds would tie it to the parameters. */
   key: number;
   /** The algorithm's own, in the fit that is under way. */
   own?: unknown;
-  /** The fit on all rows. The state is copied in every round, which is quick for bytes. */
-  whole?: { result: Uint8Array; metrics: Metrics | undefined };
+  /** The fit on all rows. */
+  whole?: { result: Stowed; metrics: Metrics | undefined };
   scores: FoldScore[];
   /** The warnings so far, less their numbers. */
   warned: string[];
@@ -44,7 +45,9 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
     // The algorithm gets that number too, and so the same ones as in a plain run.
     const random = () => drawn.pop() ?? context.random();
     const isWholeFirst = context.params.folds && !this.splitter.refit?.(context.params as never);
-    return isWholeFirst ? this.begin({ fold: 0, split: undefined }, { ...context, random, state }) : next(null, { state });
+    return isWholeFirst
+      ? this.begin({ fold: 0, split: undefined }, { ...context, random, state })
+      : next(null, { state });
   }
 
   async update(total: unknown, context: UpdateContext<Request, State, HoldOutParams>): Promise<Outcome> {
@@ -54,7 +57,16 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
     }
     const { input, ...fit } = context.input;
     const own = { ...within(fit, context), input, state: context.state.own, logger: loggerOf(fit, context) };
-    return this.follow(await (await this.updaterOf(fit)).update(total, own), fit, context);
+    const updater = await this.updaterOf(fit);
+    let step: Step<unknown, unknown>;
+    try {
+      step = await updater.update(total, own);
+    } catch (error) {
+      // What is said of the rows, such as that they have one class, need not be true of the whole table.
+      if (fit.fold === 0 || !(error instanceof InputError)) throw error;
+      throw new InputError(`in fold ${fit.fold}, which is fitted on the other folds' rows: ${error.message}`);
+    }
+    return this.follow(step, fit, context);
   }
 
   async dispose(): Promise<void> {
@@ -92,7 +104,7 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
     if (!folds) return step;
     const { scores } = state;
     if (split) scores.push({ metrics, verdict: verdictIn(step) });
-    else state.whole = { result: serialize(step.result), metrics };
+    else state.whole = { result: stow(step.result), metrics };
     if (scores.length === 0) return next(null, { state: { ...state, own: undefined }, metrics });
     if (split && fold < folds) {
       return this.begin({ fold: fold + 1, split: { ...split, ...foldOf(split.starts, fold + 1, folds) } }, context);
@@ -103,7 +115,7 @@ export class HoldOutUpdate implements UpdateFunction<Request, unknown, unknown, 
       return this.begin({ fold: 0, split: undefined, params: settled }, context);
     }
     const summary = summarizeFolds(scores, logger);
-    return doneJudged(deserialize(whole.result), { ...whole.metrics, ...summary.metrics }, summary.verdict);
+    return doneJudged(unstow(whole.result), { ...whole.metrics, ...summary.metrics }, summary.verdict);
   }
 }
 
