@@ -13,6 +13,7 @@ import { short } from './statistics.js';
 import { printTable } from './table.js';
 import { printTpe } from './tpe.js';
 import { printTrace } from './trace.js';
+import { printTreeAccuracy } from './tree-accuracy.js';
 
 /** Measurements of imru alone, each of which prints its own table. */
 const REPORTS = {
@@ -20,6 +21,7 @@ const REPORTS = {
   scale: printScale,
   balance: printBalance,
   ml: printMl,
+  accuracy: printTreeAccuracy,
   trace: printTrace,
   tpe: printTpe,
 };
