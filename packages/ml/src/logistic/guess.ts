@@ -70,6 +70,8 @@ export function solveGuess(guess: Guess, vector: Float64Array): Float64Array {
 const WINDOW = 5;
 /** No Hessian is too dear to save this many rounds, since the rounds are limited. */
 const MAX_PATIENCE = 200;
+/** About how many rounds are still needed after a Hessian. */
+const ROUNDS_AFTER = 25;
 
 /**
  * Whether a new Hessian is worth its cost, by how fast the loss has fallen since the last one. `losses` are those of
@@ -83,5 +85,5 @@ export function isTooSlow(losses: readonly number[], goal: number, { cost }: Gau
   const gain = middle - late;
   if (gain <= goal) return false;
   const pace = Math.log((early - middle) / gain) / WINDOW;
-  return !(Math.log(gain / goal) < pace * Math.max(patience, 2 * WINDOW));
+  return !(Math.log(gain / goal) < pace * (patience + ROUNDS_AFTER));
 }
