@@ -43,6 +43,9 @@ def read(file, label, positive, unused):
     table = pd.read_json(path, convert_dates=False) if file.endswith("json") else pd.read_csv(path)
     table = table.dropna(subset=[label]).drop(columns=unused).reset_index(drop=True)
     y = table.pop(label)
+    # The peers would take a year that is written as a date for a category.
+    for name in {"year", "Year"} & set(table):
+        table[name] = table[name].astype(str).str[:4].astype(int)
     return table, (y == positive).astype(int) if positive else y.astype(float)
 
 
