@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { RunFolder } from '#store/run-folder.js';
 import { Journal } from '#store/workflow/journal.js';
@@ -221,6 +222,13 @@ test("an algorithm's files are relative to the pipeline, in a program that is el
   const go = () => reportOf(pipeline(space.path('p.json'), { home: space.home, evaluators: 1 }));
   expect((await go()).status).toBe('succeeded');
   expect(space.json('model.json')).toMatchObject({ kind: 'linear' });
+
+  // As if an earlier imru, with other code in the algorithm, had run it.
+  const journal = join(space.home, 'runs', (await go()).runId, 'workflow.jsonl');
+  const older = readFileSync(journal, 'utf8').replaceAll(/"code":"\w+"/g, '"code":"older"');
+  expect(older).toContain('"older"');
+  writeFileSync(journal, older);
+  expect((await go()).steps.fit.status).toBe('cached');
 
   writeFileSync(space.path('rows.csv'), 'x,z\n0,1\n');
   const { fit } = (await go()).steps;
