@@ -1,5 +1,29 @@
+import { defined } from '#api/assert.js';
 import type { LapTimes } from '#protocol/move-messages.js';
-import type { Lap } from './policy.js';
+
+/** One or more rounds in a row, timed on every evaluator. Times are means over its rounds. */
+export interface Lap {
+  rounds: number;
+  roundMs: number;
+  /** By partition. */
+  mapMs: readonly number[];
+  /** By partition: how long it took to load. */
+  loadMs: readonly number[];
+}
+
+/** Several laps as one. */
+export function meanOf(laps: readonly Lap[]): Lap {
+  const { mapMs, loadMs } = defined(laps[0], 'a lap to take the mean of');
+  const rounds = laps.reduce((sum, lap) => sum + lap.rounds, 0);
+  const mean = (msOf: (lap: Lap) => number): number =>
+    laps.reduce((sum, lap) => sum + lap.rounds * msOf(lap), 0) / rounds;
+  return {
+    rounds,
+    roundMs: mean((lap) => lap.roundMs),
+    mapMs: mapMs.map((_, i) => mean((lap) => lap.mapMs[i]!)),
+    loadMs,
+  };
+}
 
 /** How long a lap lasts at least. Longer in a larger run, so that the driver's work does not grow with it as fast. */
 export function lapMsOf(evaluators: number, partitions: number): number {

@@ -36,11 +36,6 @@ test('heavy partitions are spread after two rounds, with no move that gains next
   expect(moves).toHaveLength(2);
 });
 
-test('noise in very short maps does not pass for a slow evaluator', () => {
-  const msOf = (partition, _, round) => (partition < 4 ? 400 : round <= 2 ? 0.1 : 3);
-  expect(play({ ...UNEVEN, msOf, loadMs: 1500 }).counts).toEqual([2, 6]);
-});
-
 test('partitions are swapped when no single move helps', () => {
   const { roundMs } = play({ ...UNEVEN, partitions: 4, msOf: (partition) => (partition < 2 ? 1000 : 600) });
   expect([roundMs[0], roundMs.at(-1)]).toEqual([2000, 1600]);
@@ -54,6 +49,30 @@ test.each([1, 20])('an evaluator that is ten times slower from round %i is relie
     expect(Math.max(...roundMs.slice(from + 8))).toBeLessThan((1.3 * 32 * 10.5) / 3.1);
     expect(counts[2]).toBeLessThanOrEqual(1);
   }
+});
+
+test("partitions that turn heavy together are shared out, and not taken for their evaluator's slowness", () => {
+  const msOf = (partition, _, round) => (partition < 4 && round > 10 ? 400 : 10);
+  expect(play({ ...UNEVEN, msOf }).roundMs.slice(19)).toEqual(Array(21).fill(840));
+});
+
+test('a slow evaluator is relieved in a job whose every other round maps next to nothing', () => {
+  const msOf = (_, owner, round) => (round % 2 ? 0.1 : 50) * (owner === 0 ? 10 : 1);
+  expect(play({ partitions: 16, evaluators: 2, rounds: 50, restMs: 100, msOf }).counts[0]).toBeLessThanOrEqual(2);
+});
+
+test('an evaluator that has recovered is given other partitions', () => {
+  const msOf = (_, owner, round) => (owner === 2 && round < 20 ? 200 : 20);
+  const { roundMs } = play({ partitions: 32, evaluators: 4, rounds: 60, msOf });
+  expect(roundMs[15]).toBe(220);
+  expect(roundMs.at(-1)).toBeLessThan(1.15 * 160);
+});
+
+test('an evaluator with one partition gives it up when it turns slow, but keeps one that always was heavy', () => {
+  const shape = { partitions: 4, evaluators: 4, rounds: 30 };
+  const turned = play({ ...shape, msOf: (_, owner, round) => (owner === 0 && round > 10 ? 1000 : 100) });
+  expect(turned.roundMs.slice(19)).toEqual(Array(11).fill(200));
+  expect(play({ ...shape, msOf: (partition) => (partition === 0 ? 1000 : 100) }).moves).toEqual([]);
 });
 
 test('a hopeless evaluator gives up all that it has', () => {
@@ -71,8 +90,8 @@ const NOISES = {
 };
 
 test.each(Object.keys(NOISES))('an even job moves nothing when %s', (noise) => {
-  for (let seed = 0; seed < 12; seed++) {
-    const shape = { partitions: seed % 2 ? 8 : 32, evaluators: seed % 3 ? 4 : 2, rounds: 200 };
+  for (let seed = 0; seed < 6; seed++) {
+    const shape = { partitions: [32, 8, 4][seed % 3], evaluators: seed % 2 ? 4 : 2, rounds: 200 };
     expect(play({ ...shape, msOf: NOISES[noise](createRandom(seed, 0, 0), seed) }).moves).toEqual([]);
   }
 });

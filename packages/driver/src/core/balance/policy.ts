@@ -1,30 +1,21 @@
-import assert from 'node:assert/strict';
+import { assert } from '#api/assert.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { Move } from '#store/events.js';
+import { LEAST_GAIN, NO_GAIN, provenGain, shareOf } from './evidence.js';
+import type { Gain } from './evidence.js';
+import { meanOf } from './laps.js';
+import type { Lap } from './laps.js';
 import { proposeMoves } from './proposal.js';
 import { Speeds } from './speeds.js';
 
-/** A lap counts as evidence if the moves would have saved this share of it. */
-const LEAST_GAIN = 0.15;
-/** The shares of an unbroken row of such laps must add up to this, which noise does not reach. */
-const EVIDENCE = 3;
-/** Less will do if the row goes back to the placement's first lap, since noise has only one chance at that. */
-const FIRST_EVIDENCE = 0.8;
-const KEPT_LAPS = Math.ceil(EVIDENCE / LEAST_GAIN) + 1;
-/** What a move costs beside its reloads: the pause, and code that is cold again. */
-const OVERHEAD_MS = 250;
+const KEPT_LAPS = 32;
+/** Moves are sought for the mean of this many laps, as a job may have several kinds of round. */
+const MEAN_LAPS = 4;
+/** Beside its reloads, a run's first move must be worth this much, so that a short run is left alone. */
+const FIRST_OVERHEAD_MS = 250;
+const OVERHEAD_MS = 50;
 /** Data was sized for an even share of memory, so no evaluator is brought beyond this many times that share. */
 const MOST_SHARES = 2;
-
-/** One or more rounds in a row, timed on every evaluator. Times are means over its rounds. */
-export interface Lap {
-  rounds: number;
-  roundMs: number;
-  /** By partition. */
-  mapMs: readonly number[];
-  /** By partition: how long it took to load. */
-  loadMs: readonly number[];
-}
 
 export interface Advice {
   moves: Move[];
@@ -45,8 +36,10 @@ export class Policy {
   /** The latest under this placement, the newest first. */
   private laps: Lap[] = [];
   private proposal: Move[] = [];
-  /** What the row of laps with a gain has cost so far. */
-  private lostMs = 0;
+  private meanMs: readonly number[] = [];
+  /** What moves would have saved since they last were not worth making. */
+  private since = NO_GAIN;
+  private overheadMs = FIRST_OVERHEAD_MS;
 
   /** `pinned` partitions never move. */
   constructor(
@@ -61,13 +54,16 @@ export class Policy {
     for (const [evaluator, partitions] of held) for (const partition of partitions) this.owners[partition] = evaluator;
     this.laps = [];
     this.proposal = [];
-    this.lostMs = 0;
+    this.since = NO_GAIN;
   }
 
   /** The moves have been made. */
   moved(moves: readonly Move[]): void {
     for (const { partition, from } of moves) this.bar(partition, from);
-    this.speeds.moved(moves, this.owners);
+    for (const giver of new Set(moves.map(({ from }) => from))) {
+      this.speeds.gave(giver, new Map(this.held.get(giver)?.map((partition) => [partition, this.meanMs[partition]!])));
+    }
+    this.overheadMs = OVERHEAD_MS;
     this.place(this.heldAfter(moves));
   }
 
@@ -78,36 +74,31 @@ export class Policy {
   }
 
   add(lap: Lap): void {
-    assert.equal(lap.mapMs.length, this.owners.length, 'a lap must time every partition');
+    assert(lap.mapMs.length === this.owners.length, 'a lap times every partition');
     this.laps = [lap, ...this.laps.slice(0, KEPT_LAPS - 1)];
-    // The middle of three laps, or the lower of two, leaves out a lone pause.
-    const recent = this.laps.slice(0, 3);
-    const usualMs = lap.mapMs.map(
-      (_, i) => recent.map(({ mapMs }) => mapMs[i]!).sort((a, b) => a - b)[(recent.length - 1) >> 1]!,
-    );
-    if (recent.length > 1) this.speeds.learn(usualMs, this.held);
-    this.proposal = this.isUneven(lap) ? this.propose(usualMs) : [];
-    const gain = this.gainIn(lap, this.heldAfter(this.proposal));
-    this.lostMs = gain < LEAST_GAIN ? 0 : this.lostMs + gain * lap.roundMs * lap.rounds;
+    const { mapMs, roundMs } = meanOf(this.laps.slice(0, MEAN_LAPS));
+    this.meanMs = mapMs;
+    this.speeds.learn(this.meanMs, this.owners, this.held);
+    this.proposal = this.isUneven(roundMs) ? this.propose(this.meanMs) : [];
+    const { savedMs, spentMs } = this.gainIn(lap, this.heldAfter(this.proposal));
+    const since = { savedMs: this.since.savedMs + savedMs, spentMs: this.since.spentMs + spentMs };
+    this.since = shareOf(since) >= LEAST_GAIN ? since : NO_GAIN;
   }
 
   /** The moves that are due. With `ahead`, those that will be if the next lap is like the last. */
   advise({ ahead = false } = {}): Advice | undefined {
     const [last] = this.laps;
-    if (!last || this.lostMs === 0) return undefined;
+    if (!last || this.proposal.length === 0) return undefined;
     const after = this.heldAfter(this.proposal);
-    const gains = (ahead ? [last, ...this.laps] : this.laps).map((lap) => this.gainIn(lap, after));
-    const gain = this.gainIn(last, after);
-    const broken = gains.findIndex((it) => it < LEAST_GAIN);
-    const row = broken === -1 ? gains : gains.slice(0, broken);
-    if (row.length < 2 || total(row) < (broken === -1 ? FIRST_EVIDENCE : EVIDENCE)) return undefined;
-    const lostMs = this.lostMs + (ahead ? gain * last.roundMs * last.rounds : 0);
-    return lostMs >= this.costMs(last) ? { moves: this.proposal, gain } : undefined;
+    const lostMs = this.since.savedMs + (ahead ? this.gainIn(last, after).savedMs : 0);
+    if (lostMs < this.costMs(last)) return undefined;
+    const gain = provenGain(ahead ? [last, ...this.laps] : this.laps, (lap) => this.gainIn(lap, after));
+    return gain === undefined ? undefined : { moves: this.proposal, gain };
   }
 
   /** A quick test that spares most laps the search: no placement can beat the least busy evaluator's time. */
-  private isUneven({ mapMs, roundMs }: Lap): boolean {
-    const busy = [...this.held.values()].map((partitions) => total(partitions.map((it) => mapMs[it]!)));
+  private isUneven(roundMs: number): boolean {
+    const busy = [...this.held.values()].map((partitions) => total(partitions.map((it) => this.meanMs[it]!)));
     return Math.max(...busy) - Math.min(...busy) >= LEAST_GAIN * roundMs;
   }
 
@@ -124,8 +115,7 @@ export class Policy {
     return (mapMs[partition]! * this.speeds.slownessOf(evaluator)) / this.speeds.slownessOf(this.owners[partition]!);
   }
 
-  /** The share of a lap that another placement would have saved. */
-  private gainIn({ mapMs, roundMs }: Lap, other: Policy['held']): number {
+  private gainIn({ mapMs, roundMs, rounds }: Lap, other: Policy['held']): Gain {
     const longestMs = (held: Policy['held']): number =>
       Math.max(
         ...[...held].map(([id, own]) =>
@@ -136,14 +126,14 @@ export class Policy {
         ),
       );
     const nowMs = longestMs(this.held);
-    return nowMs > 0 ? (nowMs - longestMs(other)) / Math.max(nowMs, roundMs) : 0;
+    return { savedMs: rounds * (nowMs - longestMs(other)), spentMs: rounds * Math.max(nowMs, roundMs) };
   }
 
   /** Takers load side by side. */
   private costMs({ loadMs }: Lap): number {
     const byTaker = new Map<EvaluatorId, number>();
     for (const { partition, to } of this.proposal) byTaker.set(to, (byTaker.get(to) ?? 0) + loadMs[partition]!);
-    return OVERHEAD_MS + Math.max(...byTaker.values());
+    return this.overheadMs + Math.max(...byTaker.values());
   }
 
   private heldAfter(moves: readonly Move[]): Policy['held'] {

@@ -21,6 +21,8 @@ interface Seat {
   id: EvaluatorId;
   busyMs: number;
   count: number;
+  /** One that has given takes nothing: if it is slow, so would be whatever it took. */
+  gave?: boolean;
   /** Its own partitions that have not moved, the heaviest first. None moves twice. */
   movable: number[];
 }
@@ -44,6 +46,7 @@ export function proposeMoves(situation: Situation): Move[] {
     from.movable.splice(from.movable.indexOf(partition), 1);
     from.busyMs -= msOn(partition, from.id);
     from.count--;
+    from.gave = true;
     to.busyMs += msOn(partition, to.id);
     to.count++;
     moves.push({ partition, from: from.id, to: to.id });
@@ -52,7 +55,7 @@ export function proposeMoves(situation: Situation): Move[] {
   for (;;) {
     const giver = seats.reduce((busiest, seat) => (seat.busyMs > busiest.busyMs ? seat : busiest));
     stages.push({ length: moves.length, longestMs: giver.busyMs });
-    const others = seats.filter((seat) => seat !== giver);
+    const others = seats.filter((seat) => seat !== giver && !seat.gave);
     const trade =
       bestTrade(giver, singles(giver, others, situation), msOn) ??
       bestTrade(giver, swaps(giver, others, situation), msOn);
@@ -75,7 +78,7 @@ function* singles(giver: Seat, others: Seat[], { allows, mostHeld }: Situation):
 }
 
 function* swaps(giver: Seat, others: Seat[], situation: Situation): Generator<Trade> {
-  if (giver.count > MAX_SWAP_PARTITIONS) return;
+  if (giver.gave || giver.count > MAX_SWAP_PARTITIONS) return;
   const few = others.filter(({ count }) => count <= MAX_SWAP_PARTITIONS);
   for (const trade of singles(giver, few, { ...situation, mostHeld: Infinity })) {
     for (const back of trade.taker.movable) if (situation.allows(back, giver.id)) yield { ...trade, back };

@@ -1,57 +1,62 @@
 import type { EvaluatorId } from '#protocol/messages.js';
-import type { Move } from '#store/events.js';
-import { median } from '#store/trace/quantiles.js';
 
-/** Below the clock's resolution, and above zero, so that ratios of times exist. */
-const LEAST_MS = 1e-4;
-/** This share of a mean map is added to both times of a ratio, as the times of very short maps are mostly noise. */
-const SLACK = 0.1;
+/** This share of an evaluator's time is added to both sides of a ratio, as the times of short maps are mostly noise. */
+const SLACK = 0.02;
+/** A lone partition's evaluator is taken for slow once its map is this much longer than it was, beside the others. */
+const SUSPECT = 4;
 
 /**
- * Splits a map's time into its partition's work and its evaluator's slowness. A partition's best time so far stands for
- * its work, so an evaluator whose maps have all grown longer is slow. One that was slow from the start looks like one
- * with heavy partitions, until some of them have run elsewhere.
+ * How slow each evaluator is. Long maps alone do not tell a slow evaluator from heavy partitions, so every evaluator
+ * counts as sound until it has given some away. What it kept is then compared with what it gave, and whatever has changed
+ * all maps alike cancels out.
  */
 export class Speeds {
-  private readonly bestMs: number[] = [];
   private readonly slowness = new Map<EvaluatorId, number>();
-  /** The latest moves, until their partitions have been timed where they went. */
-  private untimed?: { moves: readonly Move[]; owners: readonly EvaluatorId[] };
+  /** For each giver, the times of the partitions that it had before its latest move. */
+  private readonly before = new Map<EvaluatorId, Map<number, number>>();
 
-  /** An evaluator with no partitions keeps the slowness that it last had. */
+  /** For each partition, the least that its time has been, as a multiple of the others' mean. */
+  private readonly leastRatios: number[] = [];
+
   slownessOf(evaluator: EvaluatorId): number {
     return this.slowness.get(evaluator) ?? 1;
   }
 
-  /** `owners` are those before the moves. */
-  moved(moves: readonly Move[], owners: readonly EvaluatorId[]): void {
-    this.untimed = { moves, owners };
+  gave(giver: EvaluatorId, mapMs: Map<number, number>): void {
+    this.before.set(giver, mapMs);
   }
 
-  learn(mapMs: readonly number[], held: ReadonlyMap<EvaluatorId, readonly number[]>): void {
-    const { bestMs } = this;
-    if (bestMs.length === 0) mapMs.forEach((ms, partition) => (bestMs[partition] = ms));
-    const slackMs = LEAST_MS + (SLACK * bestMs.reduce((sum, ms) => sum + ms, 0)) / bestMs.length;
-    const ratioOf = (partition: number): number => (mapMs[partition]! + slackMs) / (bestMs[partition]! + slackMs);
-    this.learnFromMoves(ratioOf);
-    mapMs.forEach((ms, partition) => (bestMs[partition] = Math.min(ms, bestMs[partition]!)));
-    for (const [evaluator, partitions] of held) {
-      if (partitions.length > 0) this.slowness.set(evaluator, median(partitions.map(ratioOf)));
+  learn(
+    mapMs: readonly number[],
+    owners: readonly EvaluatorId[],
+    held: ReadonlyMap<EvaluatorId, readonly number[]>,
+  ): void {
+    this.suspectLoners(mapMs, held);
+    for (const [giver, before] of this.before) {
+      const slackMs = SLACK * [...before.values()].reduce((sum, ms) => sum + ms, Number.EPSILON);
+      const [kept, given] = [
+        { beforeMs: slackMs, nowMs: slackMs },
+        { beforeMs: slackMs, nowMs: slackMs },
+      ];
+      for (const [partition, ms] of before) {
+        const owner = owners[partition]!;
+        const side = owner === giver ? kept : given;
+        side.beforeMs += ms;
+        side.nowMs += mapMs[partition]! / (owner === giver ? 1 : this.slownessOf(owner));
+      }
+      this.slowness.set(giver, Math.max(1, kept.nowMs / kept.beforeMs / (given.nowMs / given.beforeMs)));
     }
   }
 
-  /** If what an evaluator gave away runs faster than it ever did, so would what it kept. */
-  private learnFromMoves(ratioOf: (partition: number) => number): void {
-    if (!this.untimed) return;
-    const { moves, owners } = this.untimed;
-    this.untimed = undefined;
-    const factors = new Map<EvaluatorId, number>();
-    for (const giver of new Set(moves.map(({ from }) => from))) {
-      const given = moves.filter(({ from }) => from === giver);
-      const factor = Math.min(1, median(given.map(({ partition, to }) => ratioOf(partition) / this.slownessOf(to))));
-      factors.set(giver, factor);
-      this.slowness.set(giver, this.slownessOf(giver) / factor);
+  /** An evaluator with one partition cannot give some away. If the guess is wrong, a round grows by one light map. */
+  private suspectLoners(mapMs: readonly number[], held: ReadonlyMap<EvaluatorId, readonly number[]>): void {
+    const totalMs = mapMs.reduce((sum, ms) => sum + ms, 0);
+    for (const [evaluator, [partition, another]] of held) {
+      if (partition === undefined || another !== undefined || this.before.has(evaluator)) continue;
+      const othersMs = (totalMs - mapMs[partition]!) / (mapMs.length - 1) + Number.EPSILON;
+      const ratio = Math.max(1, mapMs[partition]! / othersMs);
+      const least = (this.leastRatios[partition] = Math.min(ratio, this.leastRatios[partition] ?? ratio));
+      this.slowness.set(evaluator, ratio / least >= SUSPECT ? ratio / least : 1);
     }
-    owners.forEach((owner, partition) => (this.bestMs[partition]! *= factors.get(owner) ?? 1));
   }
 }
