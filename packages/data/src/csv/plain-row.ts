@@ -33,7 +33,8 @@ export class PlainRowReader {
     const { separator } = syntax;
     this.cursor = new CellCursor(syntax);
     this.mark = binding.format.decimal.charCodeAt(0);
-    this.stop = /^[^\d.eE+-]$/.test(separator) && separator !== binding.format.decimal ? separator.charCodeAt(0) : -1;
+    this.stop =
+      /^([^\d.eE+-]|::)$/.test(separator) && separator !== binding.format.decimal ? separator.charCodeAt(0) : -1;
     const width = sources.reduce<number>(
       (most, cell) => (typeof cell === 'number' ? Math.max(most, cell + 1) : most),
       least,
@@ -55,6 +56,7 @@ export class PlainRowReader {
     const { cursor, firsts, numbers, short, mark, stop, sink, layout } = this;
     const { row } = sink;
     const { binding } = layout;
+    const width = cursor.width || 1;
     let at = start;
     let cell = 0;
     for (; cell < firsts.length; cell++) {
@@ -64,8 +66,10 @@ export class PlainRowReader {
           short[cell] === 1
             ? readShortNumber(bytes, at, end, mark, row, field)
             : readNumber(bytes, at, end, mark, row, field);
-        if ((after >= end || bytes[after] === stop) && !Number.isNaN(row[field])) {
-          at = after + 1;
+        const isEnd =
+          after >= end || (bytes[after] === stop && (width === 1 || (after + 1 < end && bytes[after + 1] === stop)));
+        if (isEnd && !Number.isNaN(row[field])) {
+          at = after + width;
           continue;
         }
         if (after - at > 1) short[cell] = 0;
