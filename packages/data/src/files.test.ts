@@ -112,6 +112,14 @@ test.each([
   expect(await read({ a: text }, options)).toMatchObject({ ...expected, notices: expect.stringMatching(notice) });
 });
 
+test('a title above rows of words leaves them all data', async () => {
+  const contents = { a: 'Report\nred,yes\nblue,no\nred,no\n' };
+  const options = { labels: 'classes', oneHot: ['1'] };
+  expect((await read(contents, { ...options, label: 'column2' })).labels).toEqual([1, 0, 0]);
+  expect(await refusal(contents, { ...options, label: '2' })).toMatch(/--header-line 1 for data/);
+  expect((await read(contents, { ...options, label: '2', headerLine: 1 })).labels).toEqual([1, 0, 0]);
+});
+
 test('a header of a word and numbers that count is found', async () => {
   expect((await read({ a: 'Letter,1,2,3,4,5,6\nT,2,8,3,5,1,8\n' })).values).toEqual([2, 8, 3, 5, 1, 8]);
 });

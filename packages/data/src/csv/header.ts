@@ -3,8 +3,16 @@ import { isPosition, nameKey } from '../columns.js';
 import { holdsNumbers, isNumber, isWord } from '../numbers.js';
 import type { Clues } from './clues.js';
 import { topOfList } from './list-top.js';
-import { isCounting, isPaddedTitle, mayBeNames, omitsRowNames, whyNoTitle, withoutMark } from './preamble.js';
-import { faultAt, isWhole, usedWidth } from './sample.js';
+import {
+  isCounting,
+  isPaddedTitle,
+  mayBeNames,
+  namesOrData,
+  omitsRowNames,
+  whyNoTitle,
+  withoutMark,
+} from './preamble.js';
+import { faultAt, isWhole, keyOf, usedWidth } from './sample.js';
 import type { Row, Sample } from './sample.js';
 
 const TOP_ROWS = 100;
@@ -25,15 +33,7 @@ export function findTop(sample: Sample, clues: Clues): Top {
   if (headerLine !== undefined) {
     const header = [...comments, ...rows].find(({ line }) => line === headerLine);
     if (!header) throw new InputError(`${path}: --header-line is ${headerLine}, but no row starts on that line`);
-    const below = rows.find(({ line }) => line > headerLine);
-    const isShort = below && header.cells.length < usedWidth(below) && !omitsRowNames(header, sample);
-    const named = new Set([clues.label ?? [], clues.columns ?? []].flat().map(nameKey));
-    const isSentence =
-      sample.separator === ' ' &&
-      withoutMark(header, sample).cells.length > sample.width + (list ? 1 : 0) &&
-      !header.cells.some((cell) => isWord(cell) && named.has(nameKey(cell)));
-    const isTitle = list?.ragged || isSentence || (isShort && !whyNoTitle(header, below, sample.separator));
-    return isTitle ? { lastLine: headerLine } : under(header);
+    return isTitle(header, sample, clues) ? { lastLine: headerLine } : under(header);
   }
   const top = namedTop(sample, clues) ?? (list ? topOfList(sample, clues, list) : topOfTable(sample, clues));
   if (top.header) return top;
@@ -47,15 +47,28 @@ export function findTop(sample: Sample, clues: Clues): Top {
       list !== undefined,
     );
   if (verdict === 'names') return under(first!);
-  if (verdict === 'either') {
-    const fix = `set --header-line ${first!.line} for names, or --header-line ${top.lastLine} for data`;
-    throw faultAt(path, first!, `could be names or data; ${fix}`);
-  }
+  if (verdict === 'either') throw namesOrData(path, first!, top.lastLine);
   return top;
 }
 
 export function isMatrixMarket({ comments, rows }: Pick<Sample, 'comments' | 'rows'>): boolean {
   return /^%+ ?MatrixMarket\s/i.test((comments[0] ?? rows[0])!.text);
+}
+
+/** `--header-line` also skips a title or a size line, which names nothing. */
+function isTitle(line: Row, sample: Sample, { list, label, columns }: Clues): boolean {
+  const { rows, separator, width } = sample;
+  const chosen = [label ?? [], columns ?? []].flat().filter((name) => !isPosition(name) || Number(name) > width);
+  if (line.cells.some((cell) => chosen.map(nameKey).includes(nameKey(cell)))) return false;
+  if (list && (list.ragged || (line.cells.every(isWhole) && !isCounting(line.cells)))) return true;
+  if (separator === ' ' && withoutMark(line, sample).cells.length > width + (list ? 1 : 0)) return true;
+  const below = rows.find((row) => row.line > line.line);
+  return (
+    !!below &&
+    line.cells.length < usedWidth(below) &&
+    !omitsRowNames(line, sample) &&
+    !whyNoTitle(line, below, separator)
+  );
 }
 
 function under(header: Row): Top {
@@ -70,10 +83,16 @@ function namedTop({ comments, rows }: Sample, { list, precedent, namesColumns }:
   return header && under(header);
 }
 
-function topOfTable(sample: Sample, { columns, label }: Clues): Top {
+function topOfTable(sample: Sample, { columns, label, precedent }: Clues): Top {
   const top = topByNumbers(sample, columns);
   const hasLabel = ({ cells }: Row) => label !== undefined && cells.some((cell) => nameKey(cell) === nameKey(label));
   if (top.header && hasLabel(top.header)) return top;
+  const isUnnamed = /^column\d+$/i.test(precedent?.needed[0] ?? label ?? '');
+  if (top.header && (isUnnamed || isPosition(label ?? '')) && mayBeData(top.header, sample)) {
+    const lastLine = sample.rows.findLast(({ line }) => line < top.header!.line)?.line ?? 0;
+    if (!isUnnamed) throw namesOrData(sample.path, top.header, lastLine);
+    return { lastLine };
+  }
   const first = sample.rows.find(({ line }) => line > top.lastLine);
   if (!top.header && first && hasLabel(first) && isWord(label!) && sample.rows.filter(hasLabel).length === 1)
     return under(first);
@@ -133,6 +152,13 @@ function topByNumbers(sample: Sample, columns: Clues['columns']): Top {
   const fix = isData ? 'correct the line, or delete it' : whyNoTitle(title, first, separator);
   if (fix) throw faultAt(path, title, `does not name the ${width} columns of line ${first.line}; ${fix}`);
   return { lastLine: title.line };
+}
+
+/** With no numbers to go by, the first row is the header, unless one of its words is also a value below. */
+function mayBeData({ cells, line }: Row, { rows }: Sample): boolean {
+  const below = rows.filter((row) => row.line > line && keyOf(row.cells) !== keyOf(cells));
+  const recurs = (cell: string, i: number) => below.some((row) => row.cells[i] === cell);
+  return cells.every(isWord) && cells.some(recurs) && !below.some((row) => row.cells.some(isNumber));
 }
 
 function spread(rows: readonly Row[]): Row[] {

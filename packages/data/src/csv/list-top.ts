@@ -39,6 +39,20 @@ export function topOfList({ path, rows, width, comments }: Sample, clues: Clues,
   const named = top.find((row) => clues.namesColumns(row.cells) && !isSentence(row));
   const isBelowData = ({ line }: Row) =>
     top.some((row) => row.line < line && row.cells.length === width && recurs(row));
+  // Two lines of numbers are more than a title or a size line.
+  const late = rows.find((row) => row.cells.length === width && clues.namesColumns(row.cells));
+  if (
+    late &&
+    rows.filter(
+      ({ line, cells }) => line < late.line && cells.length === width && cells.slice(0, nameCount).every(isNumber),
+    ).length > 1
+  ) {
+    throw faultAt(
+      path,
+      late,
+      `names the columns below rows of data; move it to the top, or set --header-line ${late.line} to skip those`,
+    );
+  }
   if (named && !hasNumbers(named) && !isBelowData(named)) {
     if (numeric.length === 0 && recurs(named) && !clues.columns) throw ambiguous(named, 0);
     return { header: named, lastLine: named.line };

@@ -1,5 +1,6 @@
+import type { InputError } from '#api';
 import { holdsNumbers, isNumber, isWord } from '../numbers.js';
-import { isWhole, usedWidth } from './sample.js';
+import { faultAt, isWhole, usedWidth } from './sample.js';
 import type { Row, Sample } from './sample.js';
 
 /** So many numbers that count up, beside a word, are no row of data. */
@@ -88,6 +89,11 @@ export function mayBeNames({ cells }: Row, rest: readonly Row[], isList: boolean
   const measured = [...cells.keys()].filter((i) => isNumber(cells[i]!));
   const hasYears = (row: Pick<Row, 'cells'>) => measured.every((i) => isYear(row.cells[i]));
   return !isList && measured.length > 1 && hasYears({ cells }) && !rest.some(hasYears) ? 'either' : undefined;
+}
+
+export function namesOrData(path: string, row: Row, lastLine: number): InputError {
+  const fix = `set --header-line ${row.line} for a header or title, or --header-line ${lastLine} for data`;
+  return faultAt(path, row, `could be names or data; ${fix}`);
 }
 
 function isFraction(cell: string): boolean {

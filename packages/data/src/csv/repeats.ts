@@ -74,7 +74,7 @@ export class Repeats {
     if (cells.length === 1 && this.shape.columns.length === 1 && /^\D$/.test(cells[0]!)) return true;
     const own = keyOf(cells, true);
     const isLike = (cell: string, other = '') =>
-      isNumber(cell) && !/^(19|20)\d\d$/.test(cell) ? isWhole(other) : other === cell;
+      isNumber(cell) && !/^(19|20)\d\d$/.test(cell) ? (isWhole(cell) ? isWhole : isNumber)(other) : other === cell;
     return cells.every((cell, i) =>
       this.shape.rows.some((row) => isLike(cell, row.cells[i]) && keyOf(row.cells, true) !== own),
     );

@@ -121,6 +121,9 @@ function refuseOtherLists(path: string, { header, above, rows }: Shape, bare: bo
     throw faultAt(path, header, 'looks like the header of an adjacency list; set --format adjacency or --format edges');
   }
   if (!bare) return;
+  const problem = [...above, ...rows].find((row) => /^p \w+ \d+ \d+$/.test(row.text));
+  if (problem)
+    throw faultAt(path, problem, 'is DIMACS; keep only the lines that start with "e" or "a", and set --columns 2,3');
   const listed = !separator && rows.find(({ cells }) => hasNeighbourList(cells));
   if (listed) {
     const fix = 'set --format adjacency, or name the --separator if its cells are a source and a target';
@@ -136,7 +139,7 @@ function refuseOtherLists(path: string, { header, above, rows }: Shape, bare: bo
   }
   if (odd)
     throw faultAt(path, odd, `has ${odd.cells.length} ${odd.cells.length === 1 ? 'cell' : 'cells'}${NOT_AN_EDGE}`);
-  if (!format && options.weight === undefined && couldBeAdjacency(rows)) {
+  if (!format && options.weight === undefined && !isWiderSize(rows) && couldBeAdjacency(rows)) {
     const row = rows.find(({ cells }) => cells.length === 3)!;
     throw faultAt(path, row, 'could be a weighted edge or two neighbours; set --format edges or --format adjacency');
   }
@@ -157,16 +160,28 @@ export function couldBeAdjacency(rows: readonly Row[], declared = false): boolea
 }
 
 /** Many files open with the numbers of vertices and edges. A short list may do so by chance. */
-function checkSizeLine(path: string, [first, ...rest]: readonly Row[], count: number, logger: Notices): void {
+function checkSizeLine(path: string, rows: readonly Row[], count: number, logger: Notices): void {
+  const [first, ...rest] = rows;
   const [vertices, edges] = [Number(first!.cells[0]), Number(first!.cells.at(-1))];
   const within = (cell: number) => rest.every(({ cells }) => Number(cells[cell]) <= vertices);
   // Some list each edge in both directions, and count it once.
   if ((edges !== count - 1 && 2 * edges !== count - 1) || count < 3 || !within(0)) return;
   const fix = `set --header-line ${first!.line} to skip it, or --header-line 0 for an edge`;
   const doubt = faultAt(path, first!, `could be an edge or the numbers of vertices and edges; ${fix}`);
-  if (edges === count - 1 && edges >= MIN_COUNTED_EDGES) throw doubt;
+  if (edges === count - 1 && (edges >= MIN_COUNTED_EDGES || isWiderSize(rows))) throw doubt;
   const isVertex = (name: string | undefined) => rest.some(({ cells }) => cells[0] === name || cells[1] === name);
   if (within(1) && edges > 1 && vertices > 2 && isVertex(String(vertices - 1))) logger.warn(doubt.message);
+}
+
+/** As in Matrix Market without its banner: rows, columns and entries, above pairs. */
+function isWiderSize([first, ...rest]: readonly Row[]): boolean {
+  const [rows, columns, entries] = first!.cells;
+  return (
+    rows === columns &&
+    Number(entries) >= rest.length &&
+    rest.length > 1 &&
+    rest.every(({ cells }) => cells.length === 2)
+  );
 }
 
 export function refuseSigns(path: string, rows: readonly Row[]): void {
