@@ -121,9 +121,6 @@ function refuseOtherLists(path: string, { header, above, rows }: Shape, bare: bo
     throw faultAt(path, header, 'looks like the header of an adjacency list; set --format adjacency or --format edges');
   }
   if (!bare) return;
-  const problem = [...above, ...rows].find((row) => /^p \w+ \d+ \d+$/.test(row.text));
-  if (problem)
-    throw faultAt(path, problem, 'is DIMACS; keep only the lines that start with "e" or "a", and set --columns 2,3');
   const listed = !separator && rows.find(({ cells }) => hasNeighbourList(cells));
   if (listed) {
     const fix = 'set --format adjacency, or name the --separator if its cells are a source and a target';

@@ -82,7 +82,6 @@ describe('edge lists', () => {
   });
 
   test.each([
-    ['e 1 2\ne 2 3\n', { columns: ['2', '3'] }, '1>2 2>3'],
     ['2 1\n1 2\n', { headerLine: 1, columns: ['1', '2'] }, '1>2'],
     ['a b\nb c\n', {}, 'a>b b>c'],
     ['a b 3\nc d\ne f\n', {}, 'a>b c>d e>f'],
@@ -132,7 +131,6 @@ describe('edge lists', () => {
     ['1: 2\n2: 1\n', /line 1: .* a vertex and its neighbours/],
     ['1\t2\n2\t1,3\n', /line 2: .* a vertex and its neighbours/],
     ['1 2\n2 3\nfrom to\n3 1\n', /line 3: "from to" names the columns below rows of data/],
-    ['p edge 3 2\ne 1 2\ne 2 3\n', /is DIMACS/],
     ['3 3 2\n1 2\n2 3\n', /numbers of vertices and edges/],
     ['1 -> 2\n1 -> 3\n', /a sign between its names/],
     ['(1, 2)\n(2, 3)\n(3, 1)\n', /line 1: .* is in brackets/],
