@@ -22,6 +22,15 @@ export function logisticSweep() {
     space: { l2: { values: PENALTIES } },
   };
   let objectives;
+  const imru = async (parallelTrials) => {
+    writeFileSync(path('sweep.json'), JSON.stringify({ ...definition, parallelTrials }));
+    const before = performance.now();
+    const args = [CLI, 'sweep', path('sweep.json'), '--evaluators', '2', '--json'];
+    const { stdout } = await promisify(execFile)(process.execPath, args);
+    const ms = performance.now() - before;
+    objectives = JSON.parse(stdout).trials.map(({ value }) => value);
+    return ms;
+  };
   const peer = async (jobs) => {
     const settings = { file: path('sweep.csv'), l2: PENALTIES.join(), tol: TOLERANCE, jobs };
     const theirs = await runPeer('sweep', 'sklearn', settings);
@@ -34,20 +43,11 @@ export function logisticSweep() {
   return {
     id: 'sweep',
     title: 'Sweep of 20 logistic fits on a CSV of 95 MB',
-    open() {
-      writeCsv(path('sweep.csv'), ROWS, FEATURES);
-      writeFileSync(path('sweep.json'), JSON.stringify(definition));
-    },
+    open: () => writeCsv(path('sweep.csv'), ROWS, FEATURES),
     close: () => rmSync(path('sweep.csv'), { force: true }),
     contenders: {
-      async imru() {
-        const before = performance.now();
-        const args = [CLI, 'sweep', path('sweep.json'), '--evaluators', '2', '--json'];
-        const { stdout } = await promisify(execFile)(process.execPath, args);
-        const ms = performance.now() - before;
-        objectives = JSON.parse(stdout).trials.map(({ value }) => value);
-        return ms;
-      },
+      imru: () => imru(1),
+      'imru, 2 trials at once': () => imru(2),
       [PEER_NAMES.sklearn]: () => peer(1),
       [`${PEER_NAMES.sklearn}, 2 jobs`]: () => peer(2),
     },
