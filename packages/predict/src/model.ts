@@ -12,7 +12,8 @@ import { rowEncoder } from './rows.js';
 import type { TableRow } from './rows.js';
 import { decide } from './scorer.js';
 
-interface Loaded<Kind, Result, Row, Prediction> {
+// Not interfaces: a user's declaration file can spell out an alias that is not exported, but not an interface.
+type Loaded<Kind, Result, Row, Prediction> = {
   readonly kind: Kind;
   /** As the run returned it. */
   readonly result: Result;
@@ -20,15 +21,15 @@ interface Loaded<Kind, Result, Row, Prediction> {
   readonly schema: object | undefined;
   /** One prediction for each row. */
   readonly predict: (rows: readonly Row[]) => Prediction[];
-}
+};
 
-interface Classifier<Classes> {
+type Classifier<Classes> = {
   readonly classes: Classes;
   /** For each row the probability of each class, in the order of `classes`. */
   readonly probabilities: (rows: readonly TableRow[]) => number[][];
-}
+};
 
-interface Models {
+type Models = {
   kmeans: Loaded<'kmeans', KMeansResult, TableRow, number>;
   logistic: Loaded<'logistic', LogisticResult, TableRow, Label> & Classifier<readonly Label[]>;
   linear: Loaded<'linear', LinearResult, TableRow, number>;
@@ -36,13 +37,20 @@ interface Models {
   gbt: Loaded<'gbt', GbtResult, TableRow, Label> & Classifier<readonly Label[] | undefined>;
   pagerank: Loaded<'pagerank', PageRankResult, Name, number | undefined>;
   als: Loaded<'als', AlsResult, AlsRow, number>;
-}
+};
 
 /** The name of the job that trains a model. */
 export type ModelName = keyof Models;
 
 /** A loaded model. Without `Kind` it is any of them, and `kind` tells which. */
 export type Model<Kind extends ModelName = ModelName> = Models[Kind];
+
+type AnyKind = Classifier<readonly Label[] | undefined> & {
+  readonly predict: (rows: readonly (TableRow | Name)[]) => (Label | undefined)[];
+};
+
+/** A model that was opened without naming its kind can be called as it is, or be narrowed by `kind` first. */
+export type Opened<Kind extends ModelName> = Model<Kind> & (ModelName extends Kind ? AnyKind : unknown);
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -51,7 +59,7 @@ export function isModelFile(json: unknown): json is Fields {
 }
 
 /** `source` names the file in messages. */
-export function openModel<Kind extends ModelName>(fields: Fields, source: string, wanted?: Kind): Model<Kind> {
+export function openModel<Kind extends ModelName>(fields: Fields, source: string, wanted?: Kind): Opened<Kind> {
   const { format, kind, schema } = fields;
   if (format !== 1 && format !== 2) {
     throw new InputError(`${source} has format ${shown(format)}, but this imru reads formats 1 and 2; upgrade imru`);
@@ -71,7 +79,7 @@ export function openModel<Kind extends ModelName>(fields: Fields, source: string
     'scorer' in found
       ? tableMethods(found.scorer(result, schema))
       : { predict: (rows: unknown) => Array.from(listed(rows), (row, i) => found.predict(result, schema, row, i)) };
-  return { kind, result, schema, probabilities, ...methods } as unknown as Model<Kind>;
+  return { kind, result, schema, probabilities, ...methods } as unknown as Opened<Kind>;
 }
 
 function tableMethods(scorer: Scorer): object {

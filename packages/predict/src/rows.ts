@@ -1,8 +1,11 @@
 import { readSparseRow, rowReader } from '#cells';
 import type { TableSchema } from '#cells';
 
-/** Values by column name, or in the order of the columns. For a LIBSVM model, values by the file's index. */
-export type TableRow = Readonly<Record<string, unknown>> | ArrayLike<unknown>;
+/**
+ * Values by column name, or an array in the order of the columns. For a LIBSVM model, values by the file's index.
+ * A `Record` would refuse rows whose type is an interface or a class.
+ */
+export type TableRow = object;
 
 /** What scoring needs of a loaded table. Categories are codes, and `offsets` and `indices` come with LIBSVM alone. */
 export interface Rows {

@@ -170,7 +170,19 @@ typeOf(fromJSON({}, 'pagerank').predict(['ann'])).is<(number | undefined)[]>(tru
 typeOf(loadModel('model.json', 'linear')).is<Model<'linear'>>(true);
 const anyModel = fromJSON({});
 if (anyModel.kind === 'linear') typeOf(anyModel.predict([{ x: 1 }])).is<number[]>(true);
+interface Flight {
+  distance: number;
+}
+declare const flights: Flight[];
+typeOf(anyModel.predict(flights)).is<(string | number | undefined)[]>(true);
+typeOf(loadModel('model.json').probabilities(flights)).is<number[][]>(true);
+typeOf(fromJSON({}, 'linear').predict(flights)).is<number[]>(true);
+// @ts-expect-error One row is no list of rows.
+fromJSON({}, 'linear').predict([1, 2]);
 // @ts-expect-error Numbers have no probabilities.
 fromJSON({}, 'linear').probabilities([{ x: 1 }]);
 // @ts-expect-error An unknown kind.
 fromJSON({}, 'forest');
+
+// With `declaration`, the types of these must have names that a user can import.
+export const models = [anyModel, fromJSON({}, 'gbt'), loadModel('a.json', 'pagerank'), loadModel('a.json')] as const;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { InputError } from '#api';
 import { problemOf } from '#predict/check.js';
 import { isModelFile, openModel } from '#predict/model.js';
-import type { Model, ModelName } from '#predict/model.js';
+import type { Model, ModelName, Opened } from '#predict/model.js';
 import { headOf } from './format.js';
 import { writeOutput } from './output-file.js';
 
@@ -23,7 +23,7 @@ export async function saveModel<Name extends ModelName>(
 }
 
 /** Reads a model file. With `kind`, it refuses a model of any other, and the types follow. */
-export function loadModel<Name extends ModelName = ModelName>(path: string, kind?: Name): Model<Name> {
+export function loadModel<Name extends ModelName = ModelName>(path: string, kind?: Name): Opened<Name> {
   let text: string;
   try {
     text = readFileSync(path, 'utf8');
@@ -35,7 +35,7 @@ export function loadModel<Name extends ModelName = ModelName>(path: string, kind
   return parseModel(text, path, kind);
 }
 
-export function parseModel<Name extends ModelName = ModelName>(text: string, path: string, kind?: Name): Model<Name> {
+export function parseModel<Name extends ModelName = ModelName>(text: string, path: string, kind?: Name): Opened<Name> {
   let json: unknown;
   try {
     json = JSON.parse(text.replace(/^\uFEFF/, ''));

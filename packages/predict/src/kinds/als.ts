@@ -1,6 +1,5 @@
 import { InputError } from '#api/errors.js';
 import { lookUp, toName } from '../names.js';
-import type { Name } from '../names.js';
 import { NOT_NEGATIVE, NUMBER, NUMBERS, optional, recordOf, wholeNumber } from '../rules.js';
 import type { Kind } from './kind.js';
 
@@ -21,7 +20,7 @@ export interface AlsResult {
 }
 
 /** `[user, item]`, or a record with `user` and `item` or with the columns of the training file. */
-export type AlsRow = readonly Name[] | Readonly<Record<string, unknown>>;
+export type AlsRow = object;
 
 const FACTORS = recordOf(NUMBERS);
 const BIASES = optional(recordOf(NUMBER));
