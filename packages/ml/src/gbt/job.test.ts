@@ -152,6 +152,10 @@ test('patience keeps the best count of trees, and reports its metrics', async ()
   expect(metrics.at(-1).validationRmse).toBeCloseTo(Math.sqrt(errors.reduce((sum, own) => sum + own) / 150), 12);
 });
 
+test('rows in memory take the place of a file that is named too', async () => {
+  expect((await fit([{ x: 1, y: 3 }], { file: 'unread.csv', trees: 1 })).base).toEqual([3]);
+});
+
 test('balanced classes weigh the same', async () => {
   const rows = Array.from({ length: 100 }, (_, i) => ({ x: 0, y: i < 10 ? 'rare' : 'usual' }));
   const chance = async (params) => modelOf(await fit(rows, { trees: 5, ...params })).probabilities([{ x: 0 }])[0][0];

@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import type { MapContext, MapFunction } from '#api';
+import { isInMemory } from '../table/partition.js';
 import type { Binned } from './binned.js';
 import { Booster } from './booster.js';
 import type { BoosterSnapshot } from './booster.js';
@@ -31,11 +32,10 @@ export class GbtMapper implements MapFunction<Question, Answer, unknown, Setting
 
   map(question: Question, context: Context): Answer {
     switch (question.kind) {
-      case 'survey':
-        return surveyOfMemory(context);
       case 'sample':
         return { sample: sampleMemory(context, question) };
       case 'census': {
+        if (isInMemory(context) && !question.decided) return surveyOfMemory(context);
         this.decided = question.decided;
         const data = this.dataOf(context);
         return { census: censusOf(data), rows: [data.training.rows] };

@@ -80,7 +80,6 @@ export interface Collect extends News {
 }
 
 export type Question =
-  | { readonly kind: 'survey' }
   | Sampling
   | { readonly kind: 'census'; decided?: Decided }
   | { readonly kind: 'totals'; units: Units }
@@ -88,6 +87,7 @@ export type Question =
   | Collect;
 
 export interface Answer {
+  /** What rows in memory answer in place of a census, until their columns and bins are decided. */
   columns?: ColumnSurvey;
   sparseFeatures?: number;
   /** Of each partition. */

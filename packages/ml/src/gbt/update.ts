@@ -21,22 +21,19 @@ type State = Progress | { seed: number; census?: Census; firstRows?: number[] };
 type Next = Step<Question, GbtResult, State>;
 
 export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, State, Settings> {
-  initialize({ params, random }: Context<Settings>): Next {
-    return next(
-      { kind: params.file === undefined ? 'survey' : 'census' },
-      { state: { seed: Math.floor(random() * WORDS) } },
-    );
+  initialize({ random }: Context<Settings>): Next {
+    return next({ kind: 'census' }, { state: { seed: Math.floor(random() * WORDS) } });
   }
 
   update(answer: Answer, { input, state, params, logger }: UpdateContext<Question, State, Settings>): Next {
     const { seed } = state;
+    if (answer.columns) {
+      const schema = schemaOfMemory(answer, params, logger);
+      const rows = answer.rows!.reduce((total, count) => total + count);
+      const positions = samplePositions(rows, schema, seed);
+      return next({ kind: 'sample', schema, positions, firstRows: firstRowsOf(answer.rows!) });
+    }
     switch (input.kind) {
-      case 'survey': {
-        const schema = schemaOfMemory(answer, params, logger);
-        const rows = answer.rows!.reduce((total, count) => total + count);
-        const positions = samplePositions(rows, schema, seed);
-        return next({ kind: 'sample', schema, positions, firstRows: firstRowsOf(answer.rows!) });
-      }
       case 'sample': {
         const binning = findBinning(answer.sample!, input.schema, params.bins, logger);
         return next({ kind: 'census', decided: { schema: input.schema, binning } });
