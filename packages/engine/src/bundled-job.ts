@@ -1,5 +1,4 @@
 import { createRequire } from 'node:module';
-import nodeTimers from 'node:timers';
 import { fileURLToPath } from 'node:url';
 import { compileFunction, constants } from 'node:vm';
 import 'reflect-metadata';
@@ -79,13 +78,13 @@ export async function loadBundledJob(code: string, module: string, name?: string
   const provided = provide(() => new Promise((_, reject) => (failImport ?? reject)(nestedRun())));
   const require = (specifier: string): unknown => {
     if (isProvided(specifier)) return provided[specifier];
-    return /^(node:)?timers$/.test(specifier) ? { ...nodeTimers, ...timers } : fromHost(specifier);
+    return timers?.modules.get(specifier.replace(/^node:/, '')) ?? fromHost(specifier);
   };
   let exported: Record<string, unknown> = {};
   const given = {
     [BUNDLE_REQUIRE]: require,
     [BUNDLE_EXPORT]: (namespace: typeof exported) => (exported = namespace),
-    ...timers,
+    ...timers?.globals,
   };
   const body = compile(code, Object.keys(given));
   await new Promise((resolve, reject) => {

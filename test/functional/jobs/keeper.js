@@ -1,5 +1,6 @@
 // A job whose loader has a key, and which can leave all sorts of things behind for the next run on its fleet.
 import { createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { appendFileSync } from 'node:fs';
 import { defineJob, done, next, sum } from 'imru';
 
@@ -37,6 +38,10 @@ const ACTS = {
   timers({ values }) {
     setInterval(() => console.log('late', (values[0] += 1)), 1).unref();
     setTimeout(() => process.exit(3), 60_000);
+    globalThis.setInterval(() => console.log('late'), 1).unref();
+    void (async () => {
+      for (;;) console.log(await sleep(1, 'late', { ref: false }));
+    })();
   },
   server: () => createServer().listen(`\0imru-test-${process.pid}-${bias++}`),
   global: () => (globalThis.leftBehind = 1),
