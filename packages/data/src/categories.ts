@@ -1,7 +1,7 @@
-import { POINT, isNumber, nameKey, spell, truthOf, valueOf } from '#cells';
+import { POINT, isNumber, list, nameKey, quote, spell, truthOf, valueOf } from '#cells';
 import type { Categories, CellRule, NumberFormat, Source } from '#cells';
+import { UNDECODED } from './cell.js';
 import { isCode } from './dense/column-type.js';
-import { UNDECODED, list, quote } from './messages.js';
 import type { Notices } from './table.js';
 
 /** So many values are looked over for slips, and have their places remembered. */

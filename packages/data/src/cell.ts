@@ -1,9 +1,9 @@
-import { NO_CATEGORY, isNumber, momentOf, spell } from '#cells';
+import { NO_CATEGORY, isNumber, list, momentOf, quote, spell } from '#cells';
 import type { NumberFormat, Verdict } from '#cells';
 import type { FieldReader } from './dense/fields.js';
-import { list, quote } from './messages.js';
 
-export { POINT } from '#cells';
+/** What bytes that are not UTF-8 decode to. */
+export const UNDECODED = '\ufffd';
 
 export const DROP = 'pass --drop-missing to leave out such rows';
 

@@ -1,9 +1,7 @@
 import { InputError } from '#api';
-import { nameKey } from '#cells';
-import { UNDECODED, list, quote } from './messages.js';
-import { holdsNumbers, isWord } from './numbers.js';
-
-export { nameKey };
+import { isWord, list, nameKey, quote } from '#cells';
+import { UNDECODED } from './cell.js';
+import { holdsNumbers } from './dense/column-type.js';
 
 export interface Column {
   readonly index: number;

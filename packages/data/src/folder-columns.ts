@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { dirname, sep } from 'node:path';
-import { nameKey } from './columns.js';
+import { nameKey } from '#cells';
 import type { Column } from './columns.js';
 
 export const FOLDER = "a folder's name";

@@ -1,8 +1,7 @@
 import { InputError } from '#api';
 import type { Files } from '#api';
+import { isNumber, quote } from '#cells';
 import { readBytes } from './byte-range.js';
-import { quote } from './messages.js';
-import { isNumber } from './numbers.js';
 import type { TableFormat } from './table.js';
 import { findRecords } from './text/records.js';
 import { openText, readHead } from './text/text-file.js';

@@ -122,7 +122,7 @@ class RowSource {
     const keys = new Set(first.flatMap((row) => (isList(row) ? this.listed : Object.keys(row))));
     if (rows.length === 0) for (const name of [label, weight, ...(keep ?? [])]) if (name) keys.add(name);
     const names = [...keys];
-    const sample = schema ? [] : first.map((row, i) => this.cellsIn(row, i, names, true));
+    const sample = schema ? [] : first.map(this.cellsBy(names, true));
     this.columns = names.map((name, index) => {
       const cells = sample.map((row) => row[index]);
       return {
@@ -152,18 +152,16 @@ class RowSource {
     const { dropMissing = false } = this.options;
     const optional = dropMissing || rulesOf('jsonl', this.options).gaps === true;
     const names = fields.map(({ name }) => name);
-    const binding = { ...OBJECTS, indexes: [...names.keys()] };
-    const byPosition = { ...OBJECTS, indexes: names.map((name) => this.listed.indexOf(name)) };
-    for (let i = 0; i < rows.length; i++) {
-      const [row, where] = [rows[i]!, () => this.where(i)];
-      const listed = isList(row);
-      take(cellsOf(row, listed ? this.listed : names, optional, where), listed ? byPosition : binding, where, row);
-    }
+    const cellsIn = this.cellsBy(names, optional);
+    for (let i = 0; i < rows.length; i++) take(cellsIn(rows[i]!, i), OBJECTS, () => this.where(i), rows[i]!);
   }
 
-  private cellsIn(row: object, index: number, names: readonly string[], optional: boolean): readonly unknown[] {
-    const cells = cellsOf(row, isList(row) ? this.listed : names, optional, () => this.where(index));
-    return isList(row) ? names.map((name) => cells[this.listed.indexOf(name)]) : cells;
+  private cellsBy(names: readonly string[], optional: boolean): (row: object, index: number) => readonly unknown[] {
+    const positions = names.map((name) => this.listed.indexOf(name));
+    return (row, index) => {
+      const cells = cellsOf(row, isList(row) ? this.listed : names, optional, () => this.where(index));
+      return isList(row) ? positions.map((position) => cells[position]) : cells;
+    };
   }
 }
 

@@ -19,11 +19,25 @@ export function partitionCount(rows: number, columns: number, context: TablePlan
 /** The most places at which a table can be cut. */
 export const MAX_MARKS = 32_768;
 
-/** Each part's rows. Every format cuts here, so that the same rows give the same bits in any of them. */
-export function cutRows(rows: number, count: number): { start: number; end: number }[] {
+/** One part's rows. A piece is those that it takes from one file, as plain data. */
+export interface Cut<Piece> {
+  readonly firstRow: number;
+  readonly rows: number;
+  readonly pieces: readonly Piece[];
+}
+
+/** Every format cuts here, so that the same rows give the same bits in any of them. */
+export function cutRows<Piece>(
+  rows: number,
+  count: number,
+  piecesOf: (start: number, end: number) => Piece[],
+): Cut<Piece>[] {
   let stride = 1;
   while (rows > stride * MAX_MARKS) stride *= 2;
   const marks = Math.ceil(rows / stride);
   const rowAt = (part: number) => Math.min(rows, Math.ceil((part * marks) / count) * stride);
-  return Array.from({ length: count }, (_, part) => ({ start: rowAt(part), end: rowAt(part + 1) }));
+  return Array.from({ length: count }, (_, part) => {
+    const [start, end] = [rowAt(part), rowAt(part + 1)];
+    return { firstRow: start, rows: end - start, pieces: piecesOf(start, end) };
+  });
 }

@@ -1,8 +1,7 @@
 import type { Source } from '#cells';
 
-/** Where one file keeps each field, and how it writes its cells. Two fields may have one column. */
+/** How one file writes its cells, which come in the order of the fields. */
 export interface Binding extends Source {
-  readonly indexes: readonly number[];
   /** The fields whose text is true or false. In any other, those are words. */
   readonly truths?: readonly number[] | undefined;
 }

@@ -1,5 +1,4 @@
-import { quote } from '../messages.js';
-import { isNumber } from '../numbers.js';
+import { isNumber, quote } from '#cells';
 import type { Notices } from '../table.js';
 import { LF } from '../text/dialect.js';
 import type { Block } from '../text/records.js';

@@ -1,4 +1,4 @@
-import { nameKey } from '../columns.js';
+import { nameKey } from '#cells';
 import type { ListClues, ScanOptions } from '../dense/reader.js';
 import type { TableSchema } from '../table.js';
 

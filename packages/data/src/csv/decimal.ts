@@ -1,6 +1,5 @@
 import { InputError } from '#api';
-import { quote } from '../messages.js';
-import { isAmbiguous, readsWith } from '../numbers.js';
+import { isAmbiguous, quote, readsWith } from '#cells';
 import type { Sample } from './sample.js';
 
 // Any cell that then disagrees is an error, whichever mark won.

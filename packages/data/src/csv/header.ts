@@ -1,6 +1,7 @@
 import { InputError } from '#api';
-import { isPosition, nameKey } from '../columns.js';
-import { holdsNumbers, isNumber, isWord } from '../numbers.js';
+import { isNumber, isWord, nameKey } from '#cells';
+import { isPosition } from '../columns.js';
+import { holdsNumbers } from '../dense/column-type.js';
 import type { Clues } from './clues.js';
 import { topOfList } from './list-top.js';
 import {

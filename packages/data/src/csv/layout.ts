@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { UNDECODED } from '../cell.js';
 import type { RowShape } from '../dense/reader.js';
 import type { FolderCell } from '../folder-columns.js';
-import { UNDECODED } from '../messages.js';
 import type { Binding } from '../sink.js';
 import { notUtf8 } from '../text/other-formats.js';
 

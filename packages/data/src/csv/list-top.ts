@@ -1,5 +1,5 @@
+import { isNumber, isWord } from '#cells';
 import type { ListClues } from '../dense/reader.js';
-import { isNumber, isWord } from '../numbers.js';
 import type { Clues } from './clues.js';
 import type { Top } from './header.js';
 import { faultAt } from './sample.js';

@@ -1,9 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '#api';
 import type { Files } from '#api';
+import { isNumber, quote } from '#cells';
 import { DROP } from '../cell.js';
-import { quote } from '../messages.js';
-import { isNumber } from '../numbers.js';
 import type { RowSink } from '../sink.js';
 import { readSegment } from '../text/segment.js';
 import type { Segment } from '../text/segment.js';

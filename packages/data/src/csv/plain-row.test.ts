@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseNumber } from '../numbers.js';
+import { parseNumber } from '#cells';
 import { PlainRowReader } from './plain-row.js';
 
 const row = new Float64Array(1);

@@ -1,5 +1,6 @@
 import type { InputError } from '#api';
-import { holdsNumbers, isNumber, isWord } from '../numbers.js';
+import { isNumber, isWord } from '#cells';
+import { holdsNumbers } from '../dense/column-type.js';
 import { faultAt, isWhole, usedWidth } from './sample.js';
 import type { Row, Sample } from './sample.js';
 

@@ -1,6 +1,6 @@
-import type { DenseReader, OpenFile, RowShape, ScanOptions, Scanner } from '../dense/reader.js';
+import { holdsTruths } from '../dense/column-type.js';
+import type { DenseReader, OpenFile, ScanOptions, Scanner } from '../dense/reader.js';
 import { withFolderColumns } from '../folder-columns.js';
-import { holdsTruths } from '../numbers.js';
 import type { RowWatch } from '../sink.js';
 import type { TablePlanContext } from '../table.js';
 import { refuseArff } from '../text/other-formats.js';
@@ -28,8 +28,7 @@ export const reader: DenseReader<CsvPiece> = {
 };
 
 class CsvScanner implements Scanner<CsvPiece> {
-  private readonly index: RowIndex;
-  private readonly layouts = new Map<string, Layout>();
+  readonly index: RowIndex<Pick<CsvPiece, 'syntax' | 'layout'>>;
   private precedent?: Precedent;
 
   constructor(
@@ -63,13 +62,12 @@ class CsvScanner implements Scanner<CsvPiece> {
     const { columns, sourceOf } = withFolderColumns(path, shape.columns);
     const scan: OpenFile['scan'] = async (indexes, survey, rows) => {
       const layout = {
-        ...(rows ?? ({ least: names.length, most: names.length } satisfies RowShape)),
+        ...(rows ?? { least: names.length, most: names.length }),
         sources: indexes.map(sourceOf),
         names: indexes.map((i) => columns[i]!.name),
         binding: this.bind(path, shape, indexes, survey),
         firstLine: shape.rows[0]!.line,
       };
-      this.layouts.set(path, layout);
       const cursor = new CellCursor(syntax);
       const repeats = new Repeats(shape, cursor, logger);
       const watch = new CategoryWatch(layout, cursor, survey);
@@ -79,7 +77,7 @@ class CsvScanner implements Scanner<CsvPiece> {
         audit.see(block);
       };
       const before = index.rows;
-      await index.scan(file, syntax, visit, shape.rows[0], (block) => repeats.find(block));
+      await index.scan(file, { syntax, layout }, visit, shape.rows[0], (block) => repeats.find(block));
       if (!options.list && options.headerLine === undefined) checkSizeLine(path, shape, index.rows - before);
       audit.report(path, logger);
       return { csv: { separator, decimal: layout.binding.format.decimal, header, names } };
@@ -87,27 +85,11 @@ class CsvScanner implements Scanner<CsvPiece> {
     return { path, columns, text: shape, scan };
   }
 
-  rows(): number {
-    return this.index.rows;
-  }
-
-  skip(): void {
-    this.index.skip();
-  }
-
-  cut(count: number): CsvPiece[][] {
-    return this.index
-      .cut(count)
-      .map((segments) =>
-        segments.map((segment) => ({ ...segment, layout: this.layouts.get(segment.path) }) as CsvPiece),
-      );
-  }
-
   private bind(path: string, shape: Shape, indexes: readonly number[], survey: RowWatch): Layout['binding'] {
     const { options, precedent } = this;
     const { names, columns, rows, separator } = shape;
     const isChosen = options.columns ?? options.schema ?? options.list;
-    if (names?.[0] === '' && !isChosen && this.layouts.size === 0 && indexes[0] === 0) {
+    if (names?.[0] === '' && !isChosen && this.index.rows === 0 && indexes[0] === 0) {
       this.context.logger.warn(
         'the first column has no name and is used as column1; if it numbers the rows, choose with --columns',
       );
@@ -118,6 +100,6 @@ class CsvScanner implements Scanner<CsvPiece> {
     this.precedent = { ...precedent!, decimal: precedent!.decimal ?? decimal };
     const format = { decimal, chosen: options.decimal !== undefined };
     const truths = [...indexes.keys()].filter((field) => holdsTruths(columns[indexes[field]!]?.cells ?? []));
-    return { indexes: [...indexes.keys()], format, truths };
+    return { format, truths };
   }
 }

@@ -1,7 +1,6 @@
 import { InputError } from '#api';
-import { nameKey } from '../columns.js';
+import { nameKey, quote } from '#cells';
 import { SAMPLE_ROWS } from '../dense/reader.js';
-import { quote } from '../messages.js';
 import type { Syntax } from '../text/dialect.js';
 import { endlessRow, findRecords } from '../text/records.js';
 import type { Head } from '../text/text-file.js';

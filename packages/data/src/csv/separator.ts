@@ -1,7 +1,7 @@
 import { InputError } from '#api';
+import { isNumber, quote } from '#cells';
+import { holdsNumbers } from '../dense/column-type.js';
 import { SAMPLE_ROWS } from '../dense/reader.js';
-import { quote } from '../messages.js';
-import { holdsNumbers, isNumber } from '../numbers.js';
 import { findRecords } from '../text/records.js';
 import type { Head } from '../text/text-file.js';
 import type { Clues } from './clues.js';

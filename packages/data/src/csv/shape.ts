@@ -1,8 +1,7 @@
 import { InputError } from '#api';
-import { nameKey } from '../columns.js';
+import { isWord, list, nameKey, quote } from '#cells';
 import type { Column } from '../columns.js';
-import { list, quote } from '../messages.js';
-import { holdsTruths, isWord } from '../numbers.js';
+import { holdsTruths } from '../dense/column-type.js';
 import type { Notices } from '../table.js';
 import type { Clues } from './clues.js';
 import { findTop, isMatrixMarket } from './header.js';

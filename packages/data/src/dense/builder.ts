@@ -1,9 +1,8 @@
 import { InputError } from '#api';
-import { UNSEEN, spell, writeDate } from '#cells';
+import { UNSEEN, quote, spell, writeDate } from '#cells';
 import type { Verdict } from '#cells';
 import { ByteMemo } from '../byte-memo.js';
-import { diagnose, isDroppable } from '../cell.js';
-import { UNDECODED, quote } from '../messages.js';
+import { UNDECODED, diagnose, isDroppable } from '../cell.js';
 import { readNumber } from '../read-number.js';
 import type { Binding, RowSink } from '../sink.js';
 import { TableWriter } from '../table-writer.js';
@@ -76,17 +75,16 @@ export class TableBuilder implements RowSink {
   }
 
   add(cells: readonly unknown[], binding: Binding, where: () => string): void {
-    const { indexes, format } = binding;
     let faults: { field: number; verdict: Verdict }[] | undefined;
-    for (let field = 0; field < indexes.length; field++) {
-      const verdict = this.take(field, cells[indexes[field]!], binding, this.row, 0);
+    for (let field = 0; field < this.readers.length; field++) {
+      const verdict = this.take(field, cells[field], binding, this.row, 0);
       if (verdict !== 'read') (faults ??= []).push({ field, verdict });
     }
     if (!faults) return this.keep();
 
     // The first fault decides. If the row is dropped, the others are only counted.
     const { field, verdict } = faults[0]!;
-    const [reader, cell] = [this.readers[field]!, cells[indexes[field]!]];
+    const [reader, cell] = [this.readers[field]!, cells[field]];
     const unlabelled =
       this.reading.schema.gaps &&
       faults.some((fault) => this.readers[fault.field]!.role === 'label' && fault.verdict === 'missing');
@@ -94,7 +92,7 @@ export class TableBuilder implements RowSink {
     if (!unlabelled && (negative || !this.dropMissing || (verdict === 'bad' && !isDroppable(cell)))) {
       const problem = negative
         ? `a weight cannot be negative, as ${this.row[field]} is`
-        : diagnose(reader, cell, verdict, format, this.reading.chosen);
+        : diagnose(reader, cell, verdict, binding.format, this.reading.chosen);
       throw new InputError(`${where()}, column ${quote(reader.rule.name)}: ${problem}`);
     }
     this.writer.drop(
@@ -103,9 +101,8 @@ export class TableBuilder implements RowSink {
     );
   }
 
-  addColumns(columns: readonly ArrayLike<unknown>[], given: Binding, where: (row: number) => string): void {
+  addColumns(columns: readonly ArrayLike<unknown>[], binding: Binding, where: (row: number) => string): void {
     const { layout, firstKept, texts, writer } = this;
-    const binding = { ...given, indexes: [...columns.keys()] };
     const faulty = new Uint8Array(Math.ceil(BLOCK_VALUES / layout.width));
     const block = new Float64Array(faulty.length * layout.width);
     for (let start = 0; start < columns[0]!.length; start += faulty.length) {

@@ -1,13 +1,11 @@
 import { InputError } from '#api';
-import { isNumber, isWord, momentOf, nameKey } from '#cells';
+import { isNumber, isWord, list, momentOf, nameKey, quote } from '#cells';
 import type { TableSchema } from '#cells';
 import { columnFinder, describe, isNumeric, isPosition, namedColumns } from '../columns.js';
 import type { Column } from '../columns.js';
-import { labelKind } from '../labels.js';
-import { list, quote } from '../messages.js';
 import type { Notices, TableOptions } from '../table.js';
 import { isCode, isIdName, isIndexName } from './column-type.js';
-import { fieldsOf } from './fields.js';
+import { fieldsOf, labelKind } from './fields.js';
 import type { Field } from './fields.js';
 
 const ROW_WEIGHT = /^((sample|sampling|survey|row|case|instance) ?)?weights?$/;

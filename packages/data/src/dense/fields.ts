@@ -1,6 +1,8 @@
+import { InputError } from '#api';
 import { CellReader, truthOf } from '#cells';
 import type { CellRule, TableSchema, Verdict } from '#cells';
 import type { Binding } from '../sink.js';
+import type { TableOptions } from '../table.js';
 import type { Reading } from '../table-writer.js';
 
 /** A column that is read. The features come first, then any label, any weight and the kept columns. */
@@ -49,4 +51,15 @@ export class FieldReader extends CellReader {
     const verdict = this.read(truth ?? cell, binding, into, at);
     return verdict === 'missing' && this.mayBeMissing ? 'read' : verdict;
   }
+}
+
+/** How labels are to be read, if at all. */
+export function labelKind({ label, labels, schema }: Omit<TableOptions, 'files'>): TableOptions['labels'] {
+  if (label === undefined && labels === undefined) return undefined;
+  if (!schema) return labels ?? 'numbers';
+  const stored = schema.label && (schema.label.classes ? 'classes' : 'numbers');
+  if (!stored || (labels && labels !== 'auto' && labels !== stored)) {
+    throw new InputError(`the model's table had ${stored ? `${stored}, not ${labels!}, as its` : 'no'} labels`);
+  }
+  return stored;
 }

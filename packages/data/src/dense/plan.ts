@@ -1,23 +1,22 @@
 import { InputError } from '#api';
-import { featureCountOf } from '#cells';
+import { featureCountOf, list, quote } from '#cells';
 import { columnFinder, isNumeric, namedColumns } from '../columns.js';
 import type { Column } from '../columns.js';
-import { list, quote } from '../messages.js';
-import { cutRows, partitionCount } from '../partition-count.js';
-import type { TableFormat, TableOptions, TablePlanContext } from '../table.js';
+import { partitionCount } from '../partition-count.js';
 import { carriersOf } from '../shared-schema.js';
 import type { SchemaCarrier } from '../shared-schema.js';
+import type { TableOptions, TablePlanContext } from '../table.js';
 import type { Reading } from '../table-writer.js';
 import { chooseFields } from './choose-fields.js';
 import type { Field } from './fields.js';
 import { SAMPLE_ROWS } from './reader.js';
-import type { DenseReader, OpenFile } from './reader.js';
+import type { DenseReader, NamedFormat, OpenFile } from './reader.js';
 import { concludeSurvey, rulesOf } from './schema.js';
 import { Survey } from './survey.js';
 
 export interface DensePart extends Reading, SchemaCarrier {
   /** Of the files, which need not be the schema's. */
-  readonly format: Exclude<TableFormat, 'libsvm'>;
+  readonly format: NamedFormat;
   readonly pieces: readonly { readonly path: string }[];
 }
 
@@ -63,15 +62,13 @@ export async function planDense(
     if (typeof file !== 'string') await scan(file);
   }
 
-  const reading = concludeSurvey(survey, scanner.rows(), options, logger);
+  const { index } = scanner;
+  const reading = concludeSurvey(survey, index.rows, options, logger);
   const schema = options.schema ? reading.schema : { ...reading.schema, ...form };
   const values = reading.sparse ? featureCountOf({ ...schema, codes: true }) : schema.featureCount;
-  const count = partitionCount(scanner.rows(), values, context);
-  const [cuts, carrierOf] = [cutRows(scanner.rows(), count), carriersOf(schema)];
-  return scanner.cut(count).map((pieces, i) => {
-    const { start, end } = cuts[i]!;
-    return { ...reading, ...carrierOf(i), format, firstRow: start, rows: end - start, pieces };
-  });
+  const count = partitionCount(index.rows, values, context);
+  const carrierOf = carriersOf(schema);
+  return index.cut(count).map((cut, i) => ({ ...reading, ...carrierOf(i), ...cut, format }));
 }
 
 /** The first file's columns with the table's first cells, so that small files are typed as one large file is. */

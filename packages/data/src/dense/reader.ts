@@ -2,13 +2,14 @@ import type { Files } from '#api';
 import type { Column } from '../columns.js';
 import type { Row } from '../csv/sample.js';
 import type { Shape } from '../csv/shape.js';
+import type { Cut } from '../partition-count.js';
 import type { TableFormat, TableOptions, TablePlanContext, TableSchema } from '../table.js';
 import type { RowSink, RowWatch } from '../sink.js';
 
 /** How many rows decide the types of the columns. */
 export const SAMPLE_ROWS = 1000;
 
-/** What a format with named columns provides. A piece is the rows that one part takes from one file, as plain data. */
+/** What a format with named columns provides. */
 export interface DenseReader<Piece = { readonly path: string }> {
   scanner(options: ScanOptions, context: TablePlanContext): Scanner<Piece>;
   load(piece: Piece, files: Files, sink: RowSink): Promise<void>;
@@ -18,17 +19,18 @@ export interface DenseReader<Piece = { readonly path: string }> {
 export interface Scanner<Piece> {
   /** In place of a file with no rows, it returns what to say of that. */
   open(path: string): Promise<OpenFile | string>;
-  rows(): number;
-  /** Counts a row before the next file's, which no part will get. */
-  skip(): void;
-  cut(count: number): Piece[][];
+  /** The rows that have been scanned. */
+  readonly index: {
+    readonly rows: number;
+    /** Counts a row before the next file's, which no part will get. */
+    skip(): void;
+    cut(count: number): Cut<Piece>[];
+  };
 }
 
 export interface OpenFile {
   readonly path: string;
   readonly columns: readonly Column[];
-  /** The format tells text from numbers. */
-  readonly typed?: boolean;
   /** The form of delimited text. */
   readonly text?: Shape;
   /** `indexes` are the columns of the survey's fields. It returns what the schema should tell of the file's form. */

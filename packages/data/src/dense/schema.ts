@@ -1,8 +1,7 @@
 import { InputError } from '#api';
-import { featureCountOf } from '#cells';
+import { featureCountOf, list, quote } from '#cells';
 import type { TableColumn, TableFormat, TableSchema } from '#cells';
 import type { CategorySurvey } from '../categories.js';
-import { list, quote } from '../messages.js';
 import type { Notices } from '../table.js';
 import type { Reading } from '../table-writer.js';
 import type { ColumnOptions } from './choose-fields.js';

@@ -1,8 +1,8 @@
 import { InputError } from '#api';
-import { DATE_PARTS, UNSEEN, momentOf } from '#cells';
+import { DATE_PARTS, UNSEEN, momentOf, quote } from '#cells';
 import { ByteMemo } from '../byte-memo.js';
 import { CategorySurvey } from '../categories.js';
-import { UNDECODED, quote } from '../messages.js';
+import { UNDECODED } from '../cell.js';
 import type { Binding, RowWatch } from '../sink.js';
 import type { ColumnOptions } from './choose-fields.js';
 import { columnType, isIdName } from './column-type.js';
@@ -64,7 +64,7 @@ export class Survey implements RowWatch {
   /** Returns whether the row had anything new. */
   see(cells: readonly unknown[], binding: Binding, where: () => string): boolean {
     const { readers, scratch, values } = this;
-    const cellOf = (field: number) => this.asSeen(field, cells[binding.indexes[field]!]);
+    const cellOf = (field: number) => this.asSeen(field, cells[field]);
     if (this.watched.every((field) => values[field]!.has(cellOf(field)))) return false;
     // A class that only dropped rows have could never be fitted.
     if (this.dropping.some((field) => readers[field]!.take(cellOf(field), binding, scratch, 0) !== 'read')) {
@@ -86,14 +86,13 @@ export class Survey implements RowWatch {
     binding: Binding,
     where: (row: number) => string,
   ): void {
-    const own = { ...binding, indexes: [...columns.keys()] };
     const { length } = columns.find(Boolean) ?? [];
     for (let row = 0; row < length && this.watched.length > 0; row++) {
       let known = true;
       for (const field of this.watched) known &&= this.values[field]!.has(this.asSeen(field, columns[field]![row]));
       if (known) continue;
       const cells = columns.map((column, field) => column && this.readers[field]!.cellIn(column, row));
-      this.see(cells, own, () => where(row));
+      this.see(cells, binding, () => where(row));
     }
   }
 

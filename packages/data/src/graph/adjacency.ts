@@ -1,11 +1,11 @@
 import { InputError } from '#api';
+import { isNumber } from '#cells';
 import { faultAt, isWhole } from '../csv/sample.js';
 import type { Row } from '../csv/sample.js';
 import type { ListClues, OpenFile } from '../dense/reader.js';
 import type { Matrix } from '../lists/matrix-market.js';
 import { cluesFor } from '../lists/options.js';
 import type { Use } from '../lists/plan-list.js';
-import { isNumber } from '../numbers.js';
 import type { Notices } from '../table.js';
 import { ANY_SEPARATOR } from '../text/dialect.js';
 import { VERTEX, couldBeAdjacency, refuseSigns } from './layout.js';

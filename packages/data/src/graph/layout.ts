@@ -1,3 +1,4 @@
+import { isWord, quote } from '#cells';
 import { faultAt, isWhole } from '../csv/sample.js';
 import type { Row } from '../csv/sample.js';
 import type { Shape } from '../csv/shape.js';
@@ -7,8 +8,6 @@ import type { Matrix } from '../lists/matrix-market.js';
 import { cluesFor } from '../lists/options.js';
 import type { ListOptions, Role } from '../lists/options.js';
 import type { Use } from '../lists/plan-list.js';
-import { quote } from '../messages.js';
-import { isWord } from '../numbers.js';
 import type { Notices } from '../table.js';
 import { unusedWeights, weightColumn } from './weights.js';
 

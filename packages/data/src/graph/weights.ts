@@ -1,13 +1,11 @@
 import { InputError } from '#api';
-import { numberOf } from '#cells';
+import { isMissing, isWord, numberOf, quote } from '#cells';
+import type { NumberFormat } from '#cells';
 import { textOf } from '../cell.js';
 import { isNumeric, namedColumns } from '../columns.js';
 import type { OpenFile } from '../dense/reader.js';
 import { hasNames, isWeight } from '../lists/choose-columns.js';
 import type { Matrix } from '../lists/matrix-market.js';
-import { quote } from '../messages.js';
-import { isMissing, isWord } from '../numbers.js';
-import type { NumberFormat } from '../numbers.js';
 
 const NO_WEIGHT = /(^|[^a-z])(id|key|index|time|timestamp|ts|date|year|directed)$/i;
 

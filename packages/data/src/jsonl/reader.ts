@@ -1,13 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '#api';
 import type { Files } from '#api';
-import { nameKey } from '#cells';
-import { POINT, textOf } from '../cell.js';
+import { OBJECTS, list, nameKey } from '#cells';
+import { UNDECODED, textOf } from '../cell.js';
 import { SAMPLE_ROWS } from '../dense/reader.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
 import { withFolderColumns } from '../folder-columns.js';
 import type { FolderCell } from '../folder-columns.js';
-import { UNDECODED, list } from '../messages.js';
 import { plainNumbers } from '../sink.js';
 import type { RowSink } from '../sink.js';
 import type { Syntax } from '../text/dialect.js';
@@ -34,8 +33,7 @@ const MIN_SAMPLE_ROWS = 16;
 
 export const reader: DenseReader<JsonPiece> = {
   scanner({ columns: chosen, schema, gaps, list: isList }, { files, logger }) {
-    const index = new RowIndex(files);
-    const sourcesOf = new Map<string, Sources>();
+    const index = new RowIndex<Pick<JsonPiece, 'syntax' | 'sources'>>(files);
     let expected = schema?.columns.map(({ name }) => name);
     return {
       async open(path): Promise<OpenFile | string> {
@@ -53,14 +51,13 @@ export const reader: DenseReader<JsonPiece> = {
         const { columns, sourceOf } = withFolderColumns(path, own);
         const scan: OpenFile['scan'] = async (indexes, survey) => {
           const sources = indexes.map(sourceOf).map((source) => (typeof source === 'number' ? names[source]! : source));
-          sourcesOf.set(path, sources);
           const lacking = absent.filter((key) => sources.includes(key));
           if (lacking.length > 0)
             logger.warn(`the first ${rows.length} rows of ${path} have no ${list(lacking)}, which counts as missing`);
           const watch = eachRow(sources, syntax, plainNumbers(survey), survey.see.bind(survey));
           const [known, late] = [new Set(names), new Set<string>()];
           let ending = '';
-          await index.scan(file, syntax, (block) => {
+          await index.scan(file, { syntax, sources }, (block) => {
             if (survey.watched.length > 0) watch(block);
             for (const key of lastNumberKeys(block)) if (!known.has(key)) late.add(key);
             ending = block.bytes.toString('latin1', block.records.at(-1)?.start).trimEnd() || ending;
@@ -75,14 +72,9 @@ export const reader: DenseReader<JsonPiece> = {
           }
           return {};
         };
-        return { path, columns, typed: true, scan };
+        return { path, columns, scan };
       },
-      rows: () => index.rows,
-      skip: () => index.skip(),
-      cut: (count) =>
-        index
-          .cut(count)
-          .map((segments) => segments.map((segment) => ({ ...segment, sources: sourcesOf.get(segment.path)! }))),
+      index,
     };
   },
 
@@ -113,7 +105,6 @@ async function firstRows(files: Files, file: TextFile, syntax: Syntax): Promise<
 }
 
 function eachRow(sources: Sources, syntax: Syntax, numeric: readonly boolean[], take: RowSink['add']) {
-  const binding = { indexes: [...sources.keys()], format: POINT, typed: true };
   return ({ path, bytes, records }: Block): void => {
     const valid = isUtf8(bytes);
     for (const { start, end, line, blank } of records) {
@@ -128,7 +119,7 @@ function eachRow(sources: Sources, syntax: Syntax, numeric: readonly boolean[], 
         if (isGarbled && !isUtf8(bytes.subarray(start, end))) throw notUtf8(where(), key);
         return numeric[field] ? cell : exactCell(cell, text, key);
       });
-      take(cells, binding, where);
+      take(cells, OBJECTS, where);
     }
   };
 }

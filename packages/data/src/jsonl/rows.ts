@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { list, quote } from '../messages.js';
+import { list, quote } from '#cells';
 
 export type JsonRow = Record<string, unknown>;
 

@@ -1,7 +1,6 @@
 import { InputError } from '#api';
-import { DROP, POINT, isDroppable } from '../cell.js';
-import { quote } from '../messages.js';
-import { isMissing, parseNumber } from '../numbers.js';
+import { POINT, isMissing, parseNumber, quote } from '#cells';
+import { DROP, isDroppable } from '../cell.js';
 import { readNumber } from '../read-number.js';
 
 const TAB = 9;

@@ -17,8 +17,8 @@ export async function loadLibsvm(
   destination: Destination,
   picker?: Picker,
 ): Promise<TableWriter> {
-  const { schema, segments, indexBase } = part;
-  const size = segments.reduce((bytes, { from, to }) => bytes + to.offset - from.offset, 0);
+  const { schema, pieces, indexBase } = part;
+  const size = pieces.reduce((bytes, { from, to }) => bytes + to.offset - from.offset, 0);
   const writer = new TableWriter(part, destination, (HEADROOM * size * part.entriesPerByte) / Math.max(1, part.rows));
   const parser = new LineParser(part.labelled, part.dropMissing, schema.gaps);
   const classes = schema.label?.classes && new Map(schema.label.classes.map((label, i) => [Number(label), i]));
@@ -38,6 +38,6 @@ export async function loadLibsvm(
       writer.endRow(position ?? label[0]!);
     }
   };
-  for (const segment of segments) await readSegment(segment, files, visit);
+  for (const segment of pieces) await readSegment(segment, files, visit);
   return writer;
 }

@@ -1,12 +1,12 @@
 import { InputError } from '#api';
 import { OBJECTS } from '#cells';
+import { labelKind } from '../dense/fields.js';
+import type { Field } from '../dense/fields.js';
 import { amended, concludeSurvey, rulesOf } from '../dense/schema.js';
 import { Survey } from '../dense/survey.js';
-import type { Field } from '../dense/fields.js';
-import { labelKind } from '../labels.js';
-import { cutRows, partitionCount } from '../partition-count.js';
-import type { Reading } from '../table-writer.js';
+import { partitionCount } from '../partition-count.js';
 import type { TableOptions, TablePlanContext, TableSchema } from '../table.js';
+import type { Reading } from '../table-writer.js';
 import type { Block } from '../text/records.js';
 import { RowIndex } from '../text/row-index.js';
 import type { Segment } from '../text/segment.js';
@@ -18,7 +18,7 @@ export interface SparsePart extends Reading {
   /** Of the files, which need not be the schema's. */
   readonly indexBase: number;
   readonly entriesPerByte: number;
-  readonly segments: readonly Segment[];
+  readonly pieces: readonly Segment[];
 }
 
 export async function planLibsvm(
@@ -45,7 +45,6 @@ export async function planLibsvm(
   const field: Field = { name: 'label', role: 'label', learn, categories: known?.label?.classes };
   const labelOptions = { labels: options.labels, schema: known };
   const survey = new Survey(labelled ? [field] : [], rules, labelOptions);
-  const binding = { ...OBJECTS, indexes: [0] };
   const parser = new LineParser(labelled, dropMissing, rules.gaps);
   const seen = { bytes: 0, entries: 0, highest: -1, zero: false, bare: 0, size: NaN };
   const visit = ({ path, bytes, records }: Block) => {
@@ -67,14 +66,14 @@ export async function planLibsvm(
       seen.entries += count;
       if (count > 0) seen.highest = Math.max(seen.highest, indices[count - 1]!);
       if (survey.watched.length > 0 && !survey.values[0]!.has(label[0]))
-        survey.see([label[0]], binding, () => `${path}, line ${record.line}`);
+        survey.see([label[0]], OBJECTS, () => `${path}, line ${record.line}`);
     }
   };
   const index = new RowIndex(files);
   for (const path of paths) {
     const before = index.rows;
     Object.assign(seen, { bare: 0, size: NaN });
-    await index.scan(await openText(files, path), { comments: '#' }, visit);
+    await index.scan(await openText(files, path), { syntax: { comments: '#' } }, visit);
     // The only row with no entry is the first, and its label counts the others.
     if (seen.bare === 1 && seen.size > 2 && seen.size === index.rows - before - 1) {
       const fix = 'start the line with # if it is, or else add an entry such as 1:0';
@@ -96,9 +95,5 @@ export async function planLibsvm(
     : { ...rules, columns: [], featureCount, indexBase, ...(label && { label }) };
   const shared = { format: 'libsvm', schema, labelled, dropMissing, sparse: true, keep: [], indexBase } as const;
   const count = partitionCount(index.rows, seen.entries / index.rows + 1, context);
-  const cuts = cutRows(index.rows, count);
-  return index.cut(count).map((segments, i) => {
-    const { start, end } = cuts[i]!;
-    return { ...shared, firstRow: start, rows: end - start, entriesPerByte: seen.entries / seen.bytes, segments };
-  });
+  return index.cut(count).map((cut) => ({ ...shared, ...cut, entriesPerByte: seen.entries / seen.bytes }));
 }

@@ -1,9 +1,9 @@
 import { InputError } from '#api';
+import { list, quote } from '#cells';
 import { namedColumns } from '../columns.js';
 import type { Column } from '../columns.js';
 import type { OpenFile } from '../dense/reader.js';
 import { FOLDER } from '../folder-columns.js';
-import { list, quote } from '../messages.js';
 import type { Notices } from '../table.js';
 import { isUsual } from './options.js';
 import type { Role } from './options.js';

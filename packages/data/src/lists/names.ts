@@ -1,6 +1,5 @@
 import { InputError } from '#api';
-import { spell } from '#cells';
-import { quote } from '../messages.js';
+import { quote, spell } from '#cells';
 import type { Binding } from '../sink.js';
 import type { Form } from './plan-list.js';
 

@@ -1,6 +1,5 @@
-import { nameKey } from '../columns.js';
+import { isWord, nameKey } from '#cells';
 import type { ListClues } from '../dense/reader.js';
-import { isWord } from '../numbers.js';
 
 /** How to read files with one edge, vertex or rating in each row: delimited text, JSON or Parquet. */
 export interface ListOptions {

@@ -1,4 +1,4 @@
-import { quote } from '../messages.js';
+import { quote } from '#cells';
 import { readNumber } from '../read-number.js';
 import type { Binding, RowSink } from '../sink.js';
 import type { Notices } from '../table.js';

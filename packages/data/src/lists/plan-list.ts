@@ -1,12 +1,12 @@
 import { InputError } from '#api';
+import { list } from '#cells';
 import { isCounting } from '../csv/preamble.js';
 import { faultAt, isWhole } from '../csv/sample.js';
 import { readerOf } from '../dense/reader.js';
 import type { ListClues, NamedFormat, OpenFile, RowShape } from '../dense/reader.js';
 import { FOLDER } from '../folder-columns.js';
 import { decideFormat } from '../format.js';
-import { list } from '../messages.js';
-import { cutRows, partitionCount } from '../partition-count.js';
+import { partitionCount } from '../partition-count.js';
 import type { RowSink, RowWatch } from '../sink.js';
 import type { Notices, TablePlanContext } from '../table.js';
 import { hasNames } from './choose-columns.js';
@@ -63,12 +63,12 @@ export async function planList(
     const matrix = matrixOf(file);
     const { indexes, valued = false, rows, check } = decide(file, matrix);
     // A header counts in the cuts, in every format, so that the same rows give the same bits in each.
-    if (file.text?.above.length !== 0) scanner.skip();
-    const before = scanner.rows();
+    if (file.text?.above.length !== 0) scanner.index.skip();
+    const before = scanner.index.rows;
     await file.scan(indexes, unwatched(indexes.map((_, field) => valued && field === 2)), rows);
-    if (matrix) checkEntries(path, matrix, scanner.rows() - before);
+    if (matrix) checkEntries(path, matrix, scanner.index.rows - before);
     else if (file.text && headerLine === undefined) {
-      check?.(scanner.rows() - before);
+      check?.(scanner.index.rows - before);
       if (!clues.ragged) noteCounting(file, context.logger);
     }
     const unused = file.columns.filter(({ index, type }) => type === FOLDER && !indexes.includes(index));
@@ -84,11 +84,10 @@ export async function planList(
     });
   }
   if (forms.size === 0) throw new InputError(`${paths.length > 1 ? 'the files have' : `${paths[0]} has`} no rows`);
-  const count = partitionCount(scanner.rows(), 1, context);
-  const cuts = cutRows(scanner.rows(), count);
-  return scanner.cut(count).map((pieces, i) => ({
+  const count = partitionCount(scanner.index.rows, 1, context);
+  return scanner.index.cut(count).map(({ rows, pieces }) => ({
     format,
-    rows: cuts[i]!.end - cuts[i]!.start,
+    rows,
     pieces,
     forms: new Map(pieces.map(({ path }) => [path, forms.get(path)!])),
   }));

@@ -1,6 +1,6 @@
 import type { Files } from '#api';
+import { OBJECTS } from '#cells';
 import { fileChanged, inspectFile } from '../byte-range.js';
-import { POINT } from '../cell.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
 import { withFolderColumns } from '../folder-columns.js';
 import type { FolderCell } from '../folder-columns.js';
@@ -30,8 +30,17 @@ const MIN_BATCH_ROWS = 32_768;
 export const reader: DenseReader<ParquetPiece> = {
   scanner(_, { files }) {
     const scanned: { whole: ParquetPiece; firstRow: number }[] = [];
-    let rows = 0;
+    const piecesOf = (from: number, to: number) =>
+      scanned
+        .map(({ whole, firstRow }) => ({
+          ...whole,
+          start: Math.max(0, from - firstRow),
+          end: Math.min(whole.end, to - firstRow),
+        }))
+        .filter(({ start, end }) => start < end);
+    const index = { rows: 0, skip: () => index.rows++, cut: (count: number) => cutRows(index.rows, count, piecesOf) };
     return {
+      index,
       async open(path): Promise<OpenFile | string> {
         const { size } = await inspectFile(path);
         if (size === 0) return `${path} is empty`;
@@ -41,8 +50,8 @@ export const reader: DenseReader<ParquetPiece> = {
         const { columns, sourceOf } = withFolderColumns(path, file.columns);
         const scan: OpenFile['scan'] = async (indexes, survey) => {
           const whole = { path, size, checksum: file.checksum, sources: indexes.map(sourceOf), start: 0, end };
-          scanned.push({ whole, firstRow: rows });
-          rows += end;
+          scanned.push({ whole, firstRow: index.rows });
+          index.rows += end;
           await eachBatch(
             files,
             file,
@@ -53,20 +62,8 @@ export const reader: DenseReader<ParquetPiece> = {
           );
           return {};
         };
-        return { path, columns, typed: true, scan };
+        return { path, columns, scan };
       },
-      rows: () => rows,
-      skip: () => rows++,
-      cut: (count) =>
-        cutRows(rows, count).map((part) =>
-          scanned
-            .map(({ whole, firstRow }) => ({
-              ...whole,
-              start: Math.max(0, part.start - firstRow),
-              end: Math.min(whole.end, part.end - firstRow),
-            }))
-            .filter(({ start, end }) => start < end),
-        ),
     };
   },
 
@@ -93,7 +90,6 @@ async function eachBatch(
   take: RowSink['addColumns'],
 ): Promise<void> {
   const { sources } = piece;
-  const binding = { indexes: [...sources.keys()], format: POINT, typed: true };
   for (let row = piece.start; row < piece.end && needed().length > 0;) {
     const [start, fields] = [row, needed()];
     const rowCells = fields.reduce((cells, field) => cells + (packed[field] ? 1 : LOOSE_CELL), 0);
@@ -124,7 +120,7 @@ async function eachBatch(
         coming[coming.push(read(next)) - 1]!.catch(() => {});
       columns[field] = await coming[i]!;
     }
-    take(columns, binding, (i) => `${file.path}, row ${start + i + 1}`);
+    take(columns, OBJECTS, (i) => `${file.path}, row ${start + i + 1}`);
     spare = new WeakRef(doubles);
   }
 }

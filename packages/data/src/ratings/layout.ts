@@ -1,4 +1,5 @@
 import { InputError } from '#api';
+import { quote } from '#cells';
 import { faultAt, isWhole } from '../csv/sample.js';
 import type { Row } from '../csv/sample.js';
 import type { OpenFile } from '../dense/reader.js';
@@ -7,7 +8,6 @@ import { chooseColumns, hasNames, isWeight } from '../lists/choose-columns.js';
 import type { Matrix } from '../lists/matrix-market.js';
 import type { ListOptions, Role } from '../lists/options.js';
 import type { Use } from '../lists/plan-list.js';
-import { quote } from '../messages.js';
 import type { Notices } from '../table.js';
 
 export interface RatingsOptions extends ListOptions {

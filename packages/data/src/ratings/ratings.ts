@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { numberOf } from '#cells';
+import { numberOf, quote } from '#cells';
 import { textOf } from '../cell.js';
 import { expandFiles } from '../expand-files.js';
 import { NameIndex } from '../lists/name-index.js';
@@ -8,7 +8,6 @@ import { PairSink } from '../lists/pair-sink.js';
 import { Pairs } from '../lists/pairs.js';
 import { planList, readList } from '../lists/plan-list.js';
 import type { ListContext, ListPart } from '../lists/plan-list.js';
-import { quote } from '../messages.js';
 import { reusePlan } from '../reuse-plan.js';
 import type { Binding } from '../sink.js';
 import type { TablePlanContext } from '../table.js';

@@ -18,9 +18,11 @@ const third = (i) => TEXT.subarray((i * TEXT.length) / 3, ((i + 1) * TEXT.length
 async function digests(content, partitions) {
   const [path] = await expandFiles([folderOf({ a: content })]);
   const index = new RowIndex(localFiles);
-  await index.scan(await openText(localFiles, path), {});
+  await index.scan(await openText(localFiles, path), { syntax: {} });
   const found = { parts: [], skipped: 0 };
-  for (const [segment] of index.cut(partitions)) {
+  for (const {
+    pieces: [segment],
+  } of index.cut(partitions)) {
     const hash = createHash('md5').update(`${segment.from.line}`);
     await readSegment(segment, localFiles, ({ bytes }) => hash.update(bytes));
     found.parts.push(hash.digest('hex'));

@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import { quote } from '../messages.js';
+import { quote } from '#cells';
 import { QUOTE } from './dialect.js';
 import type { RecordSpan, Source } from './records.js';
 

@@ -1,6 +1,6 @@
 /* oxlint-disable no-control-regex */
 import { InputError } from '#api';
-import { list, quote } from '../messages.js';
+import { list, quote } from '#cells';
 import { findRecords } from './records.js';
 import type { Head } from './text-file.js';
 

@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import type { Files } from '#api';
 import { fileChanged, inspectFile } from '../byte-range.js';
 import { MAX_MARKS, cutRows } from '../partition-count.js';
+import type { Cut } from '../partition-count.js';
 import type { Syntax } from './dialect.js';
 import type { AccessPoint, OnBlock } from './gzip.js';
 import { readBlocks } from './records.js';
@@ -21,20 +22,23 @@ const MAX_SPACING_BYTES = 16 * 1024 * 1024;
  * so on, to keep its memory bounded. Marks go by rows and not by bytes, so that line ends, quotes, blank rows,
  * compression and the division into files do not move a row to another partition.
  */
-export class RowIndex {
+export class RowIndex<Form extends { readonly syntax: Syntax }> {
   rows = 0;
   private stride = 1;
   private marks: (Mark | undefined)[] = [];
   private spacing = MIN_SPACING_BYTES;
   private points: { path: string; point: AccessPoint }[] = [];
-  private readonly scanned: Segment[] = [];
+  private readonly scanned: (Segment & Form)[] = [];
 
   constructor(private readonly files: Files) {}
 
-  /** Adds a file's rows, which begin at `first`, and shows them to `visit`. `omit` finds those that are none. */
+  /**
+   * Adds a file's rows, which begin at `first`, and shows them to `visit`. `omit` finds those that are none.
+   * The file's segments get the fields of `form`.
+   */
   async scan(
     file: TextFile,
-    syntax: Syntax,
+    form: Form,
     visit?: (block: Block) => void,
     first = { start: file.start, line: 1 },
     omit?: (block: Block) => RecordSpan[],
@@ -44,7 +48,7 @@ export class RowIndex {
     const from = { offset: first.start, line: first.line, row: this.rows, span: { start: end, end } };
     const omitted: number[] = [];
     const chunks = readText(this.files, file, first.start, Infinity, this.pointsOf(path));
-    for await (const block of readBlocks(chunks, { ...syntax, path, line: first.line })) {
+    for await (const block of readBlocks(chunks, { ...form.syntax, path, line: first.line })) {
       for (const record of omit?.(block) ?? []) {
         record.blank = true;
         omitted.push(record.line);
@@ -54,7 +58,7 @@ export class RowIndex {
     }
     if ((await inspectFile(path)).changedAtMs !== file.changedAtMs) throw fileChanged(path);
     const to = { offset: end.offset, line: Number.MAX_SAFE_INTEGER, row: this.rows, span: { start: end, end } };
-    this.scanned.push({ path, gzip, syntax, omitted, from, to });
+    this.scanned.push({ ...form, path, gzip, omitted, from, to });
   }
 
   /** Counts a row before the next file's, which no part will get. */
@@ -62,10 +66,9 @@ export class RowIndex {
     if (this.rows++ % this.stride === 0) this.addMark(undefined);
   }
 
-  /** The segments of each of `count` parts. */
-  cut(count: number): Segment[][] {
+  cut(count: number): Cut<Segment & Form>[] {
     const markAt = (row: number) => this.marks[row / this.stride]!;
-    return cutRows(this.rows, count).map(({ start, end }) =>
+    return cutRows(this.rows, count, (start, end) =>
       this.scanned
         .filter(({ from, to }) => Math.max(start, from.row) < Math.min(end, to.row))
         .map((whole) => {

@@ -35,10 +35,6 @@ export interface Segment extends TextSource {
   readonly omitted: readonly number[];
 }
 
-export function rowsIn(segments: readonly Segment[]): number {
-  return segments.reduce((rows, { from, to }) => rows + to.row - from.row, 0);
-}
-
 export async function readSegment(segment: Segment, files: Files, visit: (block: Block) => void): Promise<void> {
   const { path, syntax, from } = segment;
   const omitted = new Set(segment.omitted);
