@@ -1,7 +1,8 @@
 import { InputError } from '#api';
-import { OBJECTS, cellsOf, checkRow, isList, quote, readSparseRow } from '#cells';
+import { OBJECTS, cellsOf, checkRow, isList, nameKey, quote, readSparseRow } from '#cells';
 import type { TableSchema } from '#cells';
 import { textOf } from './cell.js';
+import { isPosition } from './columns.js';
 import type { Column } from './columns.js';
 import { TableBuilder } from './dense/builder.js';
 import { chooseFields } from './dense/choose-fields.js';
@@ -32,6 +33,7 @@ export interface RowSurvey {
 }
 
 const SILENT: Notices = { warn() {} };
+const NAMING = ['columns', 'exclude', 'oneHot', 'text', 'dates', 'keep'] as const;
 const FLAGS = /(?:pass )?--(columns|label|exclude|weight|text|dates|keep|one-hot|na-values|drop-missing)\b/g;
 
 /** Rows in memory as a table, by `options.schema` or else by a schema that they decide. */
@@ -64,7 +66,7 @@ export function encodeRows(schema: TableSchema, rows: readonly object[]): Table 
 
 export function surveyRows(rows: readonly object[], options: RowOptions): RowSurvey {
   const telling: object[] = [];
-  const survey = () => new RowSource(rows, options).survey(SILENT, rows, (row) => telling.push(row));
+  const survey = () => new RowSource(rows, options, undefined, true).survey(SILENT, rows, (row) => telling.push(row));
   const settled = rows.length > 0 ? inOptionWords(SILENT, survey).settled : [];
   return { count: rows.length, first: rows.slice(0, SAMPLE_ROWS), telling, settled };
 }
@@ -107,6 +109,8 @@ class RowSource {
     rows: readonly object[],
     given: RowOptions,
     private readonly where = (row: number) => (given.name ? `${given.name}, row ${row}` : `row ${row}`),
+    /** Other partitions may have columns that these rows lack, or have only late. */
+    private readonly isPart = false,
   ) {
     const { schema, label, labels, weight, keep } = given;
     if (rows.length === 0 && !schema) throw new InputError(`${given.name ?? 'the data'} has no rows`);
@@ -121,6 +125,12 @@ class RowSource {
 
     const keys = new Set(first.flatMap((row) => (isList(row) ? this.listed : Object.keys(row))));
     if (rows.length === 0) for (const name of [label, weight, ...(keep ?? [])]) if (name) keys.add(name);
+    if (isPart && width === 0 && isLenient(given)) {
+      for (const row of rows) for (const key in row) keys.add(key);
+      const present = new Set([...keys].map(nameKey));
+      for (const name of NAMING.flatMap((option) => given[option] ?? []))
+        if (!present.has(nameKey(name)) && !isPosition(name)) keys.add(name);
+    }
     const names = [...keys];
     const sample = schema ? [] : first.map(this.cellsBy(names, true));
     this.columns = names.map((name, index) => {
@@ -136,7 +146,7 @@ class RowSource {
 
   survey(logger: Notices, rows: readonly object[], onTelling?: (row: object) => void): Survey {
     const { options } = this;
-    const fields = chooseFields(options.name ?? 'the data', this.columns, options, logger);
+    const fields = chooseFields(options.name ?? 'the data', this.columns, options, logger, this.isPart);
     const survey = new Survey(fields, rulesOf('jsonl', options), options);
     if (survey.watched.length > 0) {
       this.each(rows, fields, (cells, binding, where, row) => survey.see(cells, binding, where) && onTelling?.(row));
@@ -149,10 +159,8 @@ class RowSource {
     fields: readonly Field[],
     take: (...row: [...Parameters<Survey['see']>, object]) => unknown,
   ): void {
-    const { dropMissing = false } = this.options;
-    const optional = dropMissing || rulesOf('jsonl', this.options).gaps === true;
     const names = fields.map(({ name }) => name);
-    const cellsIn = this.cellsBy(names, optional);
+    const cellsIn = this.cellsBy(names, isLenient(this.options));
     for (let i = 0; i < rows.length; i++) take(cellsIn(rows[i]!, i), OBJECTS, () => this.where(i), rows[i]!);
   }
 
@@ -163,6 +171,11 @@ class RowSource {
       return isList(row) ? positions.map((position) => cells[position]) : cells;
     };
   }
+}
+
+/** Whether an object may lack a field. */
+function isLenient(options: RowOptions): boolean {
+  return options.dropMissing === true || rulesOf('jsonl', options).gaps === true;
 }
 
 function numberedTable(rows: readonly object[], schema: TableSchema): Table {

@@ -71,9 +71,23 @@ test('the marks of DIMACS and Pajek are no vertices', async () => {
 });
 
 test('partitions in memory that disagree on a type lose no category', () => {
-  const partitions = [[...'abcd'].map((c) => ({ c })), Array.from({ length: 3000 }, (_, i) => ({ c: i % 1500 }))];
+  const partitions = [
+    ['a', 'b', 'c', 'd'].map((c) => ({ c })),
+    Array.from({ length: 3000 }, (_, i) => ({ c: i % 1500 })),
+  ];
   const schemaBy = (options) =>
     schemaOfSurvey(partitions.map((rows) => surveyRows(rows, options)).reduce(mergeSurveys), options);
   expect(() => schemaBy({ infer: true })).toThrow(/"c" holds numbers or dates in one partition .* `oneHot`/);
   expect(schemaBy({ infer: true, oneHot: ['c'] }).columns[0].categories).toHaveLength(1504);
+});
+
+test('a partition in memory may lack a column, or have it only late', () => {
+  const bare = Array.from({ length: 1000 }, () => ({ y: 1, x: null }));
+  const partitions = [[{ y: 1, x: 2, c: 'a' }], bare, [...bare, { y: 1, c: 'b' }]];
+  for (const options of [{ oneHot: ['c'], gaps: true }, { infer: true }]) {
+    const given = { label: 'y', ...options };
+    const { columns } = schemaOfSurvey(partitions.map((rows) => surveyRows(rows, given)).reduce(mergeSurveys), given);
+    expect(columns).toEqual([{ name: 'x' }, { name: 'c', categories: ['a', 'b'] }]);
+  }
+  expect(surveyRows(bare, { label: 'y', gaps: true }).count).toBe(1000);
 });

@@ -1,10 +1,15 @@
 import { InputError } from '#api/errors.js';
 
 /** A number stands for its text, so 7 and "7" are one name. */
-export type Name = string | number;
+export type Name = string | number | bigint;
 
 export function toName(value: unknown, where: () => string): string {
-  if (Number.isFinite(value) || (typeof value === 'string' && /^\P{Surrogate}+$/u.test(value))) return String(value);
+  if (
+    Number.isFinite(value) ||
+    typeof value === 'bigint' ||
+    (typeof value === 'string' && /^\P{Surrogate}+$/u.test(value))
+  )
+    return String(value);
   throw new InputError(`${where()} must be a name: a finite number, or text`);
 }
 

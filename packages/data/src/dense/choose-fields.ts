@@ -12,8 +12,14 @@ const ROW_WEIGHT = /^((sample|sampling|survey|row|case|instance) ?)?weights?$/;
 
 export type ColumnOptions = Omit<TableOptions, 'files'>;
 
-/** Which columns to read, and as what. `path` is where `given` comes from. */
-export function chooseFields(path: string, given: readonly Column[], options: ColumnOptions, logger: Notices): Field[] {
+/** Which columns to read, and as what. `path` is where `given` comes from. A part of a table may have no feature. */
+export function chooseFields(
+  path: string,
+  given: readonly Column[],
+  options: ColumnOptions,
+  logger: Notices,
+  isPart = false,
+): Field[] {
   const { schema, naValues = [], infer } = options;
   if (schema) return knownFields(path, given, schema, options);
   const kind = labelKind(options);
@@ -76,13 +82,14 @@ export function chooseFields(path: string, given: readonly Column[], options: Co
   );
   const used = options.columns ? offered : offered.filter(isUsable);
   const others = offered.filter((column) => !used.includes(column));
-  tellOfOthers(
-    path,
-    used.length,
-    others.map((column) => (text.has(column) ? { ...column, type: 'text' } : column)),
-    options,
-    logger,
-  );
+  if (!isPart)
+    tellOfOthers(
+      path,
+      used.length,
+      others.map((column) => (text.has(column) ? { ...column, type: 'text' } : column)),
+      options,
+      logger,
+    );
 
   const fieldOf = (column: Column, role: Field['role'], learn: Field['learn']): Field => ({
     name: column.name,

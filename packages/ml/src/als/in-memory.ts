@@ -1,4 +1,5 @@
 import { InputError } from '#api';
+import { spell } from '#cells';
 import { NameIndex } from '#data';
 import type { Ratings } from '#data';
 import { toName } from '#predict/names.js';
@@ -13,6 +14,7 @@ export function ratingsFromRows(data: unknown, partition: number, dropMissing = 
     const cells = Array.isArray(row) || ArrayBuffer.isView(row) ? (row as ArrayLike<unknown>) : [];
     const where = `data[${partition}][${i}]`;
     if (cells.length !== 3 && cells.length !== 4) throw new InputError(`${where} must be ${shape}, and perhaps a time`);
+    if (dropMissing && [cells[0], cells[1]].some((name) => spell(name) === '')) continue;
     if (!Number.isFinite(cells[2])) {
       if (dropMissing) continue;
       throw new InputError(`${where}[2] must be a finite number; correct it, or set dropMissing`);

@@ -21,7 +21,7 @@ export function numbersTable(data: unknown, path: string, params: TableParams, k
   const startOf = (row: number) => sparse?.offsets[row] ?? row * featureCount;
   const isLabel = (label: unknown) =>
     Number.isFinite(label) ||
-    (kind === 'classes' && (typeof label === 'boolean' || (typeof label === 'string' && label)));
+    (kind === 'classes' && ['boolean', 'bigint', 'string'].includes(typeof label) && label !== '');
   const [kept, dropped]: [number[], number[]] = [[], []];
   for (let row = 0; row < rows; row++) {
     const [start, end] = [startOf(row), startOf(row + 1)];

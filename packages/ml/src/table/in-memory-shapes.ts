@@ -36,11 +36,17 @@ export function readShape(data: unknown, params: TableParams, refuse: Refuse): F
 }
 
 /** `columns` selects from rows that are objects, and names the values of rows that are arrays. */
-function fromRows(rows: unknown[], labels: Flat['labels'], { columns, label }: TableParams, refuse: Refuse): Flat {
+function fromRows(rows: unknown[], labels: Flat['labels'], params: TableParams, refuse: Refuse): Flat {
   const listed = isList(rows[0]);
   if (!rows.every((row) => typeof row === 'object' && row !== null && isList(row) === listed)) throw refuse(SHAPES);
   const first = Object.keys(rows[0] ?? {});
-  const names = columns ?? (listed ? first.map((_, j) => `column${j + 1}`) : first);
+  const names = params.columns ?? (listed ? first.map((_, j) => `column${j + 1}`) : first);
+  // A whole number that is no column's name is a position, from 1.
+  const all = listed ? names : first;
+  const label =
+    params.label === undefined || all.includes(params.label)
+      ? params.label
+      : (all[Number(params.label) - 1] ?? params.label);
   const odd = listed ? (rows as unknown[][]).findIndex((row) => row.length !== names.length || row.length === 0) : -1;
   if (odd >= 0)
     throw refuse(`has ${(rows[odd] as unknown[]).length} values in row ${odd}, and needs ${names.length || 'some'}`);
