@@ -19,7 +19,10 @@ export interface BinLayout {
 }
 
 export interface Binning extends BinLayout {
-  /** Each feature's position in the table, rising. Of a sparse table, some may be left out. */
+  /**
+   * Each feature's position in the table, rising. Of a sparse table, some may be left out. A column with more categories
+   * than a byte tells apart is several features, and each takes the others' categories for gaps.
+   */
   readonly sources: Uint32Array;
   /** For each bin its upper edge, or its category's code. */
   readonly cuts: Float64Array;
@@ -57,10 +60,10 @@ export function cutsOf({ starts, cuts }: Binning, feature: number): Float64Array
 function denseFeatures({ rows, values }: Sample, { columns, featureCount }: TableSchema, bins: number): Feature[] {
   const owners = columns.flatMap((column) => Array.from({ length: widthOf(column) }, () => column));
   const own = new Float64Array(rows);
-  return owners.map(({ categories }, source) => {
+  return owners.flatMap(({ categories }, source): Feature[] => {
     for (let row = 0; row < rows; row++) own[row] = values[row * featureCount + source]!;
-    const cuts = (categories ? categoryCuts : numberCuts)(tally(own), bins);
-    return { source, cuts, categorical: categories !== undefined };
+    if (!categories) return [{ source, cuts: numberCuts(tally(own), bins) }];
+    return categoryCuts(tally(own), bins).map((cuts) => ({ source, cuts, categorical: true }));
   });
 }
 

@@ -16,8 +16,10 @@ export class DenseWriter implements CellWriter<DenseTable> {
   private readonly room: Room;
   /** For each feature of categories, the bin of each code. */
   private readonly codes = new Map<number, Uint8Array>();
+  private readonly sources: Uint32Array;
 
   constructor(binning: Binning, shape: Shape) {
+    this.sources = binning.sources;
     this.room = createRoom(shape);
     this.room.edges.fill(Infinity);
     binning.categorical.forEach((categorical, feature) => {
@@ -32,16 +34,21 @@ export class DenseWriter implements CellWriter<DenseTable> {
 
   add({ rows, values }: DenseTable, first: number): void {
     const { kernel, batch, edges, stored, shape } = this.room;
-    const { features } = shape;
+    const [{ features }, { sources }] = [shape, this];
+    const width = sources.at(-1)! + 1;
     const cells = stored.cells.subarray(first * features);
     for (let row = 0, step = Math.floor(batch.length / features); row < rows; row += step) {
       const count = Math.min(step, rows - row);
-      batch.set(values.subarray(row * features, (row + count) * features));
+      if (width === features) batch.set(values.subarray(row * width, (row + count) * width));
+      else {
+        for (let i = 0; i < count; i++)
+          for (let j = 0; j < features; j++) batch[i * features + j] = values[(row + i) * width + sources[j]!]!;
+      }
       kernel.binRows(batch.byteOffset, count, features, edges.byteOffset, cells.byteOffset + row * features);
     }
     for (const [feature, bins] of this.codes) {
-      for (let at = feature; at < rows * features; at += features) {
-        const code = values[at]!;
+      for (let at = feature, from = sources[feature]!; at < rows * features; at += features, from += width) {
+        const code = values[from]!;
         cells[at] = code >= 0 && code < bins.length ? bins[code | 0]! : 0;
       }
     }

@@ -21,6 +21,10 @@ test('an edge parts neighbouring doubles, and huge ones', () => {
   expect(cutsOf([1e308, 1.5e308], 2)).toEqual([1.25e308, LAST]);
 });
 
-test('the commonest categories get the bins', () => {
-  expect(categoryCuts(tally(Float64Array.of(7, 7, 7, 1, 3, 3, -1, -1, -1, -1, NaN)), 2)).toEqual([3, 7]);
+test('the commonest categories get the bins, in blocks, of which there are 1 to 32', () => {
+  const blocksOf = (values) => categoryCuts(tally(Float64Array.from(values)), 2);
+  expect(blocksOf([7, 7, 7, 1, 3, 3, -1, -1, -1, -1, NaN])).toEqual([[3, 7]]);
+  expect(blocksOf([7, 7, 7, 1, 1, 3, 3, 3, 5])).toEqual([[3, 7], [1]]);
+  expect(blocksOf([NaN])).toEqual([[]]);
+  expect(blocksOf([...upTo(100), ...upTo(100)])).toHaveLength(32);
 });

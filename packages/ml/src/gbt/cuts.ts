@@ -1,3 +1,6 @@
+/** Each block of categories costs a byte a row, and as much time as a column. */
+const MAX_BLOCKS = 32;
+
 /** Different values, rising, and how many rows have each. */
 export interface Tally {
   readonly values: Float64Array;
@@ -48,9 +51,20 @@ export function numberCuts({ values, counts }: Tally, bins: number): number[] {
   return [...cuts, Number.MAX_VALUE];
 }
 
-/** The rising codes of the `bins` commonest categories. The others count as gaps. */
-export function categoryCuts({ values, counts }: Tally, bins: number): number[] {
+/**
+ * The rising codes of the commonest categories, in blocks of `bins`, the commonest block first. Past the first block,
+ * one row is too little to go on. The categories that are left count as gaps.
+ */
+export function categoryCuts({ values, counts }: Tally, bins: number): number[][] {
   const known = [...values.keys()].filter((i) => values[i]! >= 0);
-  const commonest = known.toSorted((a, b) => counts[b]! - counts[a]!).slice(0, bins);
-  return commonest.toSorted((a, b) => a - b).map((i) => values[i]!);
+  const commonest = known
+    .toSorted((a, b) => counts[b]! - counts[a]!)
+    .filter((i, rank) => rank < bins || counts[i]! > 1);
+  const blocks = Math.max(1, Math.min(MAX_BLOCKS, Math.ceil(commonest.length / bins)));
+  return Array.from({ length: blocks }, (_, block) =>
+    commonest
+      .slice(block * bins, (block + 1) * bins)
+      .toSorted((a, b) => a - b)
+      .map((i) => values[i]!),
+  );
 }

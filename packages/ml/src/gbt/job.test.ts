@@ -123,6 +123,16 @@ test('categories split by sets, and an unseen one goes with the gaps', async () 
   expect(relativeError(predictions, [7, 1, 7, 1, 7, 1, 7, 7])).toBeLessThan(1e-6);
 });
 
+test('more categories than a byte holds are told apart, and the columns beside them keep their values', async () => {
+  const rows = Array.from({ length: 2400 }, (_, i) => {
+    const [town, a, b] = [i >> 2, i & 1, (i >> 1) & 1];
+    return { a, town: `t${town}`, b, y: 10 * (town % 2) + 2 * a + b };
+  });
+  const result = await fit(rows, { ...STUMP, depth: 5 });
+  expect(modelOf(result).predict(rows)).toEqual(rows.map(({ y }) => expect.closeTo(y, 4)));
+  expect(result.importance).toEqual([2400, 60_000, 600].map((gain) => expect.closeTo(gain, 1)));
+});
+
 test('each tree draws its own rows and columns, by the seed', async () => {
   const data = [plantedRows(1000, 0, { width: 6 })];
   const { result } = await train(gbt, data, { trees: 8, columnFraction: 0.34 });
@@ -148,7 +158,7 @@ test('patience keeps the best count of trees, and reports its metrics', async ()
   const best = losses.indexOf(Math.min(...losses));
   expect([result.trees.length, losses.length - 1]).toEqual([best, best + 4]);
   const errors = scoresOf(result, validation.rows).map((score, i) => (score - validation.labels[i]) ** 2);
-  expect(metrics.at(-1).trees).toBe(best);
+  expect(metrics.at(-1)).toMatchObject({ trees: best, loss: metrics.find((own) => own?.trees === best).loss });
   expect(metrics.at(-1).validationRmse).toBeCloseTo(Math.sqrt(errors.reduce((sum, own) => sum + own) / 150), 12);
 });
 

@@ -8,7 +8,8 @@ const LEAST_GAIN = 1e-10;
 const CATEGORY_ROWS = 10;
 /** Categories are ranked as if each had this many more rows, with no gradient. */
 const CATEGORY_SMOOTHING = 10;
-const MAX_LISTED = 32;
+/** Half of a block. With fewer, the trees are too shallow to reach all blocks of a column of thousands. */
+const MAX_LISTED = 128;
 
 /** Whole numbers, as in a bin of a histogram. */
 export interface Sums {
