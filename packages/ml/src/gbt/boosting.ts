@@ -33,7 +33,8 @@ export interface Progress {
   gradientScale: number;
   /** The largest gradient before the open trees. */
   peak: number;
-  best: { count: number; loss: number };
+  /** Where the held-out loss was lowest. */
+  best: { count: number; loss: number; trainingLoss: number };
 }
 
 type Round = Next<Question, unknown, Progress>;
@@ -98,7 +99,7 @@ export class Boosting {
     const verdict = verdictOf(heldOut, census.classes);
     // A new model has at least one tree.
     if (verdict.loss < best.loss || (count === 1 && !this.params.init))
-      this.progress.best = { count, loss: verdict.loss };
+      this.progress.best = { count, loss: verdict.loss, trainingLoss: metrics.loss };
     return { ...metrics, ...validationMetrics(verdict) };
   }
 

@@ -53,16 +53,17 @@ export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, St
         const { census } = state;
         assert(census, 'the census comes before the totals');
         const scales = chooseScales(census, input.units, answer.totals!, params);
-        const best = { count: 0, loss: Infinity };
+        const best = { count: 0, loss: Infinity, trainingLoss: Infinity };
         const progress = { seed, census, scales, count: 0, saplings: [], gradientScale: 1, peak: 1, best };
         return new Boosting(progress, params).start((state as { firstRows: number[] }).firstRows);
       }
       case 'grow':
         return new Boosting(state as Progress, params).advance(input, answer);
       case 'collect': {
-        const { census } = state as Progress;
+        const { census, best } = state as Progress;
+        const kept = params.patience !== undefined && { loss: best.trainingLoss };
         const verdict = answer.heldOut && verdictOf(answer.heldOut, census.classes);
-        const metrics = { trees: input.count, ...(verdict && validationMetrics(verdict)) };
+        const metrics = { trees: input.count, ...kept, ...(verdict && validationMetrics(verdict)) };
         return doneJudged({ rows: census.training.rows, ...answer.model![0]! }, metrics, verdict);
       }
     }
