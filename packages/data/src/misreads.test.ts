@@ -91,3 +91,8 @@ test('a partition in memory may lack a column, or have it only late', () => {
   }
   expect(surveyRows(bare, { label: 'y', gaps: true }).count).toBe(1000);
 });
+
+test('a title with a number in it is no edge', async () => {
+  await expect(noticesOfGraph('Export 2024\n1 2\n2 3\n')).rejects.toThrow(/could be a title or an edge/);
+  expect(await noticesOfGraph('root 1\n1 2\n2 3\n')).toBe('');
+});

@@ -120,6 +120,10 @@ function refuseOtherLists(path: string, { header, above, rows }: Shape, bare: bo
     throw faultAt(path, header, 'looks like the header of an adjacency list; set --format adjacency or --format edges');
   }
   if (!bare) return;
+  if (options.headerLine === undefined && startsWithTitle(rows)) {
+    const fix = `set --header-line ${rows[0]!.line} for a title, or --header-line 0 for an edge`;
+    throw faultAt(path, rows[0]!, `could be a title or an edge; ${fix}`);
+  }
   const listed = !separator && rows.find(({ cells }) => hasNeighbourList(cells));
   if (listed) {
     const fix = 'set --format adjacency, or name the --separator if its cells are a source and a target';
@@ -139,6 +143,12 @@ function refuseOtherLists(path: string, { header, above, rows }: Shape, bare: bo
     const row = rows.find(({ cells }) => cells.length === 3)!;
     throw faultAt(path, row, 'could be a weighted edge or two neighbours; set --format edges or --format adjacency');
   }
+}
+
+/** Such as "Export 2024" above numbered vertices, none of which it names. */
+function startsWithTitle([first, ...rest]: readonly Row[]): boolean {
+  const isOther = (name: string) => isWhole(name) && !first!.cells.includes(name);
+  return rest.length > 1 && isWord(first!.cells[0]!) && rest.every(({ cells }) => cells.slice(0, 2).every(isOther));
 }
 
 function hasNeighbourList([vertex = '', neighbours = '']: readonly string[]): boolean {
