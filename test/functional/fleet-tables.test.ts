@@ -1,6 +1,9 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { run } from '#driver';
+import { logistic } from '#ml';
+import { sequence } from '../training.js';
 import { jobSource, project } from './harness.js';
 import { watchFleet } from './watched-fleet.js';
 
@@ -39,4 +42,17 @@ test('a table is planned and loaded again only when its files or options change'
   write('b.csv', 'x,z,name\n3,6,b\n');
   expect(await outcome()).toEqual([[2, 3], 1, 1]);
   expect(await outcome({ exclude: ['x'] })).toEqual([[5, 6], 1, 1]);
+});
+
+test('an algorithm that runs again and again has the bits of a run alone', async () => {
+  const random = sequence(1);
+  const rows = Array.from({ length: 30_000 }, () => [random(), random(), Number(random() < 0.4)].join());
+  const file = join(project({ 'rows.csv': ['a,b,y', ...rows].join('\n') }), 'rows.csv');
+  const { fleet } = await watchFleet({ evaluators: 1 });
+  const params = { file, label: 'y', l2: 3 };
+  for (const other of [{ l2: 1 }, { standardize: true }, { validateFraction: 0.2 }, { exclude: ['a'] }]) {
+    await fleet.run(logistic, { params: { ...params, ...other } });
+  }
+  const alone = await run(logistic, { params, evaluators: 1, home: project({}) });
+  expect((await fleet.run(logistic, { params })).resultHash).toBe(alone.resultHash);
 });

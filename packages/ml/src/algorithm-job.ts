@@ -1,5 +1,6 @@
 import { FatalError, Params, concat, defineJob } from '#api';
 import type { JobDefinition, MapFunction, UpdateFunction } from '#api';
+import { closeSlabs } from './arena.js';
 import { HoldOutMapper, StatefulHoldOutMapper } from './hold-out/mapper.js';
 import type { HoldOutParams } from './hold-out/params.js';
 import type { Splitter } from './hold-out/split.js';
@@ -16,7 +17,9 @@ export function algorithmJob<P extends object, Input, Output, U extends UpdateFu
 ): ReturnType<typeof defineJob<P, Input, Output, U>> {
   const holdingOut = holdOut(definition as JobDefinition, splitter) as object;
   const module = ownModule(definition.module);
-  return defineJob({ ...definition, ...holdingOut, module, [Symbol.for('imru.algorithm')]: module });
+  // An evaluator keeps the module for the next run, so no module variable of this package may change a result.
+  const marks = { [Symbol.for('imru.algorithm')]: module, [Symbol.for('imru.endRun')]: closeSlabs };
+  return defineJob({ ...definition, ...holdingOut, module, ...marks });
 }
 
 /** The wrappers are bound in place of the job's classes only in a run that needs them. */

@@ -19,7 +19,7 @@ const MAX_SLAB_BYTES = 4 * 1024 * 1024 * 1024 - 65_536;
 // A vector load may reach past the end of the last array.
 const OVERRUN_BYTES = 16;
 
-// A slab hangs on its buffer, because loaded data outlives this module: on a fleet, each run evaluates it afresh.
+// A slab hangs on its buffer, because loaded data outlives this module: on a fleet, a later run may have another copy.
 const SLAB = Symbol.for('imru.slab');
 const slabOf = ({ buffer }: Float64Array) => (buffer as { [SLAB]?: Slab })[SLAB];
 
@@ -27,11 +27,13 @@ export function align(bytes: number): number {
   return Math.ceil(bytes / 64) * 64;
 }
 
-function createArena(): (length: number, scratchBytes?: number) => Float64Array {
-  let newest: WeakRef<Slab> | undefined;
+/** The slab that each arena is filling. */
+const open = new Map<string, WeakRef<Slab>>();
+
+function createArena(name: string): (length: number, scratchBytes?: number) => Float64Array {
   return (length, scratchBytes = 0) => {
     const bytes = align(length * 8 + OVERRUN_BYTES);
-    let slab = newest?.deref();
+    let slab = open.get(name)?.deref();
     if (!slab || slab.scratchBytes < scratchBytes || slab.usedBytes + bytes > slab.memory.buffer.byteLength) {
       if (align(scratchBytes) + bytes > MAX_SLAB_BYTES) {
         throw new InputError(
@@ -43,7 +45,7 @@ function createArena(): (length: number, scratchBytes?: number) => Float64Array 
       const memory = createMemory(Math.min(scratch + Math.max(ARRAY_BYTES, bytes), MAX_SLAB_BYTES));
       slab = { memory, scratchBytes: scratch, usedBytes: scratch };
       Object.defineProperty(memory.buffer, SLAB, { value: slab });
-      newest = new WeakRef(slab);
+      open.set(name, new WeakRef(slab));
     }
     const values = new Float64Array(slab.memory.buffer, slab.usedBytes, length);
     slab.usedBytes += bytes;
@@ -52,12 +54,18 @@ function createArena(): (length: number, scratchBytes?: number) => Float64Array 
 }
 
 /** An array of zeros that kernels can read in place, in a memory with at least `scratchBytes` free at address 0. */
-export const allocate = createArena();
+export const allocate = createArena('loaded');
 
 /** The same, for what a run derives. It has slabs of its own, which data that outlives the run would keep alive. */
-export const allocateForRun = createArena();
+export const allocateForRun = createArena('derived');
 
-const copies = new WeakMap<Float64Array, Float64Array>();
+let copies = new WeakMap<Float64Array, Float64Array>();
+
+/** Between runs. If two runs shared a slab, or held data kept its copy, memory would stay that the fleet counts as free. */
+export function closeSlabs(): void {
+  open.clear();
+  copies = new WeakMap();
+}
 
 /** Where kernels find `values`, which must never change. An array that lives elsewhere is copied, once. */
 export function locate(values: Float64Array, scratchBytes: number): { memory: Memory; address: number } {

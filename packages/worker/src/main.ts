@@ -19,6 +19,7 @@ import { die } from './die.js';
 import { DriverFiles } from './driver-files.js';
 import { Evaluator } from './evaluator.js';
 import { Garbage } from './garbage.js';
+import { JobLoader } from './job-loader.js';
 import { Output } from './output.js';
 import { connectPeers } from './peer-sockets.js';
 import type { Ports } from './ports.js';
@@ -39,6 +40,7 @@ const inbox = new Pull({ ...RECEIVING, ...listening(network) });
 const files = new DriverFiles((request) => post(control, [FILE_TAG, encodeValue(request, 'request')]));
 
 const timers = new JobTimers();
+const jobs = new JobLoader(timers.functions);
 const firstDirectory = process.cwd();
 let address: string;
 let residue: Residue | undefined;
@@ -78,12 +80,13 @@ const ports: Ports = {
     process.chdir(existsSync(cwd) ? cwd : firstDirectory);
     if (last) return loadBundledJob(job.code, job.module, job.name);
     residue ??= new Residue();
-    const loaded = await loadBundledJob(job.code, job.module, job.name, timers.functions);
+    const loaded = await jobs.load(job);
     residue.onJob(loaded);
     return loaded;
   },
   async tidy(heldBytes) {
     timers.clear();
+    jobs.endRun();
     const spent = residue?.hasStaleModules() ?? false;
     const left = spent ? undefined : await residue?.find();
     if (left) output.logger.warn(`the run has left ${left}, so its evaluator is replaced and its held data is lost`);
