@@ -23,3 +23,8 @@ export function blocksOf(design: Design, origin: Float64Array | undefined, weigh
   if (design.kind === 'dense') return new DenseBlocks(design, origin, outputs, weights);
   return new SparseBlocks(design, origin, outputs, weights);
 }
+
+/** Copies a block's first `count` numbers to their rows' places. */
+export function copyBlock(block: Float64Array, all: Float32Array | Float64Array, first: number, count: number): void {
+  all.set(count === block.length ? block : block.subarray(0, count), first);
+}

@@ -26,7 +26,9 @@ export function gramOf(design: Design, origin: Float64Array, head: Uint32Array, 
 function denseGram(design: Design, origin: Float64Array, head: Uint32Array, matrices: number): Gram {
   const width = head.length + 1;
   const panel = new Panel(width, matrices);
-  const [whole, row] = [new Float64Array(design.dims), new Float64Array(width).fill(1)];
+  const { kind, dims } = design;
+  const values = kind === 'dense' ? design.values : new Float64Array(dims);
+  const { cells } = panel;
   const pending = new Float64Array(matrices * BLOCK_ROWS);
   let count = 0;
   const flush = () => {
@@ -39,9 +41,8 @@ function denseGram(design: Design, origin: Float64Array, head: Uint32Array, matr
   };
   return {
     add(i, factors) {
-      copyRow(design, i, whole);
-      for (let a = 0; a < head.length; a++) row[a] = whole[head[a]!]! - origin[head[a]!]!;
-      panel.setRow(count, row);
+      if (kind === 'sparse') copyRow(design, i, values);
+      placeRow(values, kind === 'dense' ? i * dims : 0, origin, head, cells, count);
       for (let m = 0; m < matrices; m++) pending[m * BLOCK_ROWS + count] = factors[m]!;
       if (++count === BLOCK_ROWS) flush();
     },
@@ -53,6 +54,20 @@ function denseGram(design: Design, origin: Float64Array, head: Uint32Array, matr
       return sums;
     },
   };
+}
+
+/** Makes the row that begins at `start` the row `index` of a panel's cells. */
+function placeRow(
+  values: Float64Array,
+  start: number,
+  origin: Float64Array,
+  head: Uint32Array,
+  cells: Float64Array,
+  index: number,
+): void {
+  let at = index;
+  for (let a = 0; a < head.length; a++, at += BLOCK_ROWS) cells[at] = values[start + head[a]!]! - origin[head[a]!]!;
+  cells[at] = 1;
 }
 
 /** Centring would fill the rows, so only full columns are centred in them. The others are centred in the sums. */

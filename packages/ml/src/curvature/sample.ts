@@ -1,3 +1,4 @@
+import { copyBlock } from '../blocks/blocks.js';
 import { DenseBlocks } from '../blocks/dense.js';
 import { dot } from '../matrix.js';
 import type { Design } from '../table/design.js';
@@ -38,8 +39,10 @@ export function sampleCurvature(
     factor[0] = count * bends[row]!;
     gram.add(row, split ? split.factorsOf(row, count) : factor);
   };
-  if (precisions) pickRows(bends, leverages(design, origin, precisions), share, add);
-  else for (let i = 0; i < design.rows; i++) add(i, 1);
+  if (precisions) {
+    const { rows, counts } = pickRows(bends, leverages(design, origin, precisions), share);
+    for (let i = 0; i < rows.length; i++) add(rows[i]!, counts[i]!);
+  } else for (let i = 0; i < design.rows; i++) add(i, 1);
   return { products: gram.sums(), squares: head.length < design.dims ? squaresOf(design, origin, bends) : undefined };
 }
 
@@ -62,7 +65,7 @@ function leverages(design: Design, origin: Float64Array, precisions: Float64Arra
     blocks.forEach((first, count) => {
       blocks.square();
       blocks.score();
-      for (let i = 0; i < count; i++) lengths[first + i] = blocks.scores[i]!;
+      copyBlock(blocks.scores, lengths, first, count);
     });
     return lengths;
   }
@@ -82,25 +85,41 @@ function leverages(design: Design, origin: Float64Array, precisions: Float64Arra
 }
 
 /**
- * Visits rows at even steps along the sum of their importance, so that the few that carry most of the curvature are never
+ * Picks rows at even steps along the sum of their importance, so that the few that carry most of the curvature are never
  * missed, and says how many rows each stands for.
  */
-function pickRows(
-  bends: Float64Array,
-  lengths: Float32Array,
-  share: number,
-  visit: (row: number, count: number) => void,
-): void {
+function pickRows(bends: Float64Array, lengths: Float32Array, share: number) {
+  const wanted = share * bends.length;
+  const step = totalImportance(bends, lengths) / wanted;
+  // Each pick uses up a step of the total, and the first half step is given.
+  const [rows, counts] = [new Uint32Array(Math.ceil(wanted) + 1), new Float64Array(Math.ceil(wanted) + 1)];
+  const picked = step > 0 ? pickAtSteps(bends, lengths, step, rows, counts) : 0;
+  return { rows: rows.subarray(0, picked), counts };
+}
+
+function totalImportance(bends: Float64Array, lengths: Float32Array): number {
   let total = 0;
   for (let i = 0; i < bends.length; i++) total += bends[i]! * lengths[i]!;
-  const step = total / (share * bends.length);
+  return total;
+}
+
+function pickAtSteps(
+  bends: Float64Array,
+  lengths: Float32Array,
+  step: number,
+  rows: Uint32Array,
+  counts: Float64Array,
+): number {
+  let picked = 0;
   for (let i = 0, credit = step / 2; i < bends.length; i++) {
     const importance = bends[i]! * lengths[i]!;
     if (importance === 0) continue;
-    if (importance >= step) visit(i, 1);
-    else if ((credit += importance) >= step) {
+    if (importance < step) {
+      if ((credit += importance) < step) continue;
       credit -= step;
-      visit(i, step / importance);
     }
+    rows[picked] = i;
+    counts[picked++] = importance < step ? step / importance : 1;
   }
+  return picked;
 }

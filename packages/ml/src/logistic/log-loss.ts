@@ -1,4 +1,4 @@
-import { blocksOf } from '../blocks/blocks.js';
+import { blocksOf, copyBlock } from '../blocks/blocks.js';
 import { BLOCK_ROWS } from '../blocks/kernel.js';
 import type { Design } from '../table/design.js';
 import type { Label } from '../table/features.js';
@@ -28,14 +28,18 @@ export function measure(design: Design, candidate: Candidate, withGradient: bool
   const labels = design.labels!;
   const link = outputs === 1 ? sigmoid : softmax;
   blocks.forEach((first, count) => {
-    for (let i = 0; i < count; i++) truths[i] = positions[labels[first + i]!]!;
+    findTruths(labels, positions, first, count, truths);
     blocks.score();
     link(blocks.scores, truths, count, bends, fit, design.weights?.subarray(first, first + count));
-    for (let i = 0; rowBends && i < count; i++) rowBends[first + i] = bends[i]!;
+    if (rowBends) copyBlock(bends, rowBends, first, count);
     if (withGradient) blocks.accumulate();
   });
   if (withGradient) fit.gradient = blocks.sums();
   return fit;
+}
+
+function findTruths(labels: Float64Array, positions: Int32Array, first: number, count: number, truths: Int32Array) {
+  for (let i = 0; i < count; i++) truths[i] = positions[labels[first + i]! | 0]!;
 }
 
 /** As `sigmoid`, for three or more classes. */

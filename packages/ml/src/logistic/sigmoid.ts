@@ -33,7 +33,7 @@ export function sigmoid(
   const own = (workspace ??= createWorkspace());
   const { signs, sums } = own;
   own.scores.set(scores);
-  for (let i = 0; i < BLOCK_ROWS; i++) signs[i] = i < count && truths[i]! >= 0 ? 2 * truths[i]! - 1 : 0;
+  findSigns(truths, count, signs);
   own.kernel.sigmoid(BLOCK_ROWS, 0, BLOCK_ROWS * 8, 2 * BLOCK_ROWS * 8, 3 * BLOCK_ROWS * 8);
   fit.known += sums[3]!;
   fit.correct += sums[4]!;
@@ -54,4 +54,9 @@ export function sigmoid(
   }
   fit.loss += loss;
   fit.curvature[0]! += curvature;
+}
+
+function findSigns(truths: Int32Array, count: number, signs: Float64Array): void {
+  for (let i = 0; i < count; i++) signs[i] = truths[i]! < 0 ? 0 : 2 * truths[i]! - 1;
+  if (count < signs.length) signs.fill(0, count);
 }

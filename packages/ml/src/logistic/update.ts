@@ -34,6 +34,8 @@ interface State {
   /** The losses since then. */
   losses: number[];
   pairs: Pair[];
+  /** The share of the loss that the last step promised to gain. */
+  promise?: number;
   /** How many trials in a row have gone too far. */
   misses: number;
   /** What can be told apart without error, once it is known that the loss has no minimum. */
@@ -53,6 +55,8 @@ const SEPARATED = 1e-4;
 const SAFE_PROMISE = 1e-10;
 /** A step that gains under this share of the loss hardly changes the Hessian. */
 const NEAR = 1e-3;
+/** While each step promises under this share of what the last one did, a new sample would save no round. */
+const BRISK = 1e-2;
 
 const STALLED = 'logistic stopped before it converged, because no step lowers the loss any more; raise --tol or --l2';
 const noMinimum = (what: string) =>
@@ -119,7 +123,7 @@ function accept(answer: Answer, loss: number, round: Round): Outcome {
   if (hessian && !isNewton) Object.assign(state, { guess, losses: [] });
   // While the curvature changes from point to point, a fresh Hessian knows more than the past steps do. Near the minimum
   // they make up for what a sample has missed.
-  const isKnown = isNewton && best && (gauge.share === 1 || best.metrics.loss! - loss > NEAR * loss);
+  const isKnown = isNewton && hessian && best && (gauge.share === 1 || best.metrics.loss! - loss > NEAR * loss);
   if (best && !isKnown) {
     const [step, change] = [
       addScaled(weights.slice(), -1, best.weights),
@@ -144,7 +148,11 @@ function accept(answer: Answer, loss: number, round: Round): Outcome {
   if (promise <= tol * tol) return finish(isNewton && promise < SAFE_PROMISE ? ahead : weights, metrics, round);
 
   if (params.l2 === 0 && !state.separable && promise < LEVEL) input.anchor ??= weights;
-  if (!isNewton) {
+  if (isNewton) {
+    const isGoodEnough = gauge.share < 1 && promise < Math.min(NEAR, BRISK * (state.promise ?? 0));
+    Object.assign(state, { promise, guess: isGoodEnough ? guess : undefined });
+    input.probe = isGoodEnough ? undefined : probeOf(gauge, variances);
+  } else {
     state.losses.push(loss);
     const isSlow = isTooSlow(state.losses, tol * tol * loss, gauge);
     // With no minimum to reach, one Hessian is all that is worth spending.

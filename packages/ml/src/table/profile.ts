@@ -49,11 +49,15 @@ interface Labelled {
 
 export function countClasses({ classes = [], labels, weights }: Labelled, rows?: Uint32Array): ClassCounts {
   const counts = new Float64Array(classes.length);
-  for (let i = 0; i < ((rows ?? labels)?.length ?? 0); i++) {
-    const row = rows ? rows[i]! : i;
-    counts[labels![row]!]! += weights ? weights[row]! : 1;
-  }
+  if (labels) addCounts(counts, labels, weights, rows);
   return new Map(classes.map((label, c) => [label, counts[c]!] as const).filter(([, count]) => count > 0));
+}
+
+function addCounts(counts: Float64Array, labels: Float64Array, weights?: Float64Array, rows?: Uint32Array): void {
+  for (let i = 0, end = (rows ?? labels).length; i < end; i++) {
+    const row = rows ? rows[i]! : i;
+    counts[labels[row]! | 0]! += weights ? weights[row]! : 1;
+  }
 }
 
 export function mergeCounts(left: ClassCounts, right: ClassCounts): ClassCounts {
