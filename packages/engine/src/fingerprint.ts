@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
+import { createCipheriv, createHash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual, types } from 'node:util';
-import { crc32 } from 'node:zlib';
 import { bytesOf, isRecord, isTypedArray } from '#api/values.js';
 import type { Fields, TypedArray } from '#api/values.js';
 
@@ -42,8 +41,8 @@ export function examineData(data: unknown): { fingerprint: string; bytes: number
 }
 
 /**
- * Tells whether data in this process has changed by accident, in a third of a fingerprint's time. Large arrays count by
- * a CRC-32 of their bytes, so it means nothing elsewhere. A field that is set on an array or a Map counts too.
+ * Tells whether data in this process has changed by accident, far sooner than a fingerprint. Large arrays count by
+ * a checksum of their bytes, so it means nothing elsewhere. A field that is set on an array or a Map counts too.
  */
 export function checksumData(data: unknown): string {
   const hasher = new Hasher(new Map(), true);
@@ -148,7 +147,7 @@ class Hasher {
     this.addNumber('l', array.length);
     this.bytes += OBJECT_BYTES + array.byteLength;
     if (this.quick && array.byteLength > BUFFER_BYTES) {
-      for (const piece of piecesOf(bytesOf(array))) this.addNumber('q', crc32(piece));
+      this.addText('q', checksumOf(bytesOf(array)));
       return;
     }
     const bytes = bytesOf(name.startsWith('Float') ? withOneNaN(array as Float64Array) : array);
@@ -164,6 +163,14 @@ class Hasher {
 
 function* piecesOf(bytes: Uint8Array): Generator<Uint8Array> {
   for (let at = 0; at < bytes.length; at += UPDATE_BYTES) yield bytes.subarray(at, at + UPDATE_BYTES);
+}
+
+/** GCM's tag, which keeps up with the memory, where a CRC-32 takes twice as long. Nothing is encrypted, and no key secret. */
+function checksumOf(bytes: Uint8Array): string {
+  const gcm = createCipheriv('aes-128-gcm', Buffer.alloc(16), Buffer.alloc(12));
+  for (const piece of piecesOf(bytes)) gcm.setAAD(piece);
+  gcm.final();
+  return gcm.getAuthTag().toString('hex');
 }
 
 function contentsOf(value: object): [tag: string, items: readonly unknown[]] {
