@@ -8,12 +8,13 @@ export interface NumberFormat {
 export const POINT: NumberFormat = { decimal: '.', chosen: false };
 
 const PLAIN = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
+// Curly quotes, minus signs and dashes are escaped: with one in a pattern, V8 holds a job's bundle in two bytes a letter.
 const GROUPED = {
-  '.': /^[+-]?[1-9]\d{0,2}([,'’ \u00a0\u202f])\d{3}(\1\d{3})*(\.\d+)?$/,
-  ',': /^[+-]?[1-9]\d{0,2}([.'’ \u00a0\u202f])\d{3}(\1\d{3})*(,\d+)?$/,
+  '.': /^[+-]?[1-9]\d{0,2}([,'\u2019 \u00a0\u202f])\d{3}(\1\d{3})*(\.\d+)?$/,
+  ',': /^[+-]?[1-9]\d{0,2}([.'\u2019 \u00a0\u202f])\d{3}(\1\d{3})*(,\d+)?$/,
 };
-const AMBIGUOUS = /^[+\-−]?[1-9]\d{0,2}[.,]\d{3}$/;
-const MISSING = /^(|na|n\/a|#n\/a|nan|null|none|nil|\\n|[-?.–—])$/i;
+const AMBIGUOUS = /^[+\-\u2212]?[1-9]\d{0,2}[.,]\d{3}$/;
+const MISSING = /^(|na|n\/a|#n\/a|nan|null|none|nil|\\n|[-?.\u2013\u2014])$/i;
 
 /** The finite number in a cell, or NaN. */
 export function parseNumber(cell: string, format: NumberFormat): number {
