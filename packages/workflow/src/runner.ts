@@ -60,8 +60,9 @@ export class Runner {
     }
   }
 
+  /** For a sweep that is about to start trials. Local processes start now, and so while the first trial is planned. */
   async capacity(): Promise<number> {
-    return (await this.openFleet()).pool.size;
+    return (await this.openFleet(this.runtime.name === 'local')).pool.size;
   }
 
   folderOf(runId: string): RunFolder {
@@ -108,15 +109,12 @@ export class Runner {
   }
 
   /** On first use: a pipeline that has no job to run needs no host. */
-  private openFleet(): NonNullable<Runner['opening']> {
+  private openFleet(warm = false): NonNullable<Runner['opening']> {
     const { runtime, home, options } = this;
     const onWarning = (message: string): void => this.warn(message);
     // A spare for each run would double the processes.
     const settings = { spares: 0, ...settingsOf(options), runtime, home, env: options.env };
-    return (this.opening ??= SharedFleet.open(
-      { ...settings, signal: this.manager.signal, onWarning },
-      { warm: false },
-    ).then(
+    return (this.opening ??= SharedFleet.open({ ...settings, signal: this.manager.signal, onWarning }, { warm }).then(
       (fleet) => ({ fleet, pool: new EvaluatorPool(this.sizeOf(fleet)) }),
       (error: unknown) => {
         this.opening = undefined;
