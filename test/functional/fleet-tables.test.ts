@@ -50,7 +50,13 @@ test('an algorithm that runs again and again has the bits of a run alone', async
   const file = join(project({ 'rows.csv': ['a,b,y', ...rows].join('\n') }), 'rows.csv');
   const { fleet } = await watchFleet({ evaluators: 1 });
   const params = { file, label: 'y', l2: 3 };
-  for (const other of [{ l2: 1 }, { standardize: true }, { validateFraction: 0.2 }, { exclude: ['a'] }]) {
+  for (const other of [
+    { classWeight: 'balanced' },
+    { l2: 1 },
+    { standardize: true },
+    { validateFraction: 0.2 },
+    { exclude: ['a'] },
+  ]) {
     await fleet.run(logistic, { params: { ...params, ...other } });
   }
   const alone = await run(logistic, { params, evaluators: 1, home: project({}) });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { copyBlock } from '../blocks/blocks.js';
 import { DenseBlocks } from '../blocks/dense.js';
 import { dot } from '../matrix.js';
@@ -51,15 +52,15 @@ function squaresOf(design: Design, origin: Float64Array, bends: Float64Array): F
   return scatter.map((sum, j) => weight && sum + weight * (means[j]! - origin[j]!) * (means[j]! - origin[j]!));
 }
 
-// A design lasts for one run, in which the origin and the precisions stay the same.
-const knownLeverages = new WeakMap<Design, Float32Array>();
+// By a design's values, which never change, and which serve run after run if they are a held table's.
+const knownLeverages = new WeakMap<Float64Array, { units: Float64Array[]; lengths: Float32Array }>();
 
 /** Each row's squared length in standard units. It is large for an outlier, or a row with a rare feature. */
 function leverages(design: Design, origin: Float64Array, precisions: Float64Array): Float32Array {
-  const known = knownLeverages.get(design);
-  if (known) return known;
+  const known = knownLeverages.get(design.values);
+  if (known && isDeepStrictEqual(known.units, [origin, precisions])) return known.lengths;
   const lengths = new Float32Array(design.rows);
-  knownLeverages.set(design, lengths);
+  knownLeverages.set(design.values, { units: [origin.slice(), precisions.slice()], lengths });
   if (design.kind === 'dense') {
     const blocks = new DenseBlocks(design, origin, 1, Float64Array.from([...precisions, 1]));
     blocks.forEach((first, count) => {

@@ -30,8 +30,13 @@ export function momentsOf(design: Design): Moments {
   return { rows, weight, means: origin.map((start, j) => start + sums[j]! / weight), scatter, entries };
 }
 
+// Values never change, and those of a held table serve run after run.
+const unweightedSums = new WeakMap<Float64Array, Float64Array>();
+
 /** Two rows, as `Blocks` lays them out: the sums of the values, and of their squares. */
 function denseSums(design: DenseDesign, origin: Float64Array): Float64Array {
+  const known = !design.weights && unweightedSums.get(design.values);
+  if (known) return known;
   const blocks = new DenseBlocks(design, origin, 2);
   blocks.scores.fill(1);
   blocks.forEach((first, count) => {
@@ -41,7 +46,9 @@ function denseSums(design: DenseDesign, origin: Float64Array): Float64Array {
     blocks.square();
     blocks.accumulate(1, 2);
   });
-  return blocks.sums();
+  const sums = blocks.sums();
+  if (!design.weights) unweightedSums.set(design.values, sums);
+  return sums;
 }
 
 function sparseOrigin(design: SparseDesign): Float64Array {
