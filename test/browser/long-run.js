@@ -77,7 +77,7 @@ export async function writeLongRun(home, { rounds, evaluators, runId = 'long' })
       writer.note({ type: 'recovery', attempt: 0, from: now, to: (now += 80) });
       emit({ type: 'recovery', attempt: 0, delayMs: 0, counts });
       emit({ type: 'attempt', attempt: 1, afterRound: round, placement, counts });
-      for (const recorder of recorders) recorder.openAttempt(1);
+      for (const recorder of recorders) recorder.beginAttempt(1);
     }
     if (round % ROUNDS_PER_BATCH > 0 && round < rounds) continue;
     for (const recorder of recorders) recorder.flush();

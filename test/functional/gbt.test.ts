@@ -57,7 +57,7 @@ test('the command summarizes a model, saves it, and adds trees to it', async () 
   const { cwd } = shop();
   const train = (...flags) => imru(['train', 'gbt', 'shop.csv', '--label', 'size', '--trees', '4', ...flags], { cwd });
   const { stdout, stderr } = await train('--validate-fraction', '0.2', '--out', 'a.json');
-  expect(stderr).toMatch(/3 classes[^]*dropped \d+ of \d+ rows/);
+  expect(stderr).toMatch(/3 classes[^]*dropped \d+ of 1500 rows/);
   expect(stdout).toMatch(
     /column +share of gain\n +sales +\d+\.\d%\n[^]* day [^]*12 trees, 3 classes\n[^]*validationAccuracy/,
   );

@@ -1,6 +1,7 @@
 import { InputError } from '#api';
 import type { MapContext, MapFunction } from '#api';
 import type { Ratings } from '#data';
+import { rowsOfFiles } from '../hold-out/params.js';
 import { rowOf } from '../matrix.js';
 import { countNames, occurrences, placeNames } from '../names/tally.js';
 import type { Tally } from '../names/tally.js';
@@ -23,7 +24,7 @@ export type SideTally = Tally<'ratings' | 'sums' | 'partitions'>;
 export interface Answer {
   users?: SideTally;
   items?: SideTally;
-  census?: { rows: number; dropped: number; sum: number; squares: number };
+  census?: { rows: number; usable: number; dropped: number; sum: number; squares: number };
   /** Of the factors in the request, as is `heldOut`. */
   squaredError?: number;
   heldOut?: HeldOut | undefined;
@@ -39,7 +40,8 @@ export class AlsMapper implements MapFunction<Request | null, Answer, unknown, S
 
   map(request: Request | null, context: MapContext<unknown, Settings>): Answer {
     const { training, heldOut } = (this.data ??= dataOf(context));
-    if (!request) return takeCensus(training);
+    if (!request)
+      return takeCensus(training, rowsOfFiles(context.params, training.values.length, heldOut?.values.length));
 
     const width = widthOf(context.params);
     const { batch, ridge } = request;
@@ -78,7 +80,7 @@ export function dataOf({ data, partition, params }: MapContext<unknown, Settings
   return { training: ratingsFromRows(data, partition.index, params.dropMissing) };
 }
 
-function takeCensus({ users, items, userOf, itemOf, values, dropped }: Ratings): Answer {
+function takeCensus({ users, items, userOf, itemOf, values, dropped }: Ratings, usable: number): Answer {
   const tally = (names: Uint8Array, positions: Uint32Array) => {
     const ratings = occurrences(positions, countNames(names));
     const sums = occurrences(positions, ratings.length, values);
@@ -86,7 +88,7 @@ function takeCensus({ users, items, userOf, itemOf, values, dropped }: Ratings):
   };
   const sum = values.reduce((total, value) => total + value, 0);
   const squares = values.reduce((total, value) => total + value * value, 0);
-  const census = { rows: values.length, dropped, sum, squares };
+  const census = { rows: values.length, usable, dropped, sum, squares };
   return { users: tally(users, userOf), items: tally(items, itemOf), census };
 }
 

@@ -76,9 +76,9 @@ export class AlsUpdate implements UpdateFunction<Request | null, Answer, AlsResu
 }
 
 function begin(answer: Answer, { params, random, logger }: Round): Outcome {
-  const { rows, dropped, sum, squares } = answer.census!;
+  const { rows, usable, dropped, sum, squares } = answer.census!;
   if (rows === 0) throw new InputError(dropped ? `each of the ${dropped} rows lacks a value` : 'the data has no rows');
-  if (dropped > 0) logger.warn(`dropped ${dropped} of ${rows + dropped} rows that lack a user, an item or a rating`);
+  if (dropped > 0) logger.warn(`dropped ${dropped} of ${usable + dropped} rows that lack a user, an item or a rating`);
   if (!Number.isFinite(squares)) throw tooLarge();
   for (const side of ['users', 'items'] as const) warnOfTwins(answer[side]!.names, side, logger);
   const { rank, init, biases } = params;

@@ -34,7 +34,8 @@ export class DenseWriter implements CellWriter<DenseTable> {
 
   add({ rows, values }: DenseTable, first: number): void {
     const { kernel, batch, edges, stored, shape } = this.room;
-    const [features, sources] = [shape.features, this.sources];
+    const { features } = shape;
+    const sources = this.sources;
     const width = sources.at(-1)! + 1;
     const cells = stored.cells.subarray(first * features);
     for (let row = 0, step = Math.floor(batch.length / features); row < rows; row += step) {

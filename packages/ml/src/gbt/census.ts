@@ -1,6 +1,8 @@
 // Every sum that decides the model is one of whole numbers below 2^53, so its order does not matter.
 import { InputError } from '#api';
 import type { Logger } from '#api';
+import { rowsOfFiles } from '../hold-out/params.js';
+import type { HoldOutParams } from '../hold-out/params.js';
 import { targetOf, weightOf } from './binned.js';
 import type { Binned, Count } from './binned.js';
 import type { BinLayout } from './binning.js';
@@ -82,9 +84,9 @@ export function mergeCensus(left: Census, right: Census): Census {
   };
 }
 
-export function acceptCensus(census: Census, logger: Logger): Units {
+export function acceptCensus(census: Census, params: HoldOutParams, logger: Logger): Units {
   const { classes, training, validation, low, high, heaviest, stranger } = census;
-  acceptCount(training, 'rows', logger);
+  acceptCount({ ...training, rows: rowsOfFiles(params, training.rows, validation?.rows) }, 'rows', logger);
   if (validation) acceptCount(validation, 'held-out rows', logger);
   if (training.rows > MAX_ROWS) throw new InputError(`gbt takes at most ${MAX_ROWS} rows; train on a sample`);
   if (heaviest === 0) throw new InputError('every row has the weight 0; check --weight');

@@ -40,7 +40,7 @@ export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, St
       }
       case 'census': {
         const census = answer.census!;
-        const units = acceptCensus(census, logger);
+        const units = acceptCensus(census, params, logger);
         if (params.patience !== undefined && !census.validation) {
           throw new InputError('--patience needs held-out rows; add --validate-fraction 0.1, or --validate FILE');
         }

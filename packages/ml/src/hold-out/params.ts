@@ -25,3 +25,8 @@ export const HOLD_OUT = {
 };
 
 export type HoldOutParams = ValuesOf<typeof HOLD_OUT>;
+
+/** How many rows the training files have, beside the dropped: held-out rows count if they were split off from them. */
+export function rowsOfFiles(params: HoldOutParams, training: number, heldOut = 0): number {
+  return params.validateFraction || params.folds ? training + heldOut : training;
+}

@@ -1,6 +1,8 @@
 import { InputError } from '#api';
 import type { Logger } from '#api';
 import { explainDropped } from '#data';
+import { rowsOfFiles } from '../hold-out/params.js';
+import type { HoldOutParams } from '../hold-out/params.js';
 import { countOf } from './encode.js';
 import type { Selection } from './encode.js';
 import { listNames, shapeOf } from './features.js';
@@ -66,8 +68,8 @@ export function mergeCensus(left: Census, right: Census): Census {
   };
 }
 
-export function acceptCensus({ shape, training, validation }: Census, logger: Logger) {
-  acceptCount(training, 'rows', logger);
+export function acceptCensus({ shape, training, validation }: Census, params: HoldOutParams, logger: Logger) {
+  acceptCount({ ...training, rows: rowsOfFiles(params, training.rows, validation?.rows) }, 'rows', logger);
   if (validation) acceptCount(validation, 'held-out rows', logger);
   if ((JSON.parse(shape!) as Shape).featureCount === 0)
     throw new InputError('the data has no features; it needs a column of numbers');

@@ -65,7 +65,7 @@ export abstract class TableUpdate<
     const { recipe, request, final } = context.input;
     if (answer.columns) return next({ recipe: { schema: JSON.stringify(agreeOnSchema(answer.columns, logger)) } });
     const state: Whole<State, Result> = context.state ?? {
-      ...acceptCensus(answer.census!, logger),
+      ...acceptCensus(answer.census!, params, logger),
       preludes: context.round - 1,
     };
     if (lacksProfile(recipe, params)) {
