@@ -1,6 +1,6 @@
 // Traces that are written out by a test, span by span.
 import { Phase, SPAN_BYTES, viewOf, writeSpan } from '#engine/spans.js';
-import { toTrace } from '#store/trace/replay.js';
+import { toTrace } from '#trace/replay.js';
 
 /** `subject` is a partition, or `peerSubject` of a sender. */
 export type Line = [

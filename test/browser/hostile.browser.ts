@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { TraceWriter } from '#store/trace/writer.js';
+import { TraceWriter } from '#trace/writer.js';
 import { imru, scratch } from '../functional/harness.js';
 import { COUNTS, EPOCH, rounds, storeRun, storeWorkflow } from '../stored.js';
 import { openDashboard, openPage } from './harness.js';

@@ -3,7 +3,7 @@ import { noCounts } from '#engine/failure.js';
 import { NO_SUBJECT, Phase, peerSubject } from '#engine/spans.js';
 import { EventLog } from '#store/event-log.js';
 import { RunFolder } from '#store/run-folder.js';
-import { TraceWriter } from '#store/trace/writer.js';
+import { TraceWriter } from '#trace/writer.js';
 import { SpanRecorder } from '#worker/span-recorder.js';
 import { Dice } from '../simulation/dice.js';
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { run } from '#driver';
 import { runInProcess } from '#engine/testing.js';
 import { RunFolder } from '#store/run-folder.js';
-import { readTrace } from '#store/trace/read.js';
+import { readTrace } from '#trace/read.js';
 import { fixture, loggedEvents, project, startImru } from './harness.js';
 import lumpy, { balanced } from './jobs/lumpy.js';
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Phase } from '#engine/spans.js';
-import { decodeTrace } from '#store/trace/decode.js';
+import { decodeTrace } from '#trace/decode.js';
 import { fixture, imru, scratch, startImru } from './harness.js';
 
 const job = (...sets: string[]) => [

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { SPAN_BYTES, blankSpan, readSpan, viewOf } from '#engine/spans.js';
-import { toTrace } from '#store/trace/replay.js';
-import { summarizeTrace } from '#store/trace/summary.js';
+import { toTrace } from '#trace/replay.js';
+import { summarizeTrace } from '#trace/summary.js';
 
 /** A run's trace in memory, from hosts whose clocks disagree with the driver's and with each other. */
 export class SpanLog {
-  /** @type {import('#store/trace/records.js').Records} */
+  /** @type {import('#trace/records.js').Records} */
   #records = { notes: [], batches: [] };
 
   constructor(skewMs) {

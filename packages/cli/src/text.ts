@@ -3,7 +3,7 @@ import { groupMoves } from '#store/events.js';
 import type { RunEvent } from '#store/events.js';
 import { toJson } from '#store/json.js';
 import { plural } from '#store/plural.js';
-import { partitionsName } from '#store/trace/words.js';
+import { partitionsName } from '#trace/words.js';
 
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;

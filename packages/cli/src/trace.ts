@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { badOption } from '#engine/plan.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
-import type { ChromeEvent } from '#store/trace/chrome.js';
-import type { TraceSummary } from '#store/trace/summary.js';
+import type { ChromeEvent } from '#trace/chrome.js';
+import type { TraceSummary } from '#trace/summary.js';
 import { checkOut } from './out-flag.js';
 import { say } from './streams.js';
 
@@ -21,8 +21,8 @@ export function addTrace(program: Command): void {
 
 async function exportTrace(runId: string, { out }: { out: string }): Promise<void> {
   const [{ readTrace }, { chromeEvents }, { writeOutput }] = await Promise.all([
-    import('#store/trace/read.js'),
-    import('#store/trace/chrome.js'),
+    import('#trace/read.js'),
+    import('#trace/chrome.js'),
     import('#ml/model/output-file.js'),
   ]);
   const folder = new RunFolder(homeOf(), runId);
@@ -55,9 +55,9 @@ async function* toJsonPieces(events: Iterable<ChromeEvent>): AsyncGenerator<stri
 /** What `imru status` adds from the trace, as data and as rows of its table. A run's status never depends on it. */
 export async function traceStatus(folder: RunFolder): Promise<{ trace?: TraceSummary; rows: string[][] }> {
   const [{ readTrace }, { summarizeTrace }, { formatShare }] = await Promise.all([
-    import('#store/trace/read.js'),
-    import('#store/trace/summary.js'),
-    import('#store/trace/words.js'),
+    import('#trace/read.js'),
+    import('#trace/summary.js'),
+    import('#trace/words.js'),
   ]);
   try {
     const read = readTrace(folder);

@@ -1,4 +1,4 @@
-import { rangesOf } from '#store/trace/words.js';
+import { rangesOf } from '#trace/words.js';
 
 const GROUPED = new Intl.NumberFormat('en', { maximumSignificantDigits: 17 });
 

@@ -1,6 +1,6 @@
 import type { RunFolder } from '#store/run-folder.js';
-import { diagnose } from '#store/trace/diagnosis.js';
-import { readTrace, readTraceBytes } from '#store/trace/read.js';
+import { diagnose } from '#trace/diagnosis.js';
+import { readTrace, readTraceBytes } from '#trace/read.js';
 
 export interface TimelineView {
   /** The trace file, whose size is bounded. The page analyses it, so that a report needs no server to zoom. */

@@ -5,7 +5,7 @@ import { cancelled, reportFailure, toThrown } from '#engine/failure.js';
 import { hostClock } from '#protocol/host-clock.js';
 import type { EvaluatorId, EvaluatorMessage } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
-import { TraceWriter } from '#store/trace/writer.js';
+import { TraceWriter } from '#trace/writer.js';
 import { StackMapper } from '../bundle/stacks.js';
 import { unlessCancelled } from '../cancel.js';
 import { Core } from '../core/core.js';

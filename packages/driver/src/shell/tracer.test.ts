@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { toTrace } from '#store/trace/replay.js';
+import { toTrace } from '#trace/replay.js';
 import { Tracer } from './tracer.js';
 
 /** Plays events at their times, which count from the opening of the first attempt. Evaluator 2 is a spare. */

@@ -1,7 +1,7 @@
 import type { DriverMessage, EvaluatorId, EvaluatorMessage, Spans } from '#protocol/messages.js';
 import { groupMoves } from '#store/events.js';
 import type { FailureEvent, Placement, RunEvent } from '#store/events.js';
-import type { TraceWriter } from '#store/trace/writer.js';
+import type { TraceWriter } from '#trace/writer.js';
 import { ClockOffset } from './clock-offset.js';
 
 const PING_INTERVAL_MS = 1000;

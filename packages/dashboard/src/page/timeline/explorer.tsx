@@ -1,9 +1,9 @@
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { byHost } from '#store/trace/busy.js';
-import type { Range } from '#store/trace/busy.js';
-import { criticalPath } from '#store/trace/critical-path.js';
-import { groupOutliers } from '#store/trace/outliers.js';
-import { formatMs } from '#store/trace/words.js';
+import { byHost } from '#trace/busy.js';
+import type { Range } from '#trace/busy.js';
+import { criticalPath } from '#trace/critical-path.js';
+import { groupOutliers } from '#trace/outliers.js';
+import { formatMs } from '#trace/words.js';
 import { Card } from '../parts.js';
 import { Incidents, Outliers, SHOWN_OUTLIERS } from './findings.js';
 import { Gantt } from './gantt.js';

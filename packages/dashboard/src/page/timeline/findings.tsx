@@ -1,11 +1,11 @@
 // The lists beneath the chart, each entry of which can be brought into view.
 import { PHASE_NAMES } from '#engine/spans.js';
-import type { Range } from '#store/trace/busy.js';
-import { endOf } from '#store/trace/model.js';
-import type { Trace } from '#store/trace/model.js';
-import { eachMs } from '#store/trace/outliers.js';
-import type { OutlierGroup } from '#store/trace/outliers.js';
-import { formatMs, formatRatio, moveName, rowName, subjectName } from '#store/trace/words.js';
+import type { Range } from '#trace/busy.js';
+import { endOf } from '#trace/model.js';
+import type { Trace } from '#trace/model.js';
+import { eachMs } from '#trace/outliers.js';
+import type { OutlierGroup } from '#trace/outliers.js';
+import { formatMs, formatRatio, moveName, rowName, subjectName } from '#trace/words.js';
 import { formatTime } from '../format.js';
 import { Card } from '../parts.js';
 import { Table } from '../table.js';

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { idleness } from '#store/trace/busy.js';
-import { formatShare } from '#store/trace/words.js';
+import { idleness } from '#trace/busy.js';
+import { formatShare } from '#trace/words.js';
 import { useScheme, useWidth } from '../canvas.js';
 import { readColors } from './colors.js';
 import { listen } from './gestures.js';

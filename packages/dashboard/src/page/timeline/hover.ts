@@ -1,9 +1,9 @@
 import { PHASE_NAMES } from '#engine/spans.js';
-import { aggregate, knownMs, spanAfter, sum } from '#store/trace/busy.js';
-import { endOf } from '#store/trace/model.js';
-import type { Row, TracedSpan } from '#store/trace/model.js';
-import { eachMs } from '#store/trace/outliers.js';
-import { formatMs, formatRatio, formatShare, moveName, rowName, spanName } from '#store/trace/words.js';
+import { aggregate, knownMs, spanAfter, sum } from '#trace/busy.js';
+import { endOf } from '#trace/model.js';
+import type { Row, TracedSpan } from '#trace/model.js';
+import { eachMs } from '#trace/outliers.js';
+import { formatMs, formatRatio, formatShare, moveName, rowName, spanName } from '#trace/words.js';
 import { AXIS_HEIGHT } from './scene.js';
 import type { Lane, Scene } from './scene.js';
 import { formatMoment } from './viewport.js';

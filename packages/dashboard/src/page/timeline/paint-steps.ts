@@ -1,5 +1,5 @@
-import { aggregate, knownMs } from '#store/trace/busy.js';
-import { PHASES } from '#store/trace/steps.js';
+import { aggregate, knownMs } from '#trace/busy.js';
+import { PHASES } from '#trace/steps.js';
 import type { Colors } from './colors.js';
 import { AXIS_HEIGHT } from './scene.js';
 import type { Scene } from './scene.js';

@@ -1,9 +1,9 @@
 import { Phase } from '#engine/spans.js';
-import { boundsOf } from '#store/trace/bounds.js';
-import { spanAfter } from '#store/trace/busy.js';
-import { endOf } from '#store/trace/model.js';
-import type { Row } from '#store/trace/model.js';
-import { spanName, subjectName } from '#store/trace/words.js';
+import { boundsOf } from '#trace/bounds.js';
+import { spanAfter } from '#trace/busy.js';
+import { endOf } from '#trace/model.js';
+import type { Row } from '#trace/model.js';
+import { spanName, subjectName } from '#trace/words.js';
 import type { Colors } from './colors.js';
 import { gapOf, paintSteps } from './paint-steps.js';
 import { AXIS_HEIGHT } from './scene.js';

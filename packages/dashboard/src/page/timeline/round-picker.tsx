@@ -1,8 +1,8 @@
-import { sum } from '#store/trace/busy.js';
-import type { Range } from '#store/trace/busy.js';
-import type { PathStep } from '#store/trace/critical-path.js';
-import { endOf } from '#store/trace/model.js';
-import { formatMs, rowName, spanName } from '#store/trace/words.js';
+import { sum } from '#trace/busy.js';
+import type { Range } from '#trace/busy.js';
+import type { PathStep } from '#trace/critical-path.js';
+import { endOf } from '#trace/model.js';
+import { formatMs, rowName, spanName } from '#trace/words.js';
 
 export const rangeOf = (path: PathStep[]): Range => ({ from: path[0]!.span.start, to: endOf(path.at(-1)!.span) });
 

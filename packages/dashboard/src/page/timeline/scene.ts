@@ -1,11 +1,11 @@
 // What the chart shows, and where: shared by its painting and its tooltip.
-import { byHost, spanAfter, sum } from '#store/trace/busy.js';
-import type { Range } from '#store/trace/busy.js';
-import type { PathStep } from '#store/trace/critical-path.js';
-import { isUpdateRow } from '#store/trace/model.js';
-import type { Row, Trace } from '#store/trace/model.js';
-import type { Outlier } from '#store/trace/outliers.js';
-import { rowName, tasksName } from '#store/trace/words.js';
+import { byHost, spanAfter, sum } from '#trace/busy.js';
+import type { Range } from '#trace/busy.js';
+import type { PathStep } from '#trace/critical-path.js';
+import { isUpdateRow } from '#trace/model.js';
+import type { Row, Trace } from '#trace/model.js';
+import type { Outlier } from '#trace/outliers.js';
+import { rowName, tasksName } from '#trace/words.js';
 import { plural } from '../format.js';
 import { roundStep } from './viewport.js';
 

@@ -1,6 +1,6 @@
 import './timeline.css';
-import type { TraceSummary } from '#store/trace/summary.js';
-import { formatMs, formatShare } from '#store/trace/words.js';
+import type { TraceSummary } from '#trace/summary.js';
+import { formatMs, formatShare } from '#trace/words.js';
 import { Card, Empty, Loading, Stats } from '../parts.js';
 import { Explorer } from './explorer.js';
 import type { TraceView } from './use-trace.js';

@@ -1,11 +1,11 @@
 import { useMemo } from 'preact/hooks';
-import { detailedRounds } from '#store/trace/critical-path.js';
-import { decodeTrace } from '#store/trace/decode.js';
-import type { Trace } from '#store/trace/model.js';
-import { findOutliers } from '#store/trace/outliers.js';
-import type { Outlier } from '#store/trace/outliers.js';
-import { summarizeTrace } from '#store/trace/summary.js';
-import type { TraceSummary } from '#store/trace/summary.js';
+import { detailedRounds } from '#trace/critical-path.js';
+import { decodeTrace } from '#trace/decode.js';
+import type { Trace } from '#trace/model.js';
+import { findOutliers } from '#trace/outliers.js';
+import type { Outlier } from '#trace/outliers.js';
+import { summarizeTrace } from '#trace/summary.js';
+import type { TraceSummary } from '#trace/summary.js';
 import type { TimelineView } from '../../timeline/view.js';
 import { useView } from '../use-view.js';
 

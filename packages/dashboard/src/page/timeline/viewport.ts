@@ -1,5 +1,5 @@
 // The range of time that the chart shows, within a trace that runs from 0 to `end`.
-import type { Range } from '#store/trace/busy.js';
+import type { Range } from '#trace/busy.js';
 
 const LEAST_MS = 0.02;
 

@@ -1,6 +1,6 @@
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { LapTimes, MoveReport } from '#protocol/move-messages.js';
-import { formatShare } from '#store/trace/words.js';
+import { formatShare } from '#trace/words.js';
 import type { State } from '../state.js';
 import { Laps } from './laps.js';
 import { Policy } from './policy.js';

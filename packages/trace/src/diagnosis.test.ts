@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { traceOf } from '../../../../test/traces.js';
+import { traceOf } from '../../../test/traces.js';
 import { diagnose } from './diagnosis.js';
 
 /** A run in which every duration is off by up to `noise` either way. `map` gives a partition's time in a round. */

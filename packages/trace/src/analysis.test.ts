@@ -1,7 +1,7 @@
 // Two rounds on an update evaluator and two mapper evaluators, 100 ms in all. Every figure is worked out in a comment.
 import { expect, test } from 'vitest';
 import { Phase, peerSubject as from } from '#engine/spans.js';
-import { traceOf } from '../../../../test/traces.js';
+import { traceOf } from '../../../test/traces.js';
 import { boundsOf } from './bounds.js';
 import { aggregate, byHost, idleness } from './busy.js';
 import { chromeEvents } from './chrome.js';

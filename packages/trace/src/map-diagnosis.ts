@@ -1,6 +1,6 @@
 // Why the maps take as long as they do.
 import { Phase } from '#engine/spans.js';
-import { plural } from '../plural.js';
+import { plural } from '#store/plural.js';
 import { byHost, sum } from './busy.js';
 import type { Diagnosis } from './diagnosis.js';
 import { isUpdateRow } from './model.js';

@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratch } from '../../../../test/functional/harness.js';
-import { batchOf } from '../../../../test/traces.js';
+import { scratch } from '../../../test/functional/harness.js';
+import { batchOf } from '../../../test/traces.js';
 import { aggregate } from './busy.js';
 import { chromeEvents } from './chrome.js';
 import { detailedRounds } from './critical-path.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { ifPresent, unreadable } from '../files.js';
-import type { RunFolder } from '../run-folder.js';
+import { ifPresent, unreadable } from '#store/files.js';
+import type { RunFolder } from '#store/run-folder.js';
 import { decodeTrace } from './decode.js';
 import type { Trace } from './model.js';
 
