@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { AgentExit, OLDEST_NODE } from '#protocol/agent.js';
-import { shellQuote } from '../../deploy/shell-quote.js';
+import { shellQuote } from '#store/shell-quote.js';
 
 /** It runs before the agent's code is even parsed, which an old Node could not do. */
 const NODE_CHECK =

@@ -7,7 +7,7 @@ import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
 import type { BaseBoot } from '../../deploy/network-options.js';
 import type { Payload } from '../../deploy/payload.js';
 import { HostProblem, oldNode, problemOfExit } from '../../deploy/problems.js';
-import { shellQuote } from '../../deploy/shell-quote.js';
+import { shellQuote } from '#store/shell-quote.js';
 import { openConfig } from './config-file.js';
 import { diagnose, unreachable } from './diagnosis.js';
 
