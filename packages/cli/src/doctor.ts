@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RuntimeOptions } from '#driver/runtimes/select.js';
+import type { RuntimeOptions } from '#driver/runtimes/registry.js';
 import { toJson } from '#store/json.js';
 import { addRuntimeFlags } from './runtime-flags.js';
 import { print, say } from './streams.js';

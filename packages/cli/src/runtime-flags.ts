@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { flagOf } from '#driver/option-rules.js';
+import { RUNTIME_FLAGS } from '#driver/runtimes/registry.js';
 
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
@@ -6,22 +8,12 @@ export function collect(text: string, earlier: string[] = []): string[] {
 
 /** Where evaluators run. They are named as the options of `run` are. */
 export function addRuntimeFlags(command: Command): Command {
-  return command
-    .optionsGroup('Clusters:')
-    .option('--hosts <a,b>', 'run evaluators on these hosts, over SSH')
-    .option('--hostfile <file>', 'the same, from lines of HOST [slots=N] [address=IP]')
-    .option('--ssh-config <file>', 'in place of ~/.ssh/config')
-    .option('--slurm', 'run evaluators on Slurm: srun inside an allocation, sbatch outside')
-    .option('--slurm-partition <name>', "each evaluator's partition")
-    .option('--slurm-account <name>', 'its account')
-    .option('--slurm-time <time>', 'its wall time')
-    .option('--slurm-memory <size>', 'its memory')
-    .option('--slurm-arg <arg>', 'one more argument for sbatch or srun (repeatable)', collect)
-    .option('--remote-node <path>', "Node's path on the hosts, if it is off their PATH")
-    .option('--interface <name|cidr>', 'the network between hosts (default: all are tried)')
-    .option('--driver-address <address>', 'where hosts reach this machine (default: all are tried)')
-    .option('--port-range <a-b>', 'the ports to listen on')
-    .option('--encryption', 'encrypt and authenticate every link (default)')
-    .option('--no-encryption', 'do neither: anyone who reaches a port can take part in the run')
-    .optionsGroup('Options:');
+  command.optionsGroup('Clusters:');
+  for (const [name, { value, help, repeatable, negatedHelp }] of Object.entries(RUNTIME_FLAGS)) {
+    const usage = value ? `${flagOf(name)} ${value}` : flagOf(name);
+    if (repeatable) command.option(usage, `${help} (repeatable)`, collect);
+    else command.option(usage, help);
+    if (negatedHelp) command.option(`--no-${usage.slice(2)}`, negatedHelp);
+  }
+  return command.optionsGroup('Options:');
 }

@@ -1,7 +1,8 @@
-import { RUNTIME_RULES, checkOptions } from './options.js';
+import { checkOptions } from './option-rules.js';
+import { RUNTIME_RULES } from './runtimes/registry.js';
+import type { RuntimeOptions } from './runtimes/registry.js';
 import type { Check } from './runtimes/runtime.js';
 import { selectRuntime } from './runtimes/select.js';
-import type { RuntimeOptions } from './runtimes/select.js';
 import { ControlSocket } from './shell/control-socket.js';
 
 /** Tries all that a run would need of each host, and runs no job. */

@@ -12,6 +12,7 @@ import { Planning } from './planning.js';
 import { resumeOn } from './resume.js';
 import { runFrom } from './run.js';
 import type { Origin, Venue } from './run.js';
+import type { Cluster } from './runtimes/runtime.js';
 import { selectRuntime } from './runtimes/select.js';
 import { Lender } from './shell/lender.js';
 
@@ -40,6 +41,7 @@ export function openFleet(options: FleetOptions = {}): Promise<Fleet> {
 
 export class SharedFleet implements Fleet {
   readonly evaluators: number;
+  readonly hostSlots?: number;
   private readonly bundler = cachingBundler();
   private readonly planning = new Planning(false);
   private readonly runs = new Map<AbortController, Promise<unknown>>();
@@ -48,10 +50,10 @@ export class SharedFleet implements Fleet {
   private constructor(
     private readonly options: FleetOptions,
     private readonly lender: Lender,
-    /** The size that the runtime would choose. */
-    readonly hostSlots: number,
+    cluster: Cluster,
   ) {
-    this.evaluators = options.evaluators ?? hostSlots;
+    this.evaluators = options.evaluators ?? cluster.evaluators;
+    this.hostSlots = cluster.hostSlots;
   }
 
   /** Unless it is to be `warm`, processes start only as runs need them. */
@@ -61,7 +63,7 @@ export class SharedFleet implements Fleet {
     try {
       const cluster = await lender.open(options.signal ?? new AbortController().signal);
       if (warm) lender.warmUp();
-      return new SharedFleet({ ...options }, lender, cluster.evaluators);
+      return new SharedFleet({ ...options }, lender, cluster);
     } catch (error) {
       await lender.close();
       throw error;

@@ -10,6 +10,6 @@ export { local } from './runtimes/local.js';
 export type { Runtime } from './runtimes/runtime.js';
 export type { HostLoad, Placement } from './runtimes/placement.js';
 export { slurm } from './runtimes/slurm/slurm.js';
-export type { SlurmOptions } from './runtimes/slurm/slurm.js';
+export type { SlurmOptions } from './runtimes/slurm/options.js';
 export { ssh } from './runtimes/ssh/ssh.js';
-export type { SshOptions } from './runtimes/ssh/ssh.js';
+export type { SshOptions } from './runtimes/ssh/options.js';

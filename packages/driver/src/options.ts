@@ -1,9 +1,12 @@
-import { describeValue, isRecord } from '#api/values.js';
-import { badOption } from '#engine/plan.js';
+import { isRecord } from '#api/values.js';
 import type { PlanOptions } from '#engine/plan.js';
 import type { RunEvent } from '#store/events.js';
-import type { Runtime } from './runtimes/runtime.js';
-import type { RuntimeOptions } from './runtimes/select.js';
+import { FLAG, TEXTS, isText, whole, withFlags } from './option-rules.js';
+import type { Rule } from './option-rules.js';
+import { RUNTIME_RULES } from './runtimes/registry.js';
+import type { RuntimeOptions } from './runtimes/registry.js';
+
+export { checkOptions } from './option-rules.js';
 
 /** How a run is carried out. None of it changes the result. It is stored, and a resume takes it as its defaults. */
 export interface Settings {
@@ -73,23 +76,9 @@ export interface FleetOptions extends Settings, RuntimeOptions, Pick<ResumeOptio
   onWarning?: (message: string) => void;
 }
 
-export type Rule = [wanted: string, test: (value: unknown) => boolean];
-
-export function whole(least: number, most = Number.MAX_SAFE_INTEGER): Rule {
-  const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
-  return [
-    `a whole number ${range}`,
-    (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
-  ];
-}
-
-const isText = (value: unknown): boolean => typeof value === 'string';
-const TEXT: Rule = ['a string', isText];
-const TEXTS: Rule = ['a string or a list of strings', (value) => [value].flat().every(isText)];
-const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
 const CHECKED_LATER: Rule = ['', () => true];
 
-const SETTING_RULES: Record<keyof Settings, Rule> = {
+const SETTING_RULES = withFlags<keyof Settings>({
   evaluators: whole(1, 4096),
   minEvaluators: whole(1, 4096),
   spares: whole(0, 64),
@@ -106,29 +95,7 @@ const SETTING_RULES: Record<keyof Settings, Rule> = {
   balance: FLAG,
   allowMixedPlatforms: FLAG,
   trace: FLAG,
-};
-
-export const REMOTE_RULES = {
-  remoteNode: TEXT,
-  interface: TEXT,
-  driverAddress: TEXT,
-  portRange: TEXT,
-  encryption: FLAG,
-};
-
-export const RUNTIME_RULES: Record<keyof RuntimeOptions, Rule> = {
-  runtime: ['a runtime, such as local()', (value) => typeof (value as Partial<Runtime> | null)?.open === 'function'],
-  hosts: TEXTS,
-  hostfile: TEXT,
-  sshConfig: TEXT,
-  slurm: FLAG,
-  slurmPartition: TEXT,
-  slurmAccount: TEXT,
-  slurmTime: TEXT,
-  slurmMemory: TEXT,
-  slurmArg: ['a list of strings', (value) => Array.isArray(value) && value.every(isText)],
-  ...REMOTE_RULES,
-};
+});
 
 export const RESUME_RULES: Record<keyof ResumeOptions, Rule> = {
   ...SETTING_RULES,
@@ -165,20 +132,6 @@ export const FLEET_RULES: Record<keyof FleetOptions, Rule> = {
 export const PROCESS_OPTIONS = [...Object.keys(RUNTIME_RULES), 'env', 'memoryMb', 'heartbeatTimeoutMs'] as (
   keyof RuntimeOptions | keyof ProcessSettings
 )[];
-
-export function checkOptions(options: object, rules: Record<string, Rule>): void {
-  for (const [name, value] of Object.entries(options)) {
-    if (value === undefined) continue;
-    if (!Object.hasOwn(rules, name)) {
-      throw badOption(`unknown option "${name}"; the options are ${Object.keys(rules).sort().join(', ')}`);
-    }
-    const [wanted, test] = rules[name]!;
-    const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    const label = name in SETTING_RULES ? `${name} (--${flag})` : name;
-    const given = typeof value === 'number' ? String(value) : describeValue(value);
-    if (!test(value)) throw badOption(`${label} must be ${wanted}, not ${given}`);
-  }
-}
 
 /** The settings among `options` that are given. */
 export function settingsOf(options: Settings): Record<string, number | boolean> {

@@ -1,5 +1,6 @@
-import { RESUME_RULES, checkOptions, settingsOf, whole } from '#driver/options.js';
-import type { Rule } from '#driver/options.js';
+import { TEXT, checkOptions, whole } from '#driver/option-rules.js';
+import type { Rule } from '#driver/option-rules.js';
+import { RESUME_RULES, settingsOf } from '#driver/options.js';
 import type { Runtime } from '#driver/runtimes/runtime.js';
 import { selectRuntime } from '#driver/runtimes/select.js';
 import { parseFault } from '#protocol/faults.js';
@@ -7,7 +8,7 @@ import { currentPlatform } from '#protocol/launch.js';
 import type { PipelineOptions, SweepOptions, WorkflowOptions, WorkflowResumeOptions } from './types.js';
 
 const PATH = RESUME_RULES.home;
-const START = { ...RESUME_RULES, runId: RESUME_RULES.hostfile, cwd: PATH };
+const START = { ...RESUME_RULES, runId: TEXT, cwd: PATH };
 const EXPORTS = { out: PATH, csv: PATH };
 
 export const SWEEP_RULES: Record<keyof SweepOptions, Rule> = {

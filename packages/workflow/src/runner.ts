@@ -123,8 +123,8 @@ export class Runner {
     ));
   }
 
-  private sizeOf({ evaluators, hostSlots }: SharedFleet): number {
-    if (this.runtime.name !== 'ssh' || evaluators <= hostSlots) return evaluators;
+  private sizeOf({ evaluators, hostSlots = Infinity }: SharedFleet): number {
+    if (evaluators <= hostSlots) return evaluators;
     this.warn(
       `using ${hostSlots} of the ${evaluators} evaluators, one for each slot; a host file's slots=N gives more`,
     );

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Fields } from '#api/values.js';
+import { RUNTIME_FLAGS } from '#driver/runtimes/registry.js';
 import { toJson } from '#store/json.js';
 import { homeOf } from '#store/run-names.js';
 import * as workflow from '#workflow';
@@ -12,7 +13,7 @@ import { formatBest, formatEnd, formatWorkflowEvent, hintFor } from './text.js';
 
 type Report = SweepReport | PipelineReport;
 
-const PATH_FLAGS = ['out', 'csv', 'hostfile', 'sshConfig'];
+const PATH_FLAGS = ['out', 'csv', ...Object.entries(RUNTIME_FLAGS).flatMap(([name, { path }]) => (path ? [name] : []))];
 
 /** Runs a sweep or a pipeline from `folder`, with a line for each event and Ctrl-C to cancel it, and prints its report. */
 export async function executeWorkflow<Options extends object>(

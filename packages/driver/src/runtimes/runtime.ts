@@ -2,8 +2,9 @@ import type { ProcessId } from '#protocol/launch.js';
 import type { Network } from '#protocol/network.js';
 import type { Occupancy } from './occupancy.js';
 
-/** Where evaluators run. Make one with `local()`, `ssh()` or `slurm()`. Its members are imru's own, and may change. */
+/** Where evaluators run. Make one with `local()`, `ssh()` and so on. Its members are imru's own, and may change. */
 export interface Runtime {
+  /** All that a run stores of it. A resume under another name does not take the stored count of evaluators. */
   readonly name: string;
   /** Refuses bad settings, before a run is stored. */
   validate?(): void;
@@ -40,6 +41,8 @@ export interface Cluster {
   readonly evaluators: number;
   readonly spares: number;
   readonly chunkBytes: number;
+  /** How many mapper evaluators its hosts should run, if that is fixed. A sweep uses no more. */
+  readonly hostSlots?: number;
   /** What its evaluators are expected to run on. */
   readonly platform: string;
   launchTimeoutMs(evaluators: number): number;

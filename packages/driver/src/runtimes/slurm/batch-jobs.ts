@@ -4,7 +4,7 @@ import { problemOfExit } from '../../deploy/problems.js';
 import { listJobs, runCommand, startJanitor } from './commands.js';
 import { refusal } from './launcher.js';
 import type { Launcher, Reports } from './launcher.js';
-import type { SlurmOptions } from './slurm.js';
+import type { SlurmOptions } from './options.js';
 
 const FIRST_POLL_MS = 2000;
 const SLOWEST_POLL_MS = 60_000;

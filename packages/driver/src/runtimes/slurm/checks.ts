@@ -8,7 +8,7 @@ import type { SlurmCluster } from './cluster.js';
 const QUEUE_LIMIT_MS = 60_000;
 
 /** Has Slurm start one agent, as a run would. */
-export async function checkSlurm(
+export async function checkOneJob(
   open: (context: RuntimeContext) => Promise<SlurmCluster>,
   context: RuntimeContext,
 ): Promise<Check[]> {

@@ -14,7 +14,7 @@ import type { Cluster, RuntimeContext } from '../runtime.js';
 import { BatchJobs } from './batch-jobs.js';
 import type { Launcher } from './launcher.js';
 import { jobScript } from './script.js';
-import type { SlurmOptions } from './slurm.js';
+import type { SlurmOptions } from './options.js';
 import { JobSteps } from './job-steps.js';
 
 const PROBE_MS = 3000;

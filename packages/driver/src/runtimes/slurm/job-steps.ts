@@ -6,7 +6,7 @@ import { startCommand } from './commands.js';
 import type { Command } from './commands.js';
 import { refusal } from './launcher.js';
 import type { Launcher, Reports } from './launcher.js';
-import type { SlurmOptions } from './slurm.js';
+import type { SlurmOptions } from './options.js';
 
 /**
  * Inside an allocation: a job step for each evaluator. Steps overlap, and imru picks their nodes. Steps with CPUs of

@@ -1,43 +1,50 @@
-import { checkRemoteOptions, openNetwork } from '../../deploy/network-options.js';
-import type { RemoteOptions } from '../../deploy/network-options.js';
-import { openSecuredRouter } from '../../deploy/secured-router.js';
-import { RUNTIME_RULES } from '../../options.js';
-import type { Rule } from '../../options.js';
-import type { Runtime, RuntimeContext } from '../runtime.js';
-import { checkSlurm } from './checks.js';
-import { SlurmCluster } from './cluster.js';
-
-/** What each evaluator's job asks for. Inside an allocation, only `memory` and `extraArgs` apply. */
-export interface SlurmOptions extends RemoteOptions {
-  partition?: string;
-  account?: string;
-  /** As `sbatch --time` takes it. An evaluator that runs out is resubmitted. */
-  time?: string | number;
-  /** As `sbatch --mem` takes it. */
-  memory?: string | number;
-  /** Further arguments for `sbatch` or `srun`. */
-  extraArgs?: readonly string[];
-}
+import { checkRemoteOptions } from '../../deploy/remote-options.js';
+import { FLAG, TEXT, TEXT_LIST } from '../../option-rules.js';
+import type { Rule } from '../../option-rules.js';
+import type { RuntimeKind } from '../kind.js';
+import type { Runtime } from '../runtime.js';
+import type { SlurmOptions } from './options.js';
 
 const AMOUNT: Rule = ['a string or a number', (value) => typeof value === 'string' || Number.isFinite(value)];
-const RULES: Record<string, Rule> = {
-  partition: RUNTIME_RULES.slurmPartition,
-  account: RUNTIME_RULES.slurmAccount,
-  time: AMOUNT,
-  memory: AMOUNT,
-  extraArgs: RUNTIME_RULES.slurmArg,
-};
+const RULES = { partition: TEXT, account: TEXT, time: AMOUNT, memory: AMOUNT, extraArgs: TEXT_LIST };
 
 /** Evaluators on a Slurm cluster: job steps inside an allocation, and batch jobs outside one. */
 export function slurm(options: SlurmOptions = {}): Runtime {
-  const open = async (context: RuntimeContext): Promise<SlurmCluster> => {
-    const boot = await openNetwork(options, context);
-    return new SlurmCluster(options, context, boot, await openSecuredRouter(boot.network));
-  };
   return {
     name: 'slurm',
     validate: () => checkRemoteOptions(options, RULES),
-    open,
-    check: (context) => checkSlurm(open, context),
+    open: async (context) => (await import('./open.js')).openSlurm(options, context),
+    check: async (context) => (await import('./open.js')).checkSlurm(options, context),
   };
 }
+
+export interface SlurmFlags {
+  slurm?: boolean;
+  slurmPartition?: string;
+  slurmAccount?: string;
+  slurmTime?: string;
+  slurmMemory?: string;
+  slurmArg?: readonly string[];
+}
+
+export const SLURM: RuntimeKind<SlurmFlags> = {
+  factory: 'slurm()',
+  chosenBy: ['slurm'],
+  flags: {
+    slurm: { rule: FLAG, help: 'run evaluators on Slurm: srun inside an allocation, sbatch outside' },
+    slurmPartition: { rule: TEXT, value: '<name>', help: "each evaluator's partition" },
+    slurmAccount: { rule: TEXT, value: '<name>', help: 'its account' },
+    slurmTime: { rule: TEXT, value: '<time>', help: 'its wall time' },
+    slurmMemory: { rule: TEXT, value: '<size>', help: 'its memory' },
+    slurmArg: { rule: TEXT_LIST, value: '<arg>', repeatable: true, help: 'one more argument for sbatch or srun' },
+  },
+  create: ({ slurm: _, slurmPartition, slurmAccount, slurmTime, slurmMemory, slurmArg, ...remote }) =>
+    slurm({
+      ...remote,
+      partition: slurmPartition,
+      account: slurmAccount,
+      time: slurmTime,
+      memory: slurmMemory,
+      extraArgs: slurmArg,
+    }),
+};

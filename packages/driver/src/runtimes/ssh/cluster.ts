@@ -58,6 +58,10 @@ export class SshCluster implements Cluster {
     this.platform = first.agent!.ready.platform;
   }
 
+  get hostSlots(): number {
+    return this.evaluators;
+  }
+
   launchTimeoutMs(): number {
     return LAUNCH_TIMEOUT_MS;
   }

@@ -1,48 +1,49 @@
-import { checkRemoteOptions, openNetwork } from '../../deploy/network-options.js';
-import type { RemoteOptions } from '../../deploy/network-options.js';
-import { Payload } from '../../deploy/payload.js';
-import { RUNTIME_RULES } from '../../options.js';
-import type { Rule } from '../../options.js';
-import { spread } from '../placement.js';
+import { checkRemoteOptions } from '../../deploy/remote-options.js';
+import { TEXT, TEXTS } from '../../option-rules.js';
+import type { Rule } from '../../option-rules.js';
+import type { RuntimeKind } from '../kind.js';
 import type { Placement } from '../placement.js';
-import type { Runtime, RuntimeContext } from '../runtime.js';
-import { checkHosts } from './checks.js';
-import { SshCluster } from './cluster.js';
-import { Host } from './host.js';
-import { normalizeHosts } from './hosts.js';
-import type { SshHost } from './hosts.js';
-
-export interface SshOptions extends RemoteOptions {
-  hosts: readonly (string | SshHost)[];
-  /** A file in place of `~/.ssh/config`. */
-  sshConfig?: string;
-  placement?: Placement;
-}
+import type { Runtime } from '../runtime.js';
+import { normalizeHosts, readHostfile } from './hosts.js';
+import type { SshOptions } from './options.js';
 
 const RULES: Record<string, Rule> = {
   hosts: ['a list', Array.isArray],
-  sshConfig: RUNTIME_RULES.sshConfig,
+  sshConfig: TEXT,
   placement: ['an object with a place method', (value) => typeof (value as Placement | null)?.place === 'function'],
 };
 
 /** Evaluators on other hosts, through the system's `ssh`. A host needs only Node. */
 export function ssh(options: SshOptions): Runtime {
-  const prepare = async (context: RuntimeContext): Promise<Host[]> => {
-    const { sshConfig, remoteNode } = options;
-    const settings = { sshConfig, remoteNode, boot: await openNetwork(options, context), payload: new Payload() };
-    return normalizeHosts(options.hosts).map((spec) => new Host(spec, settings, context));
-  };
   return {
     name: 'ssh',
     validate() {
       normalizeHosts(options.hosts);
       checkRemoteOptions(options, RULES);
     },
-    async open(context) {
-      const cluster = new SshCluster(await prepare(context), options.placement ?? spread, context);
-      await cluster.connect();
-      return cluster;
-    },
-    check: async (context) => checkHosts(await prepare(context)),
+    open: async (context) => (await import('./open.js')).openSsh(options, context),
+    check: async (context) => (await import('./open.js')).checkSsh(options, context),
   };
 }
+
+export interface SshFlags {
+  /** A list, or names with commas between them. */
+  hosts?: string | readonly string[];
+  /** A file with a line for each host: `HOST [slots=N] [address=IP]`. */
+  hostfile?: string;
+  sshConfig?: string;
+}
+
+export const SSH: RuntimeKind<SshFlags> = {
+  factory: 'ssh()',
+  chosenBy: ['hosts', 'hostfile'],
+  flags: {
+    hosts: { rule: TEXTS, value: '<a,b>', help: 'run evaluators on these hosts, over SSH' },
+    hostfile: { rule: TEXT, value: '<file>', path: true, help: 'the same, from lines of HOST [slots=N] [address=IP]' },
+    sshConfig: { rule: TEXT, value: '<file>', path: true, help: 'in place of ~/.ssh/config' },
+  },
+  create({ hosts = [], hostfile, ...others }) {
+    const listed = typeof hosts === 'string' ? hosts.split(',').filter((name) => name.trim()) : hosts;
+    return ssh({ ...others, hosts: hostfile === undefined ? listed : readHostfile(hostfile) });
+  },
+};

@@ -1,0 +1,13 @@
+import type { RemoteOptions } from '../../deploy/remote-options.js';
+
+/** What each evaluator's job asks for. Inside an allocation, only `memory` and `extraArgs` apply. */
+export interface SlurmOptions extends RemoteOptions {
+  partition?: string;
+  account?: string;
+  /** As `sbatch --time` takes it. An evaluator that runs out is resubmitted. */
+  time?: string | number;
+  /** As `sbatch --mem` takes it. */
+  memory?: string | number;
+  /** Further arguments for `sbatch` or `srun`. */
+  extraArgs?: readonly string[];
+}
