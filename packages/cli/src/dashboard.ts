@@ -39,7 +39,7 @@ async function serve(runId: string | undefined, { port }: { port?: number }): Pr
 async function report(runId: string, { out }: { out: string }): Promise<void> {
   await checkOut(out, [new RunFolder(homeOf(), runId).path]);
   const { renderReport } = await import('#dashboard/report.js');
-  const { writeOutput } = await import('#ml/model/output-file.js');
+  const { writeOutput } = await import('#disk');
   await writeOutput(out, await renderReport(homeOf(), runId));
   say(`Wrote ${out}.`);
 }

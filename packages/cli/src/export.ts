@@ -12,7 +12,7 @@ export function addExport(program: Command): void {
     .action(async (path: string, { onnx }: { onnx: string }) => {
       const [{ loadModel }, { writeOutput }, { toOnnx }] = await Promise.all([
         import('#ml/model/file.js'),
-        import('#ml/model/output-file.js'),
+        import('#disk'),
         import('#ml/onnx/export.js'),
       ]);
       const model = loadModel(path);

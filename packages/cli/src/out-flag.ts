@@ -2,10 +2,7 @@ import { resolve } from 'node:path';
 
 /** Checks --out before any work starts. Each of `inputs` is a file, a folder, a glob, a list of them, or absent. */
 export async function checkOut(out: string, inputs: readonly unknown[], cwd = '.'): Promise<void> {
-  const [{ checkOutput }, { expandFiles }] = await Promise.all([
-    import('#ml/model/output-file.js'),
-    import('#data/expand-files.js'),
-  ]);
+  const [{ checkOutput }, { expandFiles }] = await Promise.all([import('#disk'), import('#data/expand-files.js')]);
   const patterns = inputs.flat().flatMap((input) => (typeof input === 'string' ? resolve(cwd, input) : []));
   // What is wrong with an input is for its reader to say.
   const files = await Promise.all(patterns.map((pattern) => expandFiles([pattern]).catch(() => pattern)));

@@ -23,7 +23,7 @@ async function exportTrace(runId: string, { out }: { out: string }): Promise<voi
   const [{ readTrace }, { chromeEvents }, { writeOutput }] = await Promise.all([
     import('#trace/read.js'),
     import('#trace/chrome.js'),
-    import('#ml/model/output-file.js'),
+    import('#disk'),
   ]);
   const folder = new RunFolder(homeOf(), runId);
   folder.assertExists();

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
-import type { FileHandle } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { FatalError, InputError } from '#api';
 import type { MapContext } from '#api';
+import { replaceFile } from '#disk';
 
 type Chunk = string | ArrayBufferView;
 
@@ -38,35 +38,20 @@ export async function writePartition(
   const name = `part-${String(partition.index).padStart(5, '0')}${extension.replace(/^(?=\w)/, '.')}`;
   const path = resolve(folder, name);
   const draft = resolve(folder, `.${name}.${attempt}-${randomUUID()}.draft`);
-  const file = await createDraft(folder, name, draft, attempt);
-  try {
-    try {
-      for await (const batch of batches(content)) await file.writeFile(batch);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    await rename(draft, path).catch((cause: NodeJS.ErrnoException) => {
-      if (cause.code !== 'ENOENT') throw cause;
-      throw new Error(`the draft of ${path} is gone: a later attempt or another run has taken over`, { cause });
-    });
-  } finally {
-    await rm(draft, { force: true });
-  }
-  // The new name lasts through a power cut only once its folder is on disk.
-  const directory = await open(folder);
-  await directory.sync().finally(() => directory.close());
-  return path;
-}
-
-async function createDraft(folder: string, name: string, draft: string, attempt: number): Promise<FileHandle> {
+  let drafting = false;
   try {
     await mkdir(folder, { recursive: true });
     await removeStaleDrafts(folder, name, attempt);
-    return await open(draft, 'wx');
-  } catch (error) {
-    const { code = '' } = error as NodeJS.ErrnoException;
-    if (!LASTING_ERRORS.includes(code)) throw error;
+    drafting = true;
+    await replaceFile(path, batches(content), { draft });
+    return path;
+  } catch (cause) {
+    const { code = '', syscall, path: failed } = (cause ?? {}) as NodeJS.ErrnoException;
+    if (failed === draft && syscall === 'rename' && code === 'ENOENT') {
+      throw new Error(`the draft of ${path} is gone: a later attempt or another run has taken over`, { cause });
+    }
+    // The content may throw errors of its own, about other files.
+    if ((drafting && failed !== draft) || !LASTING_ERRORS.includes(code)) throw cause;
     throw new InputError(`cannot write into ${resolve(folder)} (${code}); name a folder that evaluators may write to`);
   }
 }

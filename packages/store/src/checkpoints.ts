@@ -27,7 +27,7 @@ export async function saveCheckpoint(folder: string, { position, snapshots }: Ch
   const kept = checkpointRounds(folder).slice(0, KEPT).map(fileOf);
   // Drafts that a crash left and damaged files go too.
   for (const file of readdirSync(folder)) {
-    if (/^\d+\.ckpt/.test(file) && !kept.includes(file)) rmSync(join(folder, file), { force: true });
+    if (/^\.?\d+\.ckpt/.test(file) && !kept.includes(file)) rmSync(join(folder, file), { force: true });
   }
 }
 

@@ -1,5 +1,4 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
 import { parseRecord } from './json.js';
 
@@ -50,31 +49,8 @@ export function damaged(path: string): CodedError {
   return new CodedError('STORE_FAILED', `${path} is damaged; restore it from a backup, or start the run again`);
 }
 
-/** After a crash the file is either as it was or whole. */
-export function writeAtomically(path: string, text: string): void {
-  const draft = `${path}.tmp`;
-  try {
-    writeFileSync(draft, text, { flush: true });
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
-  }
-  syncFolder(dirname(path));
-}
-
 /** Files that are synced at once share the wait for the disk. It fails only when none is still being written. */
 export async function writeTogether(...writes: (Promise<void> | undefined)[]): Promise<void> {
   await Promise.allSettled(writes.filter((write) => write !== undefined));
   for (const write of writes) await write;
-}
-
-/** Makes a rename durable. */
-export function syncFolder(path: string): void {
-  const folder = openSync(path, 'r');
-  try {
-    fsyncSync(folder);
-  } finally {
-    closeSync(folder);
-  }
 }

@@ -3,20 +3,11 @@ import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, w
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { CodedError } from '#api/errors.js';
+import { replaceFileSync, syncFolder } from '#disk/replace-file.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
 import { badOption } from '#engine/plan.js';
 import type { Plan } from '#engine/plan.js';
-import {
-  FORMAT,
-  checkFormat,
-  hasCode,
-  ifPresent,
-  readJson,
-  storeFailed,
-  syncFolder,
-  writeAtomically,
-  writeTogether,
-} from './files.js';
+import { FORMAT, checkFormat, hasCode, ifPresent, readJson, storeFailed, writeTogether } from './files.js';
 import type { Holder } from './holder.js';
 import { toJson } from './json.js';
 import { lockHolder, takeLock } from './lock.js';
@@ -85,7 +76,7 @@ export class RunFolder {
       this.empty();
       this.makeSubfolders();
       await fill();
-      writeAtomically(this.file('run.json'), JSON.stringify({ format: FORMAT, runId: this.runId, ...record }, null, 2));
+      replaceFileSync(this.file('run.json'), JSON.stringify({ format: FORMAT, runId: this.runId, ...record }, null, 2));
       syncFolder(dirname(this.path));
       return release;
     } catch (error) {
@@ -146,7 +137,7 @@ export class RunFolder {
 
   amend(changes: Partial<RunRecord>): void {
     try {
-      writeAtomically(this.file('run.json'), JSON.stringify({ ...this.readRecord(), ...changes }, null, 2));
+      replaceFileSync(this.file('run.json'), JSON.stringify({ ...this.readRecord(), ...changes }, null, 2));
     } catch (error) {
       throw storeFailed(this.path, error);
     }
@@ -174,7 +165,7 @@ export class RunFolder {
   }
 
   writeFingerprints(fingerprints: Record<number, string>): void {
-    writeAtomically(this.file('fingerprints.json'), JSON.stringify(fingerprints));
+    replaceFileSync(this.file('fingerprints.json'), JSON.stringify(fingerprints));
   }
 
   readOutcome(): Outcome | undefined {
@@ -182,7 +173,7 @@ export class RunFolder {
   }
 
   writeOutcome(outcome: Outcome): void {
-    writeAtomically(join(this.path, 'outcome.json'), toJson(outcome, 2));
+    replaceFileSync(join(this.path, 'outcome.json'), toJson(outcome, 2));
   }
 
   /** Readies an ended run for another driver. */

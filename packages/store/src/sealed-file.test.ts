@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../../../test/functional/harness.js';
@@ -41,5 +41,5 @@ test('a write that fails leaves the old file', async () => {
   await writeSealed(path, { meta: 'old', blobs: [] });
   await expect(writeSealed(path, { meta: 'new', blobs: [{ length: 1 }] })).rejects.toThrow('list');
   expect((await readSealed(path)).meta).toBe('old');
-  expect(() => readFileSync(`${path}.tmp`)).toThrow('ENOENT');
+  expect(readdirSync(join(path, '..'))).toEqual(['file']);
 });

@@ -1,9 +1,9 @@
 // A sealed file is one line of JSON ({ format, meta, lengths }), the blobs, and the SHA-256 of all that.
 import { createHash } from 'node:crypto';
-import { open, rename, rm } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import type { FileHandle } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import { FORMAT, checkFormat, damaged, syncFolder } from './files.js';
+import { replaceFile } from '#disk/replace-file.js';
+import { FORMAT, checkFormat, damaged } from './files.js';
 
 export interface Sealed<Meta> {
   meta: Meta;
@@ -15,29 +15,18 @@ const MAX_HEADER_BYTES = 1024 * 1024;
 /** Large blobs are hashed and written in pieces, so that the driver's event loop keeps turning. */
 const PIECE_BYTES = 8 * 1024 * 1024;
 
-export async function writeSealed<Meta>(path: string, { meta, blobs }: Sealed<Meta>): Promise<void> {
-  const header = Buffer.from(
-    `${JSON.stringify({ format: FORMAT, meta, lengths: blobs.map((blob) => blob.length) })}\n`,
-  );
-  const draft = `${path}.tmp`;
-  const file = await open(draft, 'w');
-  try {
-    const hash = createHash('sha256');
-    for (const piece of piecesOf([header, ...blobs])) {
-      const written = file.writeFile(piece);
-      hash.update(piece);
-      await written;
-    }
-    await file.writeFile(hash.digest());
-    await file.sync();
-    await rename(draft, path);
-  } catch (error) {
-    await rm(draft, { force: true });
-    throw error;
-  } finally {
-    await file.close();
+export function writeSealed<Meta>(path: string, sealed: Sealed<Meta>, draft?: string): Promise<void> {
+  return replaceFile(path, seal(sealed), { draft });
+}
+
+function* seal<Meta>({ meta, blobs }: Sealed<Meta>): Generator<Uint8Array> {
+  const header = JSON.stringify({ format: FORMAT, meta, lengths: blobs.map((blob) => blob.length) });
+  const hash = createHash('sha256');
+  for (const piece of piecesOf([Buffer.from(`${header}\n`), ...blobs])) {
+    hash.update(piece);
+    yield piece;
   }
-  syncFolder(dirname(path));
+  yield hash.digest();
 }
 
 function* piecesOf(blobs: Uint8Array[]): Generator<Uint8Array> {

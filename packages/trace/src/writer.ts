@@ -1,4 +1,5 @@
-import { appendFileSync, closeSync, ftruncateSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, closeSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
+import { replaceFileSync } from '#disk/replace-file.js';
 import { decodeRecords, encodeArchive, encodeBatch, encodeHeader, encodeNote, sizeOf } from './records.js';
 import type { Batch, Note } from './records.js';
 import { fold, toTrace } from './replay.js';
@@ -64,15 +65,9 @@ export class TraceWriter {
       this.detailBytes -= sizeOf(batches[count++]!);
     }
     const parts = [encodeHeader(), encodeArchive(fold(records, count)), ...notes.map(encodeNote)];
-    const draft = `${this.path}.tmp`;
     this.close();
-    try {
-      this.file = openSync(draft, 'w');
-      appendFileSync(this.file, Buffer.concat([...parts, ...batches.slice(count).map(encodeBatch)]));
-      renameSync(draft, this.path);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    replaceFileSync(this.path, Buffer.concat([...parts, ...batches.slice(count).map(encodeBatch)]), { durable: false });
+    this.file = openSync(this.path, 'a');
   }
 
   private guard(write: () => void): void {

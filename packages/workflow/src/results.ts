@@ -1,10 +1,10 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CodedError } from '#api/errors.js';
+import { writeOutput } from '#disk';
 import { badOption } from '#engine/plan.js';
 import { storedAlgorithm } from '#store/algorithm.js';
 import { fitsInJson } from '#store/event-log.js';
-import { writeAtomically } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { saveModel } from './algorithms.js';
@@ -16,14 +16,14 @@ export async function saveResult(path: string, folder: RunFolder): Promise<void>
   if (!fitsInJson(result)) {
     throw new CodedError('BAD_VALUE', `the result is too large for ${path}; let the job write it with writePartition`);
   }
-  saveText(path, `${toJson(result ?? null)}\n`);
+  await saveText(path, `${toJson(result ?? null)}\n`);
 }
 
-export function saveText(path: string, text: string): void {
+export async function saveText(path: string, text: string): Promise<void> {
   try {
-    writeAtomically(path, text);
+    await writeOutput(path, text);
   } catch (error) {
-    throw new CodedError('STORE_FAILED', `cannot write ${path} (${(error as Error).message})`);
+    throw new CodedError('STORE_FAILED', (error as Error).message);
   }
 }
 

@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { InputError } from '#api/errors.js';
 import type { TableOptions } from '#data';
 import { loadModel } from '#ml/model/file.js';
-import { writeOutput } from '#ml/model/output-file.js';
+import { writeOutput } from '#disk';
 import { hasCode } from '#store/files.js';
 import { checkOut } from '../out-flag.js';
 import { say } from '../streams.js';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '#api';
+import { writeOutput } from '#disk';
 import { problemOf } from '#predict/check.js';
 import { isModelFile, openModel } from '#predict/model.js';
 import type { Model, ModelName, Opened } from '#predict/model.js';
 import { headOf } from './format.js';
-import { writeOutput } from './output-file.js';
 
 export type { Model, ModelName };
 

@@ -1,17 +1,9 @@
-import { createHash, randomUUID } from 'node:crypto';
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  writeFileSync,
-} from 'node:fs';
+import { createHash } from 'node:crypto';
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { replaceFileSync } from '#disk/replace-file.js';
 import type { AgentBoot } from '#protocol/agent.js';
 
 /** Gives a file, gzipped and in base64, by its hash. */
@@ -25,9 +17,7 @@ export async function install({ worker, addons }: AgentBoot, fetch: Fetch): Prom
     const path = pathOf(hash, name);
     if (existsSync(path) && createHash('sha256').update(readFileSync(path)).digest('hex') === hash) return path;
     // Hosts may share a home, and install at the same moment.
-    const draft = join(folder, `${randomUUID()}.tmp`);
-    writeFileSync(draft, gunzipSync(Buffer.from(await fetch(hash), 'base64')));
-    renameSync(draft, path);
+    replaceFileSync(path, gunzipSync(Buffer.from(await fetch(hash), 'base64')), { durable: false });
     return path;
   };
 

@@ -145,7 +145,7 @@ export class StepRun {
     );
     if (report.error) throw new CodedError(report.error.code, report.error.message);
     await this.saveOut(report.best!.runId);
-    if (this.step.report !== undefined) saveText(resolve(cwd, this.step.report), `${toJson(report, 2)}\n`);
+    if (this.step.report !== undefined) await saveText(resolve(cwd, this.step.report), `${toJson(report, 2)}\n`);
     return report.best!.params as StepMemory['best'];
   }
 

@@ -8,7 +8,8 @@ import { prepareJob } from '#driver/bundle/prepare-job.js';
 import { lock } from '#driver/resume.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
 import { fingerprint } from '#engine/fingerprint.js';
-import { storeFailed, writeAtomically } from '#store/files.js';
+import { replaceFileSync } from '#disk/replace-file.js';
+import { storeFailed } from '#store/files.js';
 import { readRecords } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import type { RunRecord } from '#store/run-record.js';
@@ -54,7 +55,7 @@ export async function storePipeline(folder: RunFolder, source: Source, options: 
   const { file, folder: cwd } = source;
   const setup = { cwd, ...setupOf(options, runtime) };
   const fill = async (): Promise<void> => {
-    writeAtomically(folder.file('workflow.json'), JSON.stringify({ text: source.text() }, null, 2));
+    replaceFileSync(folder.file('workflow.json'), JSON.stringify({ text: source.text() }, null, 2));
     if (file !== undefined) return;
     const portable = await mapJobs(source.value, (job) => (isJob(job) ? [job.module, job.name] : String(job)));
     await writeSealed(folder.file('workflow.bin'), { meta: {}, blobs: [encodeValue(portable, 'the pipeline')] });

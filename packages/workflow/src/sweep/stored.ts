@@ -3,7 +3,8 @@ import { StackMapper } from '#driver/bundle/stacks.js';
 import type { Runtime } from '#driver';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
-import { unreadable, writeAtomically } from '#store/files.js';
+import { replaceFileSync } from '#disk/replace-file.js';
+import { unreadable } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { readSealed, writeSealed } from '#store/sealed-file.js';
@@ -25,7 +26,7 @@ export function storeSweep(
   return folder.createWith(record, async () => {
     await folder.writeBundle(job.bundle);
     await writeSealed(folder.file('workflow.bin'), { meta: {}, blobs: [encodeValue(search, 'the sweep')] });
-    writeAtomically(folder.file('workflow.json'), toJson({ text: source.text(), search }, 2));
+    replaceFileSync(folder.file('workflow.json'), toJson({ text: source.text(), search }, 2));
   });
 }
 

@@ -90,7 +90,7 @@ export function driveSweep(
     };
     return Runner.hold(options, runtime, manager, (runner) =>
       new Trials(manager, runner, { ...plan, search }).run(async (best) => {
-        if (csv !== undefined) saveText(csv, trialsCsv({ search, trials }));
+        if (csv !== undefined) await saveText(csv, trialsCsv({ search, trials }));
         if (out !== undefined && best) await saveResult(out, runner.folderOf(best.runId));
       }),
     );
