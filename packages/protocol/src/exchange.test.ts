@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { sum } from '#api/reducers.js';
 import { liftOutput } from '#engine/partial.js';
 import { Exchange } from './exchange.js';
-import { decodeFrame } from './frame.js';
+import { decodeFrame, encodeFrame } from './frame.js';
 import { Links } from './links.js';
 import { planRoutes } from './routes.js';
 
@@ -17,8 +17,8 @@ function chain() {
   const wire = (from: number, to: number): Buffer[] => (wires[`${from}→${to}`] ??= []);
   const arrivals: unknown[] = [];
   const nodes = [...plans].map(([id, { routes, peers }]) => {
-    const links = new Links({ run: 0, sender: id }, 0, [...peers], (to, parts) =>
-      wire(id, to).push(Buffer.concat(parts)),
+    const links = new Links(0, [...peers], (to, frame, sequence) =>
+      wire(id, to).push(Buffer.concat(encodeFrame({ run: 0, sender: id }, frame, sequence))),
     );
     const options = { attempt: 0, partitions: 3, chunkBytes: CHUNK_BYTES, routes, reducer: sum, params: {}, links };
     return new Exchange(options, ({ value }) => (arrivals[id] = value));

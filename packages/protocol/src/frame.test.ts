@@ -16,13 +16,11 @@ const frames = fc.record({
 });
 
 test('a frame arrives as it was sent', () => {
-  const property = fc.property(frames, word, fc.maxSafeNat(), ({ payload, ...header }, sender, sequence) => {
-    const arrived = decodeFrame(
-      encodeFrame({ run: sequence + 1, sender }, { ...header, payload }, sequence) as Buffer[],
-    )!;
+  const property = fc.property(frames, word, word, fc.maxSafeNat(), ({ payload, ...header }, run, sender, sequence) => {
+    const arrived = decodeFrame(encodeFrame({ run, sender }, { ...header, payload }, sequence) as Buffer[])!;
     expect({ ...arrived, payload: payload.equals(arrived.payload) }).toEqual({
       ...header,
-      run: sequence + 1,
+      run,
       sender,
       sequence,
       payload: true,

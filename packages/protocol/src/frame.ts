@@ -1,11 +1,11 @@
 import type { EvaluatorId, RunNumber } from './messages.js';
 
-export const FrameKind = { credit: 0, input: 1, partial: 2 } as const;
+export const FrameKind = { credit: 0, input: 1, partial: 2, offer: 3 } as const;
 
 /** What the update evaluator decides for a round, carried by the frames of its input. */
 export const RoundFlag = { largeInput: 1, largeTotal: 2, snapshot: 4, lap: 8 } as const;
 
-/** A piece of a value on its way between two evaluators, or credits for more of them. */
+/** A piece of a value on its way between two evaluators, credits for more of them, or an offer of shared memory. */
 export interface Frame {
   kind: (typeof FrameKind)[keyof typeof FrameKind];
   flags: number;
@@ -21,68 +21,80 @@ export interface Frame {
   payload: Uint8Array;
 }
 
-const MAGIC = 0x6d69;
-/** A multiple of 8, so that a payload behind it is aligned for any typed array. */
-const HEADER_BYTES = 48;
-/** Copying a payload this small behind its header costs less than a second ZeroMQ frame. */
-const COPY_BYTES = 16 * 1024;
-
-/** Headers are written here and then copied: Buffer's own methods check far more, which a small round would feel. */
-const header = new Uint8Array(HEADER_BYTES);
-const fields = new DataView(header.buffer);
-
 /** Whose frames these are. Each run counts its evaluators and attempts from 0, so the run is part of it. */
 export interface Origin {
   run: RunNumber;
   sender: EvaluatorId;
 }
 
+/** `sequence` counts the frames from that sender to this evaluator in the attempt, from 0. */
+export type ReceivedFrame = Frame & Origin & { sequence: number };
+
+const MAGIC = 0x6d69;
+/** An even number, so that a payload behind the header is aligned for any typed array. */
+export const HEADER_WORDS = 12;
+const HEADER_BYTES = 4 * HEADER_WORDS;
+const WORD = 0x1_0000_0000;
+/** Copying a payload this small behind its header costs less than a second ZeroMQ frame. */
+const COPY_BYTES = 16 * 1024;
+
+/** A socket's buffers need not be aligned, so their headers pass through here. */
+const scratch = new Uint32Array(HEADER_WORDS);
+const scratchBytes = new Uint8Array(scratch.buffer);
+
+export function writeHeader(words: Uint32Array, at: number, origin: Origin, frame: Frame, sequence: number): void {
+  words[at] = MAGIC | (frame.kind << 16) | (frame.flags << 24);
+  words[at + 1] = origin.sender;
+  words[at + 2] = frame.attempt;
+  words[at + 3] = frame.round;
+  words[at + 4] = frame.start;
+  words[at + 5] = frame.end;
+  words[at + 6] = frame.lane;
+  words[at + 7] = frame.count;
+  words[at + 8] = sequence;
+  words[at + 9] = sequence < WORD ? 0 : sequence / WORD;
+  words[at + 10] = origin.run;
+}
+
+export function readHeader(words: Uint32Array, at: number, payload: Uint8Array): ReceivedFrame {
+  const wraps = words[at + 9]!;
+  return {
+    kind: ((words[at]! >>> 16) & 0xff) as Frame['kind'],
+    flags: words[at]! >>> 24,
+    sender: words[at + 1]!,
+    attempt: words[at + 2]!,
+    round: words[at + 3]!,
+    start: words[at + 4]!,
+    end: words[at + 5]!,
+    lane: words[at + 6]!,
+    count: words[at + 7]!,
+    sequence: wraps === 0 ? words[at + 8]! : wraps * WORD + words[at + 8]!,
+    run: words[at + 10]!,
+    payload,
+  };
+}
+
 /** A large payload is not copied: it must stay unchanged until it has arrived. */
-export function encodeFrame({ run, sender }: Origin, frame: Frame, sequence: number): Uint8Array[] {
+export function encodeFrame(origin: Origin, frame: Frame, sequence: number): Uint8Array[] {
   const { payload } = frame;
   const joined = payload.length <= COPY_BYTES;
   const bytes = Buffer.allocUnsafe(HEADER_BYTES + (joined ? payload.length : 0));
-  fields.setUint16(0, MAGIC, true);
-  header[2] = frame.kind;
-  header[3] = frame.flags;
-  fields.setUint32(4, sender, true);
-  fields.setUint32(8, frame.attempt, true);
-  fields.setUint32(12, frame.round, true);
-  fields.setUint32(16, frame.start, true);
-  fields.setUint32(20, frame.end, true);
-  fields.setUint32(24, frame.lane, true);
-  fields.setUint32(28, frame.count, true);
-  fields.setFloat64(32, sequence, true);
-  fields.setFloat64(40, run, true);
-  bytes.set(header);
+  writeHeader(scratch, 0, origin, frame, sequence);
+  bytes.set(scratchBytes);
   if (!joined) return [bytes, payload];
   bytes.set(payload, HEADER_BYTES);
   return [bytes];
 }
-
-/** `sequence` counts the frames from that sender to this evaluator in the attempt, from 0. */
-export type ReceivedFrame = Frame & Origin & { sequence: number };
 
 /** Undefined for anything that is no frame. */
 export function decodeFrame(parts: readonly Buffer[]): ReceivedFrame | undefined {
   const bytes = parts[0];
   const second = parts[1];
   if (!bytes || bytes.length < HEADER_BYTES || parts.length > 2) return undefined;
-  const read = new DataView(bytes.buffer, bytes.byteOffset, HEADER_BYTES);
-  if (read.getUint16(0, true) !== MAGIC || bytes[2]! > FrameKind.partial) return undefined;
   if (second && bytes.length > HEADER_BYTES) return undefined;
-  return {
-    kind: bytes[2] as Frame['kind'],
-    flags: bytes[3]!,
-    run: read.getFloat64(40, true),
-    sender: read.getUint32(4, true),
-    attempt: read.getUint32(8, true),
-    round: read.getUint32(12, true),
-    start: read.getUint32(16, true),
-    end: read.getUint32(20, true),
-    lane: read.getUint32(24, true),
-    count: read.getUint32(28, true),
-    sequence: read.getFloat64(32, true),
-    payload: second ?? new Uint8Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, bytes.length - HEADER_BYTES),
-  };
+  const { buffer, byteOffset, length } = bytes;
+  scratchBytes.set(new Uint8Array(buffer, byteOffset, HEADER_BYTES));
+  const payload = second ?? new Uint8Array(buffer, byteOffset + HEADER_BYTES, length - HEADER_BYTES);
+  const frame = readHeader(scratch, 0, payload);
+  return (scratch[0]! & 0xffff) === MAGIC && frame.kind <= FrameKind.offer ? frame : undefined;
 }

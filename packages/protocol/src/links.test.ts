@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { FrameKind, decodeFrame } from './frame.js';
+import { FrameKind } from './frame.js';
 import type { ReceivedFrame } from './frame.js';
 import { Links } from './links.js';
 
@@ -7,8 +7,8 @@ const MIB = 1024 * 1024;
 
 function end(self: number, peers: number[], attempt = 0) {
   const sent: (ReceivedFrame & { to: number })[] = [];
-  const links = new Links({ run: 0, sender: self }, attempt, peers, (to, parts) =>
-    sent.push({ to, ...decodeFrame(parts as Buffer[])! }),
+  const links = new Links(attempt, peers, (to, frame, sequence) =>
+    sent.push({ to, ...frame, run: 0, sender: self, sequence }),
   );
   const send = (to: number, count: number, bytes: number): void => {
     const address = { kind: FrameKind.input, flags: 0, attempt, round: 1, start: 0, end: 0, lane: 1 };

@@ -1,9 +1,9 @@
-import { FrameKind, encodeFrame } from './frame.js';
-import type { Frame, Origin, ReceivedFrame } from './frame.js';
+import { FrameKind } from './frame.js';
+import type { Frame, ReceivedFrame } from './frame.js';
 import type { EvaluatorId } from './messages.js';
 
-/** Delivers messages to a peer in order, and never blocks. */
-export type Transmit = (peer: EvaluatorId, parts: Uint8Array[]) => void;
+/** Delivers frames to a peer in order, and never blocks. `sequence` counts them. */
+export type Transmit = (peer: EvaluatorId, frame: Frame, sequence: number) => void;
 
 const WINDOW_BYTES = 16 * 1024 * 1024;
 /** What a frame costs beside its payload, which bounds the number of tiny frames too. */
@@ -30,7 +30,6 @@ export class Links {
   private onDrained?: () => void;
 
   constructor(
-    private readonly self: Origin,
     private readonly attempt: number,
     peers: EvaluatorId[],
     private readonly transmit: Transmit,
@@ -66,7 +65,7 @@ export class Links {
     link.owed += costOf(frame);
     if (link.owed >= WINDOW_BYTES / 4) {
       const credit = { ...frame, kind: FrameKind.credit, count: link.owed, payload: NO_PAYLOAD };
-      this.transmit(frame.sender, encodeFrame(this.self, credit, link.sent++));
+      this.transmit(frame.sender, credit, link.sent++);
       link.owed = 0;
     }
     return true;
@@ -84,7 +83,7 @@ export class Links {
       const frame = link.waiting[link.next++]!;
       link.credits -= costOf(frame);
       this.unsent--;
-      this.transmit(peer, encodeFrame(this.self, frame, link.sent++));
+      this.transmit(peer, frame, link.sent++);
     }
     if (link.next === link.waiting.length) link.next = link.waiting.length = 0;
     const callback = this.unsent === 0 ? this.onDrained : undefined;

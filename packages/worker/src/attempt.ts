@@ -6,7 +6,7 @@ import { NO_SUBJECT, Phase, peerSubject } from '#engine/spans.js';
 import { Exchange } from '#protocol/exchange.js';
 import type { Arrival } from '#protocol/exchange.js';
 import type { FaultPoint } from '#protocol/faults.js';
-import { FrameKind } from '#protocol/frame.js';
+import { FrameKind, encodeFrame } from '#protocol/frame.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import { Links } from '#protocol/links.js';
 import type { EvaluatorId, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
@@ -48,7 +48,9 @@ export class Attempt {
       if (!this.halted) ports.tell({ type: 'link-lost', attempt, peer });
     });
     const peerIds = peers.map(([id]) => id);
-    const links = (this.links = new Links({ run, sender: start.evaluator }, attempt, peerIds, this.sockets.send));
+    const links = (this.links = new Links(attempt, peerIds, (peer, frame, sequence) =>
+      this.sockets.send(peer, encodeFrame({ run, sender: start.evaluator }, frame, sequence)),
+    ));
     const { partitions, params, job } = scope;
     const onSent = (): void => void ports.endRound?.();
     const options = { attempt, partitions, chunkBytes, routes, reducer: job.reduce, params, links, onSent };

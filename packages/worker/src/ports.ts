@@ -2,11 +2,11 @@ import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
 import type { StampedFiles } from '#engine/file-stamps.js';
-import type { Transmit } from '#protocol/links.js';
 import type { EvaluatorId, EvaluatorMessage, Setup } from '#protocol/messages.js';
 
 export interface PeerSockets {
-  send: Transmit;
+  /** Delivers messages to a peer in order, and never blocks. */
+  send(peer: EvaluatorId, parts: Uint8Array[]): void;
   close(): void;
 }
 
