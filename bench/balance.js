@@ -2,6 +2,7 @@
 import { run } from 'imru/driver';
 import unevenJob from './imru/uneven-job.js';
 import { median, short } from './statistics.js';
+import { markdownTable } from './table.js';
 
 /** Round `judged` and the two after it are timed. */
 const CASES = [
@@ -14,7 +15,7 @@ const CASES = [
     judged: 3,
   },
   {
-    title: '1 of 4 evaluators turns 10× slower',
+    title: '1 of 4 evaluators turns 10× slower in round 6',
     evaluators: 4,
     partitions: 32,
     params: { slowFrom: 6 },
@@ -41,16 +42,16 @@ async function measure({ evaluators, partitions, params, judged }, balance) {
   return { resultHash, roundMs: median(rounds.map(({ durationMs }) => durationMs)), moved };
 }
 
-export async function printBalance() {
-  const print = (cells) => console.log(`| ${cells.join(' | ')} |`);
-  print(['Job', 'Rounds', 'Ideal, ms', 'Unbalanced, ms', 'Balanced, ms', 'Over the ideal', 'Partitions moved']);
-  print(['---', '---', '--:', '--:', '--:', '--:', '---']);
+export async function reportBalance() {
+  const rows = [];
   for (const it of CASES) {
     const [still, balanced] = [await measure(it, false), await measure(it, true)];
     if (still.resultHash !== balanced.resultHash) throw new Error(`${it.title}: balancing changed the result`);
     const moves = balanced.moved.map(({ moves, afterRound }) => `${moves.length} after round ${afterRound}`);
     const over = `${Math.round(100 * (balanced.roundMs / it.idealMs - 1))}%`;
     const times = [it.idealMs, still.roundMs, balanced.roundMs].map(short);
-    print([it.title, `${it.judged}–${it.judged + 2}`, ...times, over, moves.join(', ') || 'none']);
+    rows.push([it.title, `${it.judged}–${it.judged + 2}`, ...times, over, moves.join(', ') || 'none']);
   }
+  const figures = ['Ideal, ms>', 'Unbalanced, ms>', 'Balanced, ms>', 'Over the ideal>'];
+  return markdownTable(['Job', 'Rounds', ...figures, 'Partitions moved'], rows);
 }

@@ -1,11 +1,12 @@
 // From a CSV file to a converged model: 1,000,000 rows of 32 numbers around 16 centres, and a label that depends on them.
 import { execFile } from 'node:child_process';
-import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createRandom } from '#engine/random.js';
 import { CLI } from './imru/workloads.js';
 import { PEER_NAMES, runPeer } from './peer.js';
+import { short } from './statistics.js';
 
 const [ROWS, DIMS, K] = [1_000_000, 32, 16];
 const CENTRE_SPREAD = 3;
@@ -14,8 +15,14 @@ const TOLERANCES = { kmeans: 1e-4, logistic: 1e-6 };
 /** A fit further than this from imru's is another piece of work, and its time says little. */
 const SAME_OBJECTIVE = 1e-3;
 
-/** Fewer rows are the first of the whole table. */
-export function writeTable(file, rows = ROWS) {
+/** The table's file, which is written when first asked for. Fewer rows are the first of the whole table. */
+export function tableFile(rows = ROWS) {
+  const file = join(process.env.IMRU_HOME, `table-${rows}.csv`);
+  if (!existsSync(file)) writeTable(file, rows);
+  return file;
+}
+
+function writeTable(file, rows) {
   const random = createRandom(1, 0, 0);
   const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
   const centres = Array.from({ length: K }, () => COLUMNS.map(() => CENTRE_SPREAD * normal()));
@@ -40,32 +47,27 @@ async function train(algorithm, file) {
 }
 
 export function csvToModel(algorithm) {
-  const file = () => join(process.env.IMRU_HOME, 'table.csv');
   let objective;
   const peer = async (engine) => {
     const variance = CENTRE_SPREAD * CENTRE_SPREAD + 1;
     const theirs = await runPeer('csv', engine, {
       algorithm,
-      file: file(),
+      file: tableFile(),
       rows: ROWS,
       variance,
       tol: TOLERANCES[algorithm],
     });
-    if (Math.abs(theirs.objective / objective - 1) > SAME_OBJECTIVE) {
-      console.log(
-        `Note: on ${algorithm}, ${PEER_NAMES[engine]} ended at ${theirs.objective}, and imru at ${objective}.`,
-      );
-    }
-    return 1000 * theirs.seconds;
+    const isSame = Math.abs(theirs.objective / objective - 1) <= SAME_OBJECTIVE;
+    const remark = isSame ? undefined : `ends at ${short(theirs.objective / objective, 4)}× imru's loss`;
+    return { ms: 1000 * theirs.seconds, remark };
   };
   return {
     id: `csv-${algorithm}`,
     title: `CSV of that size to a converged model, ${algorithm === 'kmeans' ? 'k-means' : algorithm}`,
-    open: () => writeTable(file()),
-    close: () => rmSync(file(), { force: true }),
+    open: () => tableFile(),
     contenders: {
       async imru() {
-        const ours = await train(algorithm, file());
+        const ours = await train(algorithm, tableFile());
         objective = ours.objective;
         return ours.ms;
       },

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { openFleet, run } from 'imru/driver';
 import roundsJob from './imru/rounds-job.js';
 import { median, short } from './statistics.js';
+import { holds, markdownTable, rangeOf } from './table.js';
 
 const LIMIT_MS = 50;
 const SMALL = { evaluators: 2, params: { rounds: 5 } };
@@ -14,7 +15,7 @@ async function timeOf(work) {
   return performance.now() - start;
 }
 
-export async function printFleet() {
+export async function reportFleet() {
   const path = fileURLToPath(roundsJob.module);
   const fleet = await openFleet({ evaluators: SMALL.evaluators });
   const [alone, byJob, byPath] = [[], [], []];
@@ -31,16 +32,14 @@ export async function printFleet() {
     await fleet.close();
   }
 
-  console.log(
-    '| 5 rounds of 8 partitions, 2 mappers | Median, ms | Range, ms | At most | |\n| --- | --: | --: | --: | --- |',
+  const row = (title, times) => [title, short(median(times)), rangeOf(times)];
+  const warm = (title, times) => [...row(title, times), LIMIT_MS, holds(median(times) < LIMIT_MS)];
+  return markdownTable(
+    ['Run', 'Median, ms>', 'Range, ms>', 'At most>', ''],
+    [
+      [...row('Alone', alone), '', ''],
+      warm('On a warm fleet', byJob),
+      warm("On a warm fleet, by the job's path", byPath),
+    ],
   );
-  for (const { title, times, limit } of [
-    { title: 'Alone', times: alone },
-    { title: 'On a warm fleet', times: byJob, limit: LIMIT_MS },
-    { title: "On a warm fleet, by the job's path", times: byPath, limit: LIMIT_MS },
-  ]) {
-    const range = `${short(Math.min(...times))}–${short(Math.max(...times))}`;
-    const verdict = limit === undefined ? '' : median(times) < limit ? 'holds' : '**fails**';
-    console.log(`| ${[title, short(median(times)), range, limit ?? '', verdict].join(' | ')} |`);
-  }
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { writeCsv, writeLibsvm } from './ml/generate.js';
+import { holds, markdownTable } from './table.js';
 
 const MB = 1e6;
 const DENSE = { rows: 5_250_000, features: 20 };
@@ -77,23 +78,23 @@ function limitsOf({ small, large, trees, moreRows, moreTrees }) {
   ];
 }
 
-/** Prints the figures as Markdown. A limit that is passed sets the exit code. */
-export async function printMl() {
+function rowOf({ title, rows, fileBytes, rounds, firstRoundMs, ms, driverBytes, evaluatorBytes }) {
+  const seconds = [firstRoundMs, ms].map((time) => (time / 1000).toFixed(1));
+  const memory = [megabytes(driverBytes), evaluatorBytes.map(megabytes).join(' + ')];
+  return [title, rows.toLocaleString('en'), megabytes(fileBytes), rounds, ...seconds, ...memory];
+}
+
+/** A limit that is passed sets the exit code. */
+export async function reportMl() {
   const folder = mkdtempSync(join(tmpdir(), 'bench-ml-'));
   const runs = await measure(folder).finally(() => rmSync(folder, { recursive: true }));
-  const print = (cells) => console.log(`| ${cells.join(' | ')} |`);
-
-  print(['Work', 'Rows', 'File, MB', 'Rounds', 'First round, s', 'Whole run, s', 'Driver, MB', 'Evaluators, MB']);
-  print(['---', ...Array(7).fill('--:')]);
-  for (const { title, rows, fileBytes, rounds, firstRoundMs, ms, driverBytes, evaluatorBytes } of Object.values(runs)) {
-    const seconds = [firstRoundMs, ms].map((time) => (time / 1000).toFixed(1));
-    const memory = [megabytes(driverBytes), evaluatorBytes.map(megabytes).join(' + ')];
-    print([title, rows.toLocaleString('en'), megabytes(fileBytes), rounds, ...seconds, ...memory]);
-  }
-
-  console.log('\n| Limit | Measured | At most | |\n| --- | --: | --: | --- |');
-  for (const [title, measured, limit, digits] of limitsOf(runs)) {
-    print([title, measured.toFixed(digits), limit.toFixed(digits), measured <= limit ? 'holds' : '**fails**']);
+  const limits = limitsOf(runs).map(([title, measured, limit, digits]) => {
     if (measured > limit) process.exitCode = 1;
-  }
+    return [title, measured.toFixed(digits), limit.toFixed(digits), holds(measured <= limit)];
+  });
+  const figures = ['First round, s>', 'Whole run, s>', 'Driver, MB>', 'Evaluators, MB>'];
+  return [
+    markdownTable(['Work', 'Rows>', 'File, MB>', 'Rounds>', ...figures], Object.values(runs).map(rowOf)),
+    markdownTable(['Limit', 'Measured>', 'At most>', ''], limits),
+  ].join('\n\n');
 }

@@ -1,83 +1,103 @@
 // Contenders take turns, since a machine's speed drifts from minute to minute. Figures are medians over the turns.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
-import { printBalance } from './balance.js';
+import { reportBalance } from './balance.js';
 import { COMPARISONS } from './comparisons.js';
-import { printFleet } from './fleet.js';
-import { printMl } from './ml.js';
-import { plot } from './plot.js';
-import { printScale } from './scale.js';
+import { reportFleet } from './fleet.js';
+import { reportMl } from './ml.js';
+import { writePages } from './page.js';
+import { ONE_TURN, peerVersions } from './peer.js';
+import { reportScale } from './scale.js';
 import { short } from './statistics.js';
-import { printTable } from './table.js';
-import { printTpe } from './tpe.js';
-import { printTrace } from './trace.js';
-import { printTreeAccuracy } from './tree-accuracy.js';
+import { comparisonTable } from './table.js';
+import { reportTpe } from './tpe.js';
+import { reportTrace } from './trace.js';
+import { reportTreeAccuracy } from './tree-accuracy.js';
 
-/** Measurements of imru alone, each of which prints its own table. */
+/** Measurements with a table of their own, which each returns as Markdown. */
 const REPORTS = {
-  fleet: printFleet,
-  scale: printScale,
-  balance: printBalance,
-  ml: printMl,
-  accuracy: printTreeAccuracy,
-  trace: printTrace,
-  tpe: printTpe,
+  fleet: reportFleet,
+  scale: reportScale,
+  balance: reportBalance,
+  trace: reportTrace,
+  ml: reportMl,
+  accuracy: reportTreeAccuracy,
+  tpe: reportTpe,
 };
+const LAST_RUN = new URL('last-run.json', import.meta.url);
 
 const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
+const names = (text) => text.toLowerCase().split(',');
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[parts...]', 'what to measure (default: all)').choices(ids))
   .option('--turns <n>', 'how often each contender runs', (text) => Math.max(1, parseInt(text, 10) || 1), 3)
-  .option(
-    '--without <names>',
-    'contenders to leave out, such as MLlib,PySpark',
-    (text) => text.toLowerCase().split(','),
-    [],
-  )
-  .option('--plot <file>', 'write the ratios as SVG too')
+  .option('--only <words>', 'run imru, and the contenders with one of these in their names, such as mpi,ray', names)
+  .option('--without <words>', 'leave out the contenders with one of these in their names', names, [])
+  .option('--write', 'put the figures in the docs; named parts replace their own in the last written run')
   .parse();
 const flags = command.opts();
-const isWanted = (id) => command.args.length === 0 || command.args.includes(id);
 
 // With extra certificates, every Node 20 process starts 0.1 s later. That is a site's setting, and not Node's default.
 delete process.env.NODE_EXTRA_CA_CERTS;
 process.env.IMRU_HOME = mkdtempSync(join(tmpdir(), 'bench-'));
 process.on('exit', () => rmSync(process.env.IMRU_HOME, { recursive: true, force: true }));
 
-async function measure({ id, contenders }) {
-  const names = Object.keys(contenders).filter(
-    (name) => name === 'imru' || !flags.without.includes(name.toLowerCase()),
-  );
-  const figures = new Map(names.map((name) => [name, []]));
-  for (let turn = 1; turn <= flags.turns; turn++) {
-    for (const [name, times] of figures) {
-      times.push(await contenders[name]());
-      console.error(`${id}, turn ${turn}: ${name} ${short(times.at(-1))} ms`);
-    }
-  }
-  return figures;
+function takesPart(name) {
+  const isNamed = (words) => words.some((word) => name.toLowerCase().includes(word));
+  return name === 'imru' || ((!flags.only || isNamed(flags.only)) && !isNamed(flags.without));
 }
 
-const results = [];
-for (const comparison of COMPARISONS.filter(({ id }) => isWanted(id))) {
-  if (comparison.unavailable) {
-    console.log(`Left out: ${comparison.title}, as ${comparison.unavailable}.`);
-    continue;
+/** A contender gives its milliseconds, or `{ ms, remark }`. */
+async function takeTurns({ id, contenders }) {
+  const engines = Object.keys(contenders)
+    .filter(takesPart)
+    .map((name) => ({ name, times: [] }));
+  for (let turn = 1; turn <= flags.turns; turn++) {
+    for (const engine of engines.filter(({ name }) => turn === 1 || !ONE_TURN.includes(name))) {
+      const answer = await contenders[engine.name]();
+      const { ms, remark } = typeof answer === 'number' ? { ms: answer } : answer;
+      engine.times.push(ms);
+      engine.remark ??= remark;
+      console.error(`${id}, turn ${turn}: ${engine.name} ${short(ms)} ms`);
+    }
   }
+  return engines;
+}
+
+async function compare(comparison) {
+  const { title, counts, unit, headline, unavailable } = comparison;
+  if (unavailable) return void console.error(`Left out: ${title}, as ${unavailable}.`);
   try {
     await comparison.open?.();
-    results.push({ title: comparison.title, figures: await measure(comparison) });
+    return { title, counts, unit, headline, engines: await takeTurns(comparison) };
   } finally {
     await comparison.close?.();
   }
 }
-if (results.length > 0) printTable(results, flags.turns);
-if (flags.plot) writeFileSync(flags.plot, plot(results));
 
-for (const [id, print] of Object.entries(REPORTS)) {
-  if (!isWanted(id)) continue;
-  console.log();
-  await print();
+const amends = flags.write && command.args.length > 0;
+if (amends && !existsSync(LAST_RUN)) command.error('There is no run to amend; run `npm run bench -- --write` first.');
+const results = amends ? JSON.parse(readFileSync(LAST_RUN, 'utf8')) : {};
+
+for (const id of ids.filter((id) => command.args.length === 0 || command.args.includes(id))) {
+  const before = performance.now();
+  try {
+    results[id] = await (REPORTS[id]?.() ?? compare(COMPARISONS.find((it) => it.id === id)));
+    if (flags.write) writeFileSync(LAST_RUN, JSON.stringify(results));
+  } catch (error) {
+    // The other parts' minutes of work are still worth having.
+    console.error(`${id} failed:`, error);
+    process.exitCode = 1;
+  }
+  console.error(`${id} took ${short((performance.now() - before) / 1000)} s`);
 }
+
+const comparisons = COMPARISONS.flatMap(({ id }) => results[id] ?? []);
+const reports = Object.fromEntries(Object.entries(results).filter(([id]) => id in REPORTS));
+const hardware = `${cpus().length} cores (${cpus()[0].model.trim()}) and ${Math.round(totalmem() / 2 ** 30)} GiB`;
+const machine = `Measured in ${flags.turns} turns on ${hardware}, with Node ${process.versions.node}`;
+const tables = [...(comparisons.length > 0 ? [comparisonTable(comparisons)] : []), ...Object.values(reports)];
+console.log([`${machine}.`, ...tables].join('\n\n'));
+if (flags.write) await writePages({ machine: `${machine}, ${await peerVersions()}.`, comparisons, reports });

@@ -2,10 +2,10 @@
 import { run } from 'imru/driver';
 import roundsJob from './imru/rounds-job.js';
 import { median, short } from './statistics.js';
+import { markdownTable } from './table.js';
 
+/** Two and eight mappers with a partition each are among the comparisons. */
 const SIZES = [
-  { evaluators: 2, partitions: 2, rounds: 10_000 },
-  { evaluators: 8, partitions: 8, rounds: 3000 },
   { evaluators: 64, partitions: 64, rounds: 300 },
   { evaluators: 2, partitions: 64, rounds: 3000 },
   { evaluators: 2, partitions: 512, rounds: 600 },
@@ -28,11 +28,12 @@ async function measure({ evaluators, partitions, rounds }) {
   await run(roundsJob, { evaluators, partitions, params: { rounds }, keep: false, onEvent });
   const roundMs = median(times);
   const figures = [firstMs, roundMs, (1000 * roundMs) / partitions].map(short);
-  return [evaluators, partitions, ...figures, `${short(100 * driverShare)}%`];
+  return [evaluators, partitions, rounds, ...figures, `${short(100 * driverShare)}%`];
 }
 
-export async function printScale() {
-  console.log('| Evaluators | Partitions | To round 1, ms | Round, ms | Per partition, µs | Driver, share of a core |');
-  console.log('| --: | --: | --: | --: | --: | --: |');
-  for (const size of SIZES) console.log(`| ${(await measure(size)).join(' | ')} |`);
+export async function reportScale() {
+  const rows = [];
+  for (const size of SIZES) rows.push(await measure(size));
+  const figures = ['To round 1, ms>', 'Round, ms>', 'Per partition, µs>', 'Driver, share of a core>'];
+  return markdownTable(['Evaluators>', 'Partitions>', 'Rounds>', ...figures], rows);
 }

@@ -34,11 +34,8 @@ export function logisticSweep() {
   const peer = async (jobs) => {
     const settings = { file: path('sweep.csv'), l2: PENALTIES.join(), tol: TOLERANCE, jobs };
     const theirs = await runPeer('sweep', 'sklearn', settings);
-    for (const [i, objective] of theirs.objectives.entries()) {
-      if (Math.abs(objective / objectives[i] - 1) <= SAME_OBJECTIVE) continue;
-      console.log(`Note: at l2 ${PENALTIES[i]}, scikit-learn ended at ${objective}, and imru at ${objectives[i]}.`);
-    }
-    return 1000 * theirs.seconds;
+    const unlike = theirs.objectives.filter((it, i) => Math.abs(it / objectives[i] - 1) > SAME_OBJECTIVE).length;
+    return { ms: 1000 * theirs.seconds, remark: unlike > 0 ? `${unlike} fits end at another loss` : undefined };
   };
   return {
     id: 'sweep',

@@ -1,6 +1,7 @@
 // The search alone, on two functions with known minima: no job runs.
 import { suggest } from '#workflow/sweep/suggest.js';
 import { median } from './statistics.js';
+import { markdownTable } from './table.js';
 
 const SEEDS = 20;
 const TRIALS = 100;
@@ -49,16 +50,15 @@ export function search({ valueAt, space }, algorithm, seed, { trials: count = TR
   return Math.min(...trials.map(({ params }) => valueAt(params)));
 }
 
-export function printTpe() {
-  console.log(`The median best value over ${SEEDS} seeds, after ${TRIALS} trials\n`);
-  console.log('| Function | Minimum | Random | TPE | TPE, 4 at a time | Seeds on which TPE wins |');
-  console.log('| --- | --: | --: | --: | --: | --: |');
-  for (const problem of PROBLEMS) {
+export function reportTpe() {
+  const rows = PROBLEMS.map((problem) => {
     const bests = (algorithm, parallel) =>
       Array.from({ length: SEEDS }, (_, seed) => search(problem, algorithm, seed, { parallel }));
     const [random, tpe, parallel] = [bests('random', 1), bests('tpe', 1), bests('tpe', 4)];
     const figures = [problem.minimum.value, ...[random, tpe, parallel].map(median)].map((it) => it.toFixed(3));
     const wins = tpe.filter((best, seed) => best < random[seed]).length;
-    console.log(`| ${[problem.name, ...figures, `${wins} of ${SEEDS}`].join(' | ')} |`);
-  }
+    return [problem.name, ...figures, `${wins} of ${SEEDS}`];
+  });
+  const titles = ['Function', 'Minimum>', 'Random>', 'TPE>', 'TPE, 4 at a time>', 'Seeds on which TPE wins>'];
+  return `The median best value over ${SEEDS} seeds, after ${TRIALS} trials:\n\n${markdownTable(titles, rows)}`;
 }

@@ -2,12 +2,13 @@
 import { run } from 'imru/driver';
 import roundsJob from './imru/rounds-job.js';
 import { median, short } from './statistics.js';
+import { markdownTable } from './table.js';
 
 /** The first is long enough for the trace to be compacted twice. */
 const SIZES = [
   { evaluators: 2, partitions: 2, rounds: 30_000, pairs: 8 },
   { evaluators: 2, partitions: 4096, rounds: 100, pairs: 4 },
-  { evaluators: 64, partitions: 64, rounds: 300, pairs: 2 },
+  { evaluators: 64, partitions: 64, rounds: 120, pairs: 2 },
 ];
 
 /** The mean round, not the median: batches and compaction fall in few rounds. */
@@ -38,21 +39,16 @@ async function compare(size) {
   return [
     size.evaluators,
     size.partitions,
-    ...[untraced, traced].map((runs) => short(middle(runs, 'roundMs'))),
+    short(size.rounds),
+    size.pairs,
     `${median(costs).toFixed(1)}% (${Math.min(...costs).toFixed(0)}% to ${Math.max(...costs).toFixed(0)}%)`,
     ...[untraced, traced].map((runs) => `${short(100 * middle(runs, 'driverShare'))}%`),
   ];
 }
 
-export async function printTrace() {
-  const titles = [
-    'Untraced round, ms',
-    'Traced round, ms',
-    'Cost: median pair (range)',
-    'Driver untraced',
-    'Driver traced',
-  ];
-  console.log(`| Evaluators | Partitions | ${titles.join(' | ')} |`);
-  console.log('| --: | --: | --: | --: | --: | --: | --: |');
-  for (const size of SIZES) console.log(`| ${(await compare(size)).join(' | ')} |`);
+export async function reportTrace() {
+  const rows = [];
+  for (const size of SIZES) rows.push(await compare(size));
+  const figures = ['Cost: median pair (range)>', 'Driver untraced>', 'Driver traced>'];
+  return markdownTable(['Evaluators>', 'Partitions>', 'Rounds>', 'Pairs>', ...figures], rows);
 }

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { gbt } from 'imru/ml';
 import { runInProcess } from 'imru/testing';
 import { runPeer } from './peer.js';
+import { holds, markdownTable } from './table.js';
 
 /** How far behind the weaker peer imru may be. */
 const MARGIN = { auc: 0.01, rmse: 1.02 };
@@ -12,13 +13,11 @@ async function withOurs({ train, test, ...peers }, classify) {
   return { imru: classify ? metrics.validationAuc : metrics.validationRmse, ...peers };
 }
 
-/** Prints the means over the splits as Markdown. A margin that is passed sets the exit code. */
-export async function printTreeAccuracy() {
+/** The means over the splits. A margin that is passed sets the exit code. */
+export async function reportTreeAccuracy() {
   const data = fileURLToPath(new URL('../node_modules/vega-datasets/data', import.meta.url));
   const { tasks } = await runPeer('accuracy', 'trees', { data, folder: process.env.IMRU_HOME });
-  console.log(
-    '| Table | Label | Rows | Metric | imru | XGBoost | LightGBM | |\n| --- | --- | --: | --- | --: | --: | --: | --- |',
-  );
+  const lines = [];
   for (const { file, label, rows, classify, splits } of tasks) {
     const scored = [];
     for (const split of splits) scored.push(await withOurs(split, classify));
@@ -26,11 +25,10 @@ export async function printTreeAccuracy() {
       (name) => scored.reduce((sum, own) => sum + own[name], 0) / scored.length,
     );
     const [ours, ...theirs] = means;
-    const holds = classify ? ours >= Math.min(...theirs) - MARGIN.auc : ours <= Math.max(...theirs) * MARGIN.rmse;
+    const isClose = classify ? ours >= Math.min(...theirs) - MARGIN.auc : ours <= Math.max(...theirs) * MARGIN.rmse;
     const figures = means.map((mean) => Number(mean.toPrecision(4)));
-    console.log(
-      `| ${[file, label, rows, classify ? 'AUC' : 'RMSE', ...figures, holds ? 'holds' : '**fails**'].join(' | ')} |`,
-    );
-    if (!holds) process.exitCode = 1;
+    lines.push([file, label, rows, classify ? 'AUC' : 'RMSE', ...figures, holds(isClose)]);
+    if (!isClose) process.exitCode = 1;
   }
+  return markdownTable(['Table', 'Label', 'Rows>', 'Metric', 'imru>', 'XGBoost>', 'LightGBM>', ''], lines);
 }

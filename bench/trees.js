@@ -1,6 +1,6 @@
-// From a Parquet file of 1,000,000 rows and 28 numbers to a saved model of 100 trees of depth 6.
+// From a Parquet file of 1,000,000 rows and 28 numbers to a saved model of trees of depth 6.
 import { execFile } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { CLI } from './imru/workloads.js';
@@ -12,36 +12,45 @@ const SAME_AUC = 0.002;
 const imru = async (...args) =>
   JSON.parse((await promisify(execFile)(process.execPath, [CLI, ...args, '--json'])).stdout);
 
-export function boostedTrees() {
+export function boostedTrees(id, trees, peers, headline) {
   const inHome = (name) => join(process.env.IMRU_HOME, name);
   const files = () => ({ file: inHome('trees.parquet'), heldout: inHome('trees-held-out.parquet') });
-  const aucs = new Map();
+  let ourAuc;
+  const withAuc = (ms, auc) => ({
+    ms,
+    remark: `AUC ${auc.toFixed(4)}${Math.abs(auc - ourAuc) > SAME_AUC ? ', not the same' : ''}`,
+  });
   const peer = (engine) => async () => {
-    const { seconds, auc } = await runPeer('trees', engine, files());
-    aucs.set(PEER_NAMES[engine], auc);
-    return 1000 * seconds;
+    const { seconds, auc } = await runPeer('trees', engine, { ...files(), trees });
+    return withAuc(1000 * seconds, auc);
   };
   return {
-    id: 'trees',
-    title: 'Parquet of 1,000,000 × 28 to a saved model, 100 trees',
-    open: () => runPeer('trees', 'write', files()),
-    close() {
-      for (const file of Object.values(files())) rmSync(file, { force: true });
-      const unlike = (auc) => (Math.abs(auc - aucs.get('imru')) > SAME_AUC ? ' (not the same)' : '');
-      console.log(
-        `Held-out AUC: ${[...aucs].map(([name, auc]) => `${name} ${auc.toFixed(4)}${unlike(auc)}`).join(', ')}.`,
-      );
-    },
+    id,
+    title: `Parquet of 1,000,000 × 28 to ${trees} saved trees`,
+    headline: headline && peers.map((engine) => PEER_NAMES[engine]),
+    open: () => existsSync(files().file) || runPeer('trees', 'write', files()),
     contenders: {
       async imru() {
-        const [{ file, heldout }, model] = [files(), inHome('trees.json')];
+        const [{ file, heldout }, model] = [files(), inHome(`${id}.json`)];
         const before = performance.now();
-        await imru('train', 'gbt', file, '--label', 'label', '--evaluators', '2', '--out', model);
+        await imru(
+          'train',
+          'gbt',
+          file,
+          '--label',
+          'label',
+          '--trees',
+          `${trees}`,
+          '--evaluators',
+          '2',
+          '--out',
+          model,
+        );
         const ms = performance.now() - before;
-        aucs.set('imru', (await imru('evaluate', model, heldout)).metrics.auc);
-        return ms;
+        ourAuc ??= (await imru('evaluate', model, heldout)).metrics.auc;
+        return withAuc(ms, ourAuc);
       },
-      ...Object.fromEntries(['xgboost', 'lightgbm', 'mllib'].map((engine) => [PEER_NAMES[engine], peer(engine)])),
+      ...Object.fromEntries(peers.map((engine) => [PEER_NAMES[engine], peer(engine)])),
     },
   };
 }

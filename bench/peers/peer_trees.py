@@ -1,4 +1,4 @@
-"""Boosted trees from a Parquet file to a saved model: 100 trees of depth 6, at a rate of 0.1, on two threads.
+"""Boosted trees from a Parquet file to a saved model: trees of depth 6, at a rate of 0.1, on two threads.
 
 `write` makes the training and the held-out file, with pyarrow's defaults. The others stop their clock once the model is
 saved, and then print its AUC on the held-out file.
@@ -11,7 +11,7 @@ started = time.perf_counter()
 import argparse
 import json
 
-FEATURES, TREES, DEPTH, RATE, THREADS = 28, 100, 6, 0.1, 2
+FEATURES, DEPTH, RATE, THREADS = 28, 6, 0.1, 2
 
 
 def write() -> None:
@@ -48,7 +48,7 @@ def with_xgboost():
 
     settings = {"objective": "binary:logistic", "tree_method": "hist", "max_depth": DEPTH, "eta": RATE}
     rows = xgboost.QuantileDMatrix(*read(args.file), nthread=THREADS)
-    model = xgboost.train({**settings, "nthread": THREADS}, rows, TREES)
+    model = xgboost.train({**settings, "nthread": THREADS}, rows, args.trees)
     model.save_model("model.json")
     return time.perf_counter(), auc_of(model.inplace_predict)
 
@@ -57,7 +57,7 @@ def with_lightgbm():
     import lightgbm
 
     settings = {"objective": "binary", "max_depth": DEPTH, "num_leaves": 1 << DEPTH, "learning_rate": RATE}
-    model = lightgbm.train({**settings, "num_threads": THREADS, "verbose": -1}, lightgbm.Dataset(*read(args.file)), TREES)
+    model = lightgbm.train({**settings, "num_threads": THREADS, "verbose": -1}, lightgbm.Dataset(*read(args.file)), args.trees)
     model.save_model("model.txt")
     return time.perf_counter(), auc_of(model.predict)
 
@@ -74,7 +74,7 @@ def with_mllib():
     assembler = VectorAssembler(inputCols=[f"x{j}" for j in range(FEATURES)], outputCol="features")
     # The file is one row group, which Spark would leave to one core.
     rows = assembler.transform(spark.read.parquet(args.file)).select("features", "label").repartition(THREADS).cache()
-    model = GBTClassifier(maxIter=TREES, maxDepth=DEPTH, stepSize=RATE, maxBins=255, seed=0).fit(rows)
+    model = GBTClassifier(maxIter=args.trees, maxDepth=DEPTH, stepSize=RATE, maxBins=255, seed=0).fit(rows)
     model.save("model")
     ended = time.perf_counter()
     scored = model.transform(assembler.transform(spark.read.parquet(args.heldout)))
@@ -87,6 +87,7 @@ parser.add_argument("engine", choices=["write", *ENGINES])
 parser.add_argument("--file", required=True)
 parser.add_argument("--heldout", required=True)
 parser.add_argument("--rows", type=int, default=1_000_000)
+parser.add_argument("--trees", type=int, default=100)
 args = parser.parse_args()
 if args.engine == "write":
     write()

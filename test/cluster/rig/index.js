@@ -12,12 +12,12 @@ export { CHECKOUT, until } from './host.js';
 export { startSlurm } from './slurm.js';
 export { LOGIN_BIN, makeKey, startSsh } from './sshd.js';
 
-/** Boots `driver`, which alone sees the checkout, and `host1` to `hostN`. */
-export async function startCluster({ hosts = 3 } = {}) {
+/** Boots `driver`, which alone sees the checkout, and `host1` to `hostN`. All see the folders in `visible`. */
+export async function startCluster({ hosts = 3, visible = [] } = {}) {
   if (process.getuid() !== 0) throw new Error('The test cluster needs root, to make network namespaces.');
   const network = await Network.create();
   const names = Array.from({ length: hosts }, (_, i) => `host${i + 1}`);
-  const booting = [network.add('driver', [CHECKOUT]), ...names.map((name) => network.add(name))];
+  const booting = [network.add('driver', [CHECKOUT, ...visible]), ...names.map((name) => network.add(name, visible))];
   try {
     const [driver, ...others] = await Promise.all(booting);
     return { network, driver, hosts: others, close: () => network.close() };
