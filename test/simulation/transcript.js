@@ -77,9 +77,9 @@ export class Transcript {
     return this.says(id, 'failed', { task, failure: { thrown: { name: 'Error', message: 'oops' } } });
   }
 
-  exits(id) {
+  exits(id, exit = { reason: 'SIGKILL' }) {
     this.#forget(id);
-    return this.hear({ type: 'exit', evaluator: id, exit: { reason: 'SIGKILL' } });
+    return this.hear({ type: 'exit', evaluator: id, exit });
   }
 
   /** Every evaluator of the attempt, or each of `ids`, answers the driver's stop. */

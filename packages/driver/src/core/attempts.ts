@@ -103,10 +103,14 @@ export class Attempts {
     const { ledger, retries, clock, loggedRound, loadTimeoutMs } = this.state;
     if ((this.isUnderWay || this.growing) && !this.finale.decided) {
       this.growing = false;
-      if (!retries.add(ledger.attempt, loggedRound, clock.now)) this.finale.exhaust();
-      else if (this.isUnderWay) this.stop(graceMs ?? (this.phase === 'running' ? this.roundLimitMs : loadTimeoutMs));
+      retries.add(ledger.attempt, loggedRound, clock.now);
     }
     if (cause) retries.join(cause);
+    // A lost link may be the first sign of a pre-emption, which can be free. So those two are judged when all have stopped.
+    if (cause && !cause.reclaimed && retries.spent) this.finale.exhaust();
+    if (this.isUnderWay && !this.finale.decided) {
+      this.stop(graceMs ?? (this.phase === 'running' ? this.roundLimitMs : loadTimeoutMs));
+    }
   }
 
   /** Moves on from a phase whose wait is over, and says whether it did. */
@@ -191,6 +195,7 @@ export class Attempts {
     const { retries, pool, ledger, out, loggedRound } = this.state;
     const links = retries.unexplainedLinks;
     const delayMs = retries.conclude(loggedRound);
+    if (retries.spent) return this.finale.exhaust();
     this.enter('gathering', delayMs);
     if (links.length > 0) {
       for (const cause of links) out.report(cause);

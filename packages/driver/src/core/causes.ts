@@ -15,6 +15,7 @@ export interface Cause {
   task?: TaskId;
   evaluator?: number;
   error?: ThrownError;
+  reclaimed?: boolean;
 }
 
 /** Why the driver gave up on an evaluator that had not exited. */
@@ -34,7 +35,8 @@ export function taskCause(member: Member, task: TaskId, { thrown, fatal }: Failu
 
 export function evaluatorCause(member: Member, exit: Exit | Eviction): Cause {
   const evicted = 'evicted' in exit ? exit.evicted : undefined;
-  const task = evicted === undefined || evicted === 'hung' ? member.running : undefined;
+  const blameless = exit.withHost || exit.reclaimed || (evicted !== undefined && evicted !== 'hung');
+  const task = blameless ? undefined : member.running;
   const culprit = task === undefined ? undefined : `${taskName(task)} ${evicted ? 'hung' : 'killed its evaluator'}`;
   return {
     kind: 'evaluator',
@@ -43,11 +45,13 @@ export function evaluatorCause(member: Member, exit: Exit | Eviction): Cause {
     advice: adviceFor(exit, evicted),
     task,
     evaluator: member.id,
+    reclaimed: exit.reclaimed,
   };
 }
 
 function adviceFor(exit: Exit, evicted?: Eviction['evicted']): string {
   if (exit.outOfMemory) return 'raise --memory-mb or --partitions';
+  if (exit.advice) return exit.advice;
   if (exit.reason.startsWith('uncaught '))
     return 'await every promise that a task starts, or handle its errors; `imru logs` has the stack';
   if (evicted === 'hung') return 'look for an endless loop, or raise --round-timeout-ms';

@@ -156,8 +156,11 @@ export class Core {
     out.report(cause);
     if (!slot) return;
 
+    if (exit.reclaimed && slot.reclaimedAtRound !== this.state.loggedRound) {
+      slot.reclaimedAtRound = this.state.loggedRound;
+      slot.failedLaunches = 0;
+    }
     if (member.served) {
-      // Retries come first: a peer's lost link may or may not have used them up before this news came.
       this.attempts.recover(cause);
       const { recoverUpdate, maxFailedFraction = Infinity } = config;
       const evaluators = this.attempts.size;

@@ -34,6 +34,8 @@ export interface Slot {
   balanced?: boolean;
   member?: Member;
   failedLaunches: number;
+  /** The run's highest round when a scheduler last took its evaluator back. */
+  reclaimedAtRound?: number;
 }
 
 export function tasksOf(slot: Slot): TaskId[] {

@@ -22,6 +22,10 @@ interface FailedAttempt {
   causes: Cause[];
   /** Lost links are set apart: when a peer has died or halted, they are only its echo. */
   links: { cause: Cause; ends: [EvaluatorId, EvaluatorId] }[];
+  /** Whether it only lost evaluators that a scheduler took back. It then stops counting with the next new round. */
+  reclaimed?: boolean;
+  /** Whether it was reclaimed after a new round, and so never counts. */
+  free?: boolean;
 }
 
 /** The failed attempts: whether another is allowed, after what delay, and whom repeated link losses point to. */
@@ -36,11 +40,17 @@ export class Retries {
     private readonly windowMs: number,
   ) {}
 
-  /** Records that an attempt has failed, and says whether another may follow. */
-  add(attempt: number, round: number, now: number): boolean {
-    this.failed = this.failed.filter((old) => now - old.at <= this.windowMs || round <= old.round);
+  /** Records that an attempt has failed. */
+  add(attempt: number, round: number, now: number): void {
+    const counts = (old: FailedAttempt): boolean =>
+      round <= old.round || (!old.reclaimed && now - old.at <= this.windowMs);
+    this.failed = this.failed.filter((old) => !old.free && counts(old));
     this.failed.push({ attempt, at: now, round, causes: [], links: [] });
-    return this.failed.length <= this.maxRetries;
+  }
+
+  /** Whether no other attempt may follow, unless `conclude` finds the latest one free. */
+  get spent(): boolean {
+    return this.failed.filter(({ free }) => !free).length > this.maxRetries;
   }
 
   /** Adds to the latest failed attempt. */
@@ -72,7 +82,10 @@ export class Retries {
 
   /** Ends the latest failed attempt, and returns how long to wait before the next. */
   conclude(round: number): number {
-    this.latest.round = round;
+    const { latest } = this;
+    latest.round = round;
+    latest.reclaimed = latest.causes.length > 0 && latest.causes.every(({ reclaimed }) => reclaimed);
+    latest.free = latest.reclaimed && round !== this.lastRound;
     this.withoutProgress = round === this.lastRound ? this.withoutProgress + 1 : 0;
     this.lastRound = round;
     return fibonacciBackoffMs(this.withoutProgress);

@@ -4,6 +4,7 @@ import type { DriverMessage, EvaluatorId, EvaluatorMessage, Setup } from '#proto
 import type { Checkpoint } from '#store/checkpoints.js';
 import type { UntimedEvent } from '#store/events.js';
 import type { Need } from './fleet/types.js';
+import type { Loss } from './loss.js';
 
 export interface CoreConfig {
   setup: Setup;
@@ -43,7 +44,7 @@ export interface Past {
 }
 
 /** How an evaluator's process ended. */
-export interface Exit {
+export interface Exit extends Loss {
   reason: string;
   outOfMemory?: boolean;
   /** The end of what it wrote, if that may explain it. */

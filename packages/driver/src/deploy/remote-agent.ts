@@ -1,6 +1,7 @@
 import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
 import type { ProcessId } from '#protocol/launch.js';
 import type { Network, Target } from '#protocol/network.js';
+import type { Loss } from '../core/loss.js';
 import type { RuntimeContext } from '../runtimes/runtime.js';
 
 /** The driver's side of an agent that is ready, whatever carries its messages. */
@@ -73,10 +74,10 @@ export class RemoteAgent {
     clearInterval(this.pulse);
     for (const resolve of this.probes.values()) resolve();
     this.onLost(reason);
-    for (const evaluator of this.evaluators) this.exit(evaluator, reason, true);
+    for (const evaluator of this.evaluators) this.exit(evaluator, reason, { withHost: true });
   }
 
-  private exit(evaluator: ProcessId, reason: string, withHost = false): void {
-    if (this.evaluators.delete(evaluator)) this.context.onExit(evaluator, reason, withHost);
+  private exit(evaluator: ProcessId, reason: string, loss?: Loss): void {
+    if (this.evaluators.delete(evaluator)) this.context.onExit(evaluator, reason, loss);
   }
 }

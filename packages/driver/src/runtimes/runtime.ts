@@ -1,5 +1,6 @@
 import type { ProcessId } from '#protocol/launch.js';
 import type { Network } from '#protocol/network.js';
+import type { Loss } from '../core/loss.js';
 import type { Occupancy } from './occupancy.js';
 
 /** Where evaluators run. Make one with `local()`, `ssh()` and so on. Its members are imru's own, and may change. */
@@ -29,8 +30,8 @@ export interface RuntimeContext {
   listenTcp: (network: Network) => Promise<number>;
   warn: (message: string) => void;
   onLine: (evaluator: ProcessId, stream: 'stdout' | 'stderr', line: string) => void;
-  /** Called once for each launch, after its last line. No task is to blame for one that went `withHost`. */
-  onExit: (evaluator: ProcessId, reason: string, withHost?: boolean) => void;
+  /** Called once for each launch, after its last line. */
+  onExit: (evaluator: ProcessId, reason: string, loss?: Loss) => void;
   /** No launch can succeed. */
   onFatal: (error: unknown) => void;
 }

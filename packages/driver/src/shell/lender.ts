@@ -142,9 +142,9 @@ export class Lender {
       listenTcp: (network) => this.control.listenTcp(network),
       warn: (message) => this.warn(message),
       onLine: (process, stream, line) => this.onLine(process, stream, line),
-      onExit: (process, reason, withHost) => {
+      onExit: (process, reason, loss) => {
         this.occupancy.vacate(process);
-        this.pump.push({ type: 'exit', process, reason, withHost });
+        this.pump.push({ type: 'exit', process, reason, loss });
       },
       onFatal: (error) => this.fail(error),
     };
@@ -165,7 +165,7 @@ export class Lender {
       case 'deliver':
         return this.borrower(command.run).onMessage(command.from, command.message);
       case 'deliver-exit':
-        return this.borrower(command.run).output.onExit(command.evaluator, command.reason, command.withHost);
+        return this.borrower(command.run).output.onExit(command.evaluator, command.reason, command.loss);
       case 'settle':
         return this.resolve(command.run);
       case 'emptied':

@@ -5,6 +5,7 @@ import type { Note } from '#protocol/launch.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
 import { parseRecord } from '#store/json.js';
+import type { Loss } from '../core/loss.js';
 import type { CoreEvent, Exit } from '../core/types.js';
 
 const HEAP_EXHAUSTED = /^FATAL ERROR: .*(out of memory|Allocation failed)/;
@@ -51,13 +52,12 @@ export class OutputReader {
     else this.emit({ ...toLogEvent(fields), evaluator });
   }
 
-  onExit(evaluator: EvaluatorId, reason: string, withHost = false): void {
+  onExit(evaluator: EvaluatorId, reason: string, loss: Loss = {}): void {
     const reading = this.readings.get(evaluator) ?? {};
     this.readings.delete(evaluator);
-    if (withHost) this.dispatch({ type: 'running', evaluator, task: undefined });
     const exit: Exit = reading.outOfMemory
       ? { reason: 'out of memory', outOfMemory: true }
       : { reason: reading.reason ?? reason, detail: reading.reason ? undefined : reading.detail };
-    this.dispatch({ type: 'exit', evaluator, exit });
+    this.dispatch({ type: 'exit', evaluator, exit: { ...exit, ...loss } });
   }
 }

@@ -154,7 +154,7 @@ export class FleetCore {
     this.endLoan(process);
   }
 
-  private onExit(process: Process, { reason, withHost }: { reason: string; withHost?: boolean }): void {
+  private onExit(process: Process, { reason, loss }: FleetEvent & { type: 'exit' }): void {
     this.processes.delete(process.id);
     const { loan, phase } = process;
     if (!loan || phase === 'dying') return;
@@ -162,7 +162,7 @@ export class FleetCore {
     // The run has not met it, so its death is no failure of the run's.
     if (phase === 'called') this.lend(loan.run, [loan.need]);
     else if (phase !== 'returning') {
-      this.issue({ type: 'deliver-exit', run: loan.run, evaluator: loan.need.evaluator, reason, withHost });
+      this.issue({ type: 'deliver-exit', run: loan.run, evaluator: loan.need.evaluator, reason, loss });
     }
   }
 

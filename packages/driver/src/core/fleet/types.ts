@@ -1,5 +1,6 @@
 import type { ProcessId } from '#protocol/launch.js';
 import type { Affinity, DriverMessage, EvaluatorId, EvaluatorMessage, RunNumber } from '#protocol/messages.js';
+import type { Loss } from '../loss.js';
 
 export interface FleetConfig {
   /** How many mapper evaluators its runs share. Each run has an update evaluator besides. */
@@ -41,7 +42,7 @@ export type FleetEvent =
   | { type: 'message'; from: ProcessId; message: EvaluatorMessage }
   /** All that the process wrote before its `released` has been read. */
   | { type: 'drained'; process: ProcessId }
-  | { type: 'exit'; process: ProcessId; reason: string; withHost?: boolean }
+  | { type: 'exit'; process: ProcessId; reason: string; loss?: Loss }
   /** Has all held data disposed of, once no run is left. Answered by `emptied`. */
   | { type: 'empty' };
 
@@ -52,7 +53,7 @@ export type FleetCommand =
   | { type: 'send'; to: ProcessId; message: DriverMessage }
   | { type: 'admit'; run: RunNumber; evaluators: number }
   | { type: 'deliver'; run: RunNumber; from: EvaluatorId; message: EvaluatorMessage }
-  | { type: 'deliver-exit'; run: RunNumber; evaluator: EvaluatorId; reason: string; withHost?: boolean }
+  | { type: 'deliver-exit'; run: RunNumber; evaluator: EvaluatorId; reason: string; loss?: Loss }
   /** No process has anything of the run left but held data. */
   | { type: 'settle'; run: RunNumber }
   | { type: 'emptied' };

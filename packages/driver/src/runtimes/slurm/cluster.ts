@@ -41,10 +41,10 @@ export class SlurmCluster implements Cluster {
     private readonly boot: BaseBoot,
     private readonly router: SecuredRouter,
   ) {
-    const onExit: RuntimeContext['onExit'] = (id, reason, withHost) => {
+    const onExit: RuntimeContext['onExit'] = (id, reason, loss) => {
       if (!this.live.has(id)) return;
       this.release(id);
-      context.onExit(id, reason, withHost);
+      context.onExit(id, reason, loss);
     };
     this.context = { ...context, onExit };
     this.launcher = new (process.env.SLURM_JOB_ID ? JobSteps : BatchJobs)(options, {
@@ -115,7 +115,7 @@ export class SlurmCluster implements Cluster {
 
   private async welcome(id: ProcessId, ready: AgentReady, send: (message: ToAgent) => void): Promise<void> {
     const agent = new RemoteAgent(ready.host, ready, this.context, this.boot.network, send, (reason) =>
-      this.context.onExit(id, reason, true),
+      this.context.onExit(id, reason, { withHost: true }),
     );
     this.live.set(id, agent);
     this.launcher.arrived(id);

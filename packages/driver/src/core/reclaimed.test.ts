@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { Transcript } from '../../../../test/simulation/transcript.js';
+
+const EXPIRY = { reason: 'out of wall time', reclaimed: true, advice: 'ask for more time' };
+
+/** Takes an evaluator back, and the next attempt as far as running, if there is one. */
+function reclaim(run: Transcript, id: number): string {
+  const lines = [...run.exits(id, EXPIRY), ...run.stop(), ...run.boot(), ...run.wait(300), ...run.ready()];
+  return lines.at(-1);
+}
+
+test('evaluators that a scheduler takes back cost no retry while rounds go by', () => {
+  const run = Transcript.running({ maxRetries: 0 });
+  for (let round = 1; round <= 20; round++) {
+    run.finishesRound(round);
+    expect(reclaim(run, round + 1)).toBe('go e0');
+  }
+});
+
+test('nor does the lost link that comes first', () => {
+  const run = Transcript.running({ maxRetries: 0 });
+  run.finishesRound(1);
+  expect(run.says(0, 'link-lost', { peer: 2 })).toEqual(['stop e0', 'stop e1', 'stop e2']);
+  expect(reclaim(run, 2)).toBe('go e0');
+});
+
+test('a lost link alone still uses up the retries', () => {
+  const run = Transcript.running({ maxRetries: 0 });
+  run.says(0, 'link-lost', { peer: 2 });
+  expect(run.stop()).toEqual(['save-outcome RETRIES_EXHAUSTED']);
+});
+
+test('with no new round they count, and the advice is the runtime’s', () => {
+  const run = Transcript.running({ maxRetries: 1 });
+  expect([2, 3].map((id) => reclaim(run, id))).toEqual(['go e0', 'go e0']);
+  run.hear({ type: 'running', evaluator: 4, task: 2 });
+  expect(reclaim(run, 4)).toBe('save-outcome RETRIES_EXHAUSTED');
+  expect(run.ending.error.message).toBe(
+    'the evaluator of partitions 2–3 was lost in 2 of 2 attempts (out of wall time on host-4); ask for more time',
+  );
+});
+
+test('those that counted are forgiven by the next round', () => {
+  const run = Transcript.running({ maxRetries: 1 });
+  for (let round = 1; round <= 5; round++) {
+    run.finishesRound(round);
+    expect([2 * round, 2 * round + 1].map((id) => reclaim(run, id))).toEqual(['go e0', 'go e0']);
+  }
+});
+
+test('a crash in the same attempt is not excused', () => {
+  const run = Transcript.running({ maxRetries: 0 });
+  run.finishesRound(1);
+  run.exits(2, EXPIRY);
+  expect(run.exits(1)).toContain('save-outcome RETRIES_EXHAUSTED');
+});
+
+test('a slot that loses evaluators before they serve is kept while rounds go by, and not otherwise', () => {
+  const run = new Transcript({ minEvaluators: 1 });
+  run.boot([0, 1]);
+  run.ready();
+  for (let round = 1; round <= 5; round++) {
+    run.finishesRound(round);
+    expect(run.exits(round + 1, EXPIRY).at(-1)).toBe(`launch e${round + 2}`);
+  }
+  expect([7, 8, 9].map((id) => run.exits(id, EXPIRY).at(-1)).at(-1)).toMatch(/going on with 1 mapper/);
+});
