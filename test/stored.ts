@@ -50,7 +50,8 @@ export async function storeRun(
   if (status !== 'running' && status !== 'interrupted') {
     const last = events.findLast(({ type }) => type === 'round')?.round ?? 0;
     const counts = events.findLast((event) => event.counts)?.counts ?? COUNTS;
-    folder.writeOutcome({ runId, status, rounds: last, counts, error });
+    const metrics = Object.assign({}, ...events.map((event) => event.metrics));
+    folder.writeOutcome({ runId, status, rounds: last, metrics, counts, error });
   }
   if (status !== 'running') release();
   return { folder, release };

@@ -79,7 +79,7 @@ test('cancelling asks first, and then says how to go on', async () => {
   await page.getByRole('button', { name: 'Cancel…' }).click();
   expect(existsSync(join(run.folder, 'cancel'))).toBe(false);
   await page.getByRole('button', { name: 'Cancel the run' }).click();
-  await page.getByText('This run was cancelled. To go on: imru resume r').waitFor();
+  await page.getByText(/This run was cancelled. To go on: .*npx imru resume r/).waitFor();
   expect(await run.report).toMatchObject({ status: 'cancelled' });
   expect(await page.getByRole('dialog').count()).toBe(0);
 });

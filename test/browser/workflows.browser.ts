@@ -77,7 +77,7 @@ test('a live pipeline, with its graph, its logs and the run of a step', async ()
   await expect.poll(status).toBe('failed');
   expect(await manager.ended).toMatchObject({ code: 1 });
   expect(await statuses()).toEqual(['succeeded', 'succeeded', 'failed', 'blocked']);
-  await page.getByText('To go on: imru resume w').waitFor();
+  await page.getByText(/To go on: .*imru resume w/).waitFor();
   await graph.getByText('broken').click();
   await page.getByRole('log').getByText('no such table', { exact: true }).waitFor();
   await graph.getByText('train').click();

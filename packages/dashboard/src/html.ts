@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { commandLine } from '#store/command-line.js';
 
 /** What a report holds in place of a server. */
 export interface Embedded {
@@ -18,7 +19,7 @@ const asset = (name: string): string => readFileSync(new URL(`assets/${name}`, i
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 /** The page as one file, and the policy that lets only its own script and style run. */
-export function renderPage(embedded?: Embedded): { html: string; policy: string } {
+export function renderPage(home: string, embedded?: Embedded): { html: string; policy: string } {
   const [script, style] = [asset('page.js'), asset('page.css')];
   const policy = [
     "default-src 'none'",
@@ -36,6 +37,7 @@ export function renderPage(embedded?: Embedded): { html: string; policy: string 
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="imru-command" content="${encodeURIComponent(commandLine([], home))}">
 <title>imru</title>
 <link rel="icon" href="data:image/svg+xml,${ICON}">
 <style>${style}</style>

@@ -45,7 +45,7 @@ export async function renderReport(home: string, runId: string): Promise<string>
       for (const { name } of data) keep(`${id}/log?name=${name}`, { data: readLog(folder, name, { maxBytes }) });
     }
   }
-  return renderPage({ runId, madeAt: Date.now(), views }).html;
+  return renderPage(home, { runId, madeAt: Date.now(), views }).html;
 }
 
 /** The best trial comes first, so that there is room for it. */

@@ -5,9 +5,10 @@ import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
 import { currentPlatform } from '#protocol/launch.js';
 import { loadCheckpoint } from '#store/checkpoints.js';
-import { readHistory, toMetrics } from '#store/event-log.js';
+import { toMetrics } from '#store/event-log.js';
 import type { UntimedEvent } from '#store/events.js';
 import { storeFailed, unreadable } from '#store/files.js';
+import { readHistory } from '#store/history.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import type { RunRecord } from '#store/run-record.js';
@@ -110,6 +111,11 @@ async function readBack(
   const bundle = folder.readBundle();
   const lender = venue?.lender ?? lenderForOne(runtime, options, record);
   folder.reopen();
+  record.resumes = [
+    ...(record.resumes ?? []),
+    { at: Date.now(), runtime: runtime.name, settings: settingsOf(options) },
+  ];
+  folder.amend({ resumes: record.resumes });
   const logged = { logBytes: bytes, metrics: toMetrics(metrics) };
   return { folder, record, bundle, plan, past, resumed: true, ...logged, faults, options, lender };
 }

@@ -2,7 +2,8 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../../../test/functional/harness.js';
-import { EventLog, readHistory } from './event-log.js';
+import { EventLog } from './event-log.js';
+import { readHistory } from './history.js';
 import { readJsonLines } from './lines.js';
 
 const round = (round: number, more = {}) => ({ type: 'round', round, durationMs: 1, time: round, ...more });

@@ -1,48 +1,18 @@
 import { appendFileSync, closeSync, fdatasync, ftruncateSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Counts, TaskId } from '#api/report.js';
+import type { TaskId } from '#api/report.js';
 import type { Metrics } from '#api/steps.js';
 import { isTypedArray } from '#api/values.js';
-import { noCounts } from '#engine/failure.js';
 import type { RunEvent } from './events.js';
 import { toJson } from './json.js';
-import { endsMidLine, readJsonLines } from './lines.js';
+import { endsMidLine } from './lines.js';
 
 /** JSON holds NaN and the infinities as text. */
 export type StoredMetrics = Record<string, number | string>;
 
 export function toMetrics(stored: StoredMetrics = {}): Metrics {
   return Object.fromEntries(Object.entries(stored).map(([name, value]) => [name, Number(value)]));
-}
-
-/** What a log says of the run so far. */
-export interface History {
-  /** The last round in the log, or -1. */
-  round: number;
-  /** The last value of each. */
-  metrics?: StoredMetrics;
-  /** What the last round reported as its result. */
-  result?: unknown;
-  counts: Counts;
-  /** The time of the last event. */
-  time?: number;
-  /** The length of the log's whole lines. */
-  bytes: number;
-}
-
-export async function readHistory(path: string): Promise<History> {
-  const history: History = { round: -1, counts: noCounts(), bytes: 0 };
-  for await (const { value: event, end } of readJsonLines<RunEvent>(path)) {
-    history.bytes = end;
-    history.time = event.time;
-    if ('counts' in event) history.counts = event.counts;
-    if (event.type !== 'round') continue;
-    history.round = event.round;
-    history.result = event.result;
-    if (event.metrics) history.metrics = { ...history.metrics, ...event.metrics };
-  }
-  return history;
 }
 
 export function logFileOf(task: TaskId | undefined): string {

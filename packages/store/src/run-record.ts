@@ -25,6 +25,8 @@ export interface RunRecord {
   partitions: number;
   /** The settings that were given, which a resume takes as its defaults. */
   settings: Record<string, number | boolean>;
+  /** When each resume began, and what it ran with. Older folders lack it. */
+  resumes?: ({ at: number } & Pick<RunRecord, 'runtime' | 'settings'>)[];
 }
 
 export interface Bundle {

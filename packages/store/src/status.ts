@@ -2,10 +2,12 @@ import { setTimeout } from 'node:timers/promises';
 import type { Counts, ErrorReport, Report } from '#api/report.js';
 import { noCounts } from '#engine/failure.js';
 import { checkpointRounds } from './checkpoints.js';
-import { readHistory } from './event-log.js';
-import type { History } from './event-log.js';
-import { unreadable } from './files.js';
+import type { StoredMetrics } from './event-log.js';
+import { EventTail } from './event-tail.js';
+import { damaged, unreadable } from './files.js';
+import { History } from './history.js';
 import type { RunFolder } from './run-folder.js';
+import type { Outcome, RunRecord } from './run-record.js';
 import { readWorkflow } from './workflow/read.js';
 import type { Tally } from './workflow/records.js';
 
@@ -20,13 +22,15 @@ export interface RunStatus {
   /** `interrupted`: its driver died before it ended. */
   status: Report['status'] | 'running' | 'interrupted';
   createdAt: number;
-  /** From its creation to its last event. */
+  /** The time for which it has had a driver, so the pause before a resume is left out. */
   durationMs: number;
   partitions: number;
   rounds: number;
   checkpointRound?: number;
-  metrics?: History['metrics'];
+  metrics?: StoredMetrics;
   counts: Counts;
+  /** Of tasks, evaluators and drivers; or of trials or steps. */
+  failures: number;
   resultHash?: string;
   error?: ErrorReport;
 }
@@ -38,31 +42,80 @@ export function readStatus(folder: RunFolder): Promise<RunStatus> {
 }
 
 async function gatherStatus(folder: RunFolder): Promise<RunStatus> {
-  const { kind, parent, job, createdAt, partitions } = folder.readRecord();
-  if (kind) {
-    const { runId, status, createdAt, durationMs, tally, error } = (await readWorkflow(folder))!;
-    const unused = { partitions, rounds: 0, counts: noCounts() };
-    return { runId, kind, parent, job, status, createdAt, durationMs, tally, error, ...unused };
+  const { kind, parent, job, partitions } = folder.readRecord();
+  if (!kind) return (await StatusReader.brief(folder).read()).status;
+  const { runId, status, createdAt, durationMs, tally, error } = (await readWorkflow(folder))!;
+  const unused = { partitions, rounds: 0, counts: noCounts() };
+  return { runId, kind, parent, job, status, createdAt, durationMs, tally, failures: tally.failed, error, ...unused };
+}
+
+/** Enough for the events before the first round, or for those after the last. */
+const EDGE_BYTES = 8192;
+
+/** Follows one plain run. Each read takes in only the events that are new. */
+export class StatusReader<Kept extends History = History> {
+  readonly history: Kept;
+  private readonly record: RunRecord;
+  private readonly tail: EventTail;
+  private maySkip = false;
+
+  /** `Fold` may keep more of the events than the status needs. */
+  constructor(
+    private readonly folder: RunFolder,
+    Fold: new (record: RunRecord) => Kept,
+  ) {
+    const record = (this.record = folder.readRecord());
+    if (typeof record.job !== 'string' || typeof record.createdAt !== 'number') throw damaged(folder.file('run.json'));
+    this.history = new Fold(record);
+    this.tail = new EventTail(folder.file('events.jsonl'), (event) => this.history.add(event));
   }
-  // In this order, a run that ends meanwhile is never taken for an interrupted one.
-  const live = folder.hasDriver;
-  const outcome = folder.readOutcome();
-  const { round, counts, metrics, time = createdAt } = await readHistory(folder.file('events.jsonl'));
-  return {
-    runId: folder.runId,
-    parent,
-    job,
-    status: live ? 'running' : 'interrupted',
-    createdAt,
-    durationMs: time - createdAt,
-    partitions,
-    rounds: Math.max(0, round),
-    checkpointRound: checkpointRounds(folder.file('checkpoints'))[0],
-    metrics,
-    counts,
-    // A live driver may be a resume that has yet to clear the last one's failure.
-    ...((!live || outcome?.status === 'succeeded') && outcome),
-  };
+
+  /** One for the status alone, which may skip events that add nothing to it. */
+  static brief(folder: RunFolder): StatusReader {
+    return Object.assign(new StatusReader(folder, History), { maySkip: true });
+  }
+
+  /** `live`: it has a driver, which may be tidying up after a success. */
+  async read(): Promise<{ status: RunStatus; live: boolean }> {
+    const { folder, history } = this;
+    // In this order, a run that ends meanwhile is never taken for an interrupted one.
+    const live = folder.hasDriver;
+    const outcome = folder.readOutcome();
+    if (this.maySkip && !live && isUneventful(outcome)) await this.skipRounds();
+    await this.tail.read();
+    const { parent, job, createdAt, partitions } = this.record;
+    const { round, metrics, counts, failures } = history;
+    const { runId } = folder;
+    const status: RunStatus = {
+      runId,
+      parent,
+      job,
+      status: live ? 'running' : 'interrupted',
+      createdAt,
+      durationMs: live ? history.durationAt(Date.now()) : history.durationMs,
+      partitions,
+      rounds: Math.max(0, round),
+      checkpointRound: checkpointRounds(folder.file('checkpoints'))[0],
+      metrics,
+      counts,
+      failures,
+      // A live driver may be a resume that has yet to clear the last one's failure.
+      ...((!live || outcome?.status === 'succeeded') && { ...outcome, runId }),
+    };
+    return { status, live };
+  }
+
+  /** From the start of its one attempt to its end, such a run's log has nothing that its outcome lacks. */
+  private async skipRounds(): Promise<void> {
+    const { tail, history } = this;
+    await tail.read(EDGE_BYTES);
+    if (history.counts.attempts === 1) tail.offset = Math.max(tail.offset, tail.size - EDGE_BYTES);
+  }
+}
+
+function isUneventful(outcome: Outcome | undefined): boolean {
+  const { attempts, failedTasks, failedEvaluators } = outcome?.counts ?? {};
+  return outcome?.status === 'succeeded' && !!outcome.metrics && attempts === 1 && !failedTasks && !failedEvaluators;
 }
 
 const POLL_MS = 50;

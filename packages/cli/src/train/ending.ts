@@ -9,7 +9,7 @@ import { formatHeldOut } from '#ml/metrics/format.js';
 import type { Verdict } from '#ml/metrics/verdict.js';
 import type { ModelName } from '#ml/model/file.js';
 import type { ParamsSchema } from '#ml/params.js';
-import { readHistory } from '#store/event-log.js';
+import { readLastResult } from '#store/history.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import type { ReportStyle } from '../report.js';
@@ -23,7 +23,7 @@ export async function endTraining(
 ): Promise<ReportStyle<unknown>> {
   const folder = new RunFolder(homeOf(), report.runId);
   if (out !== undefined) await saveRun(out, folder, report);
-  const verdict = (await readHistory(folder.file('events.jsonl'))).result as Verdict | undefined;
+  const verdict = (await readLastResult(folder.file('events.jsonl'))) as Verdict | undefined;
   return { formatResult: (result) => algorithm.summarize(result) + formatHeldOut(report.metrics, verdict) };
 }
 

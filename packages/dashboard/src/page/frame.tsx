@@ -63,7 +63,7 @@ export function Frame({ subject, tabs, tab = tabs[0]!.name }: FrameProps) {
           </p>
           {!parent && (kind === 'pipeline' || RESUMABLE_CODES.some((code) => code === error.code)) && (
             <p>
-              To go on: <Command>imru resume {runId}</Command>
+              To go on: <Command>resume {runId}</Command>
             </p>
           )}
         </Notice>
@@ -93,7 +93,7 @@ function Resume({ subject: { kind, runId, parent, status } }: { subject: Subject
     <Notice tone={status === 'interrupted' ? 'warn' : 'info'}>
       <p>
         <strong>{status === 'interrupted' ? died : `This ${kind} was cancelled.`}</strong> To go on:{' '}
-        <Command>imru resume {parent ?? runId}</Command>
+        <Command>resume {parent ?? runId}</Command>
       </p>
     </Notice>
   );

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { formatValue } from './format.js';
 import './parts.css';
+import { imru } from './source.js';
 
 type Items = (readonly [label: string, value: ComponentChildren])[];
 
@@ -60,8 +61,12 @@ export const Stats = ({ items }: { items: Items }) => <List kind="stats" items={
 /** Names and values, one under another. An undefined one is left out. */
 export const Facts = ({ items }: { items: Items }) => <List kind="facts" items={items} />;
 
-/** A command, which one click selects. */
-export const Command = ({ children }: { children: ComponentChildren }) => <code class="command">{children}</code>;
+/** An imru command, ready to paste, which one click selects. Give the words that follow `imru`. */
+export const Command = ({ children }: { children: ComponentChildren }) => (
+  <code class="command">
+    {imru} {children}
+  </code>
+);
 
 export function Values({ title, values, none }: { title: string; values: [string, unknown][]; none?: string }) {
   return (

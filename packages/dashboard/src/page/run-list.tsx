@@ -120,10 +120,10 @@ function NoRuns({ home }: { home: string }) {
     <Empty title="No runs yet">
       Start one, and it appears here.
       <p>
-        <Command>imru run job.ts</Command>
+        <Command>run job.ts</Command>
       </p>
       <p>
-        <Command>imru train kmeans points.csv --k 5</Command>
+        <Command>train kmeans points.csv --k 5</Command>
       </p>
       <p>
         The store is <code>{home}</code>. For another, start <code>imru ui</code> in its project’s folder, or set{' '}

@@ -5,6 +5,9 @@ const element = document.getElementById('embedded');
 /** Present in a report, which has no server to ask. */
 export const embedded = element ? (JSON.parse(element.textContent) as Embedded) : undefined;
 
+/** How a command for this store begins, such as `npx imru`. */
+export const imru = decodeURIComponent(document.querySelector<HTMLMetaElement>('meta[name=imru-command]')!.content);
+
 /** Asks the server, or in a report looks the answer up. */
 export async function request<T>(path: string, method = 'GET'): Promise<T> {
   if (embedded) {

@@ -12,15 +12,17 @@ const LIVE_MS = 1000;
 /** All but a run that has succeeded may be taken up again, so they are still watched. */
 const STOPPED_MS = 3000;
 
+const isLive = (view?: Overview): boolean => (view?.kind === 'run' ? view.live : view?.status === 'running');
+
 function paceOf(latest?: Overview): number | undefined {
-  if (latest?.status === 'running') return LIVE_MS;
+  if (isLive(latest)) return LIVE_MS;
   return latest?.kind === 'run' && latest.status === 'succeeded' ? undefined : STOPPED_MS;
 }
 
 export function SubjectPage({ runId, tab, choice }: { runId: string; tab?: string; choice?: string }) {
   const { data, error, missing } = useView(`runs/${runId}/overview`, paceOf);
   // Here, and not in its tab, the page works on a long run's trace while the server is still reading its events.
-  const timeline = useTrace(tab === 'timeline' ? runId : undefined, data?.status === 'running');
+  const timeline = useTrace(tab === 'timeline' ? runId : undefined, isLive(data));
   if (missing) {
     return (
       <Empty title={`There is no run ${runId}`}>

@@ -10,7 +10,7 @@ const STATUSES: Partial<Record<ErrorCode, 400 | 404 | 409>> = { BAD_OPTION: 400,
 /** Answers the page at `/`, its views under `/api/`, and the two requests that change a run. */
 export function createApp(home: string, token: string): (request: Request) => Response | Promise<Response> {
   const views = new Views(home);
-  const { html, policy } = renderPage();
+  const { html, policy } = renderPage(home);
   const headers = Object.entries({
     'Content-Security-Policy': `${policy}; frame-ancestors 'none'`,
     'Referrer-Policy': 'no-referrer',

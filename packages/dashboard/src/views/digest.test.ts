@@ -4,7 +4,7 @@ import { Digest } from './digest.js';
 function digest(...events) {
   const digested = new Digest();
   for (const event of events.flat()) digested.add(event);
-  return digested.progress;
+  return digested.progress();
 }
 
 const round = (number, time, metrics?) => ({ type: 'round', round: number, durationMs: 1, metrics, time });
@@ -73,7 +73,7 @@ test("a resume is a recovery after a driver's death, and not after a cancel", ()
   const before = [{ type: 'started', time: 0 }, attempt(0, 0, 1), round(5, 50)];
   const after = [{ type: 'started', resumed: true, time: 900 }, attempt(1, 3, 910), round(6, 950)];
   expect(digest(before, after).incidents).toMatchObject([
-    { causes: [{ kind: 'driver' }], lostMs: 899, next: { roundsRedone: 2 } },
+    { causes: [{ kind: 'driver' }], lostMs: 49, next: { roundsRedone: 2 } },
   ]);
   expect(digest(before, { type: 'ended', time: 60 }, after).incidents).toEqual([]);
   const failsAtOnce = [...after.slice(0, 2), loss(0, 920), attempt(2, 3, 930), round(6, 950)];

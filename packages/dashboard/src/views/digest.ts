@@ -1,10 +1,10 @@
 import type { TaskId } from '#api/report.js';
 import type { RunEvent } from '#store/events.js';
+import { History } from '#store/history.js';
 import { Curve } from './curve.js';
 import type { Points } from './curve.js';
 import { Incidents } from './incidents.js';
-import type { Incident } from './incidents.js';
-import { Summarizer } from './summary.js';
+import type { Recoveries } from './incidents.js';
 
 export interface Metric extends Points {
   name: string;
@@ -21,17 +21,14 @@ export interface Evaluator {
   lost: boolean;
 }
 
-export interface Progress {
+export interface Progress extends Recoveries {
   metrics: Metric[];
   /** Whether the run has more metrics than are kept. */
   moreMetrics: boolean;
   roundTime: Points;
   meanRoundMs?: number;
-  checkpointRound?: number;
   /** Those of the latest driver. */
   evaluators: Evaluator[];
-  incidents: Incident[];
-  moreIncidents: boolean;
   warnings: { time: number; message: string }[];
 }
 
@@ -39,26 +36,26 @@ const MAX_METRICS = 48;
 const MAX_WARNINGS = 50;
 
 /** All that the page shows of a run's events, in memory that does not grow with its rounds. */
-export class Digest {
-  readonly summarizer = new Summarizer();
+export class Digest extends History {
+  /** How many mapper evaluators the first driver began with, and the latest. */
+  startedWith?: { first: number; latest: number };
   private readonly incidents = new Incidents();
-  private readonly metrics = new Map<string, { curve: Curve; last: number | string }>();
+  private readonly curves = new Map<string, Curve>();
   private moreMetrics = false;
   private readonly roundTime = new Curve();
   private readonly timed = { rounds: 0, totalMs: 0 };
-  private checkpointRound?: number;
   private readonly evaluators = new Map<number, Evaluator>();
   private readonly warnings: Progress['warnings'] = [];
 
-  add(event: RunEvent): void {
-    this.summarizer.add(event);
-    this.incidents.add(event);
+  override add(event: RunEvent): void {
+    if (this.revealsDeath(event)) this.incidents.addDeath(this);
+    super.add(event);
+    this.incidents.add(event, this);
     switch (event.type) {
       case 'round':
         return this.addRound(event.round, event.durationMs, event.metrics);
-      case 'checkpoint':
-        return void (this.checkpointRound = event.round);
       case 'started':
+        this.startedWith = { first: event.evaluators, ...this.startedWith, latest: event.evaluators };
         return this.evaluators.clear();
       case 'evaluator':
       case 'attempt':
@@ -81,17 +78,16 @@ export class Digest {
     }
   }
 
-  get progress(): Progress {
-    const { moreMetrics, checkpointRound, warnings, timed } = this;
+  /** `durationMs` is the run's, which for a live one goes past its last event. */
+  progress(durationMs = this.durationMs): Progress {
+    const { moreMetrics, warnings, timed } = this;
     return {
-      metrics: [...this.metrics].map(([name, { curve, last }]) => ({ name, last, ...curve.points })),
+      metrics: [...this.curves].map(([name, curve]) => ({ name, last: this.metrics![name]!, ...curve.points })),
       moreMetrics,
       roundTime: this.roundTime.points,
       meanRoundMs: timed.rounds > 0 ? timed.totalMs / timed.rounds : undefined,
-      checkpointRound,
       evaluators: [...this.evaluators.values()],
-      incidents: this.incidents.list,
-      moreIncidents: this.incidents.more,
+      ...this.incidents.until(durationMs),
       warnings,
     };
   }
@@ -103,16 +99,15 @@ export class Digest {
       this.timed.totalMs += durationMs;
     }
     for (const name in metrics) {
-      const metric = this.metrics.get(name) ?? this.addMetric(name);
-      if (!metric) continue;
-      metric.last = metrics[name]!;
-      metric.curve.add(round, typeof metric.last === 'number' ? metric.last : NaN);
+      const value = metrics[name];
+      this.curveOf(name)?.add(round, typeof value === 'number' ? value : NaN);
     }
   }
 
-  private addMetric(name: string): { curve: Curve; last: number | string } | undefined {
-    if (this.metrics.size < MAX_METRICS) this.metrics.set(name, { curve: new Curve(), last: NaN });
-    else this.moreMetrics = true;
-    return this.metrics.get(name);
+  private curveOf(name: string): Curve | undefined {
+    const { curves } = this;
+    if (!curves.has(name) && curves.size < MAX_METRICS) curves.set(name, new Curve());
+    this.moreMetrics ||= !curves.has(name);
+    return curves.get(name);
   }
 }

@@ -5,22 +5,23 @@ import { unreadable } from '#store/files.js';
 import { descendantsOf, removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { cancelRun } from '#store/status.js';
+import type { RunStatus } from '#store/status.js';
 import type { StoredPipeline } from '#store/workflow/read.js';
 import { trialsCsv } from '#store/workflow/trials-csv.js';
 import { readLimit, readTimeline } from '../timeline/view.js';
 import { readConfiguration } from './configuration.js';
 import { confine } from './confine.js';
 import { listLogs, readLog } from './logs.js';
+import { withoutColors } from './plain-text.js';
 import { RunReader } from './run-reader.js';
 import type { RunView } from './run-reader.js';
-import type { Summary } from './summary.js';
 import { WorkflowReader } from './workflow-reader.js';
 import type { SweepView } from './workflow-reader.js';
 
 /** A line of the list. One that is unreadable has only its `problem`. */
-export interface Row extends Partial<Pick<Summary, 'job' | 'parent' | 'createdAt' | 'durationMs' | 'failures'>> {
+export interface Row extends Partial<Pick<RunStatus, 'job' | 'parent' | 'createdAt' | 'durationMs' | 'failures'>> {
   runId: string;
-  status: Summary['status'] | 'unreadable';
+  status: RunStatus['status'] | 'unreadable';
   kind?: 'sweep' | 'pipeline';
   /** Rounds, trials or steps. */
   done?: number;
@@ -98,9 +99,9 @@ export class Views {
       const workflow = await known.reader.read();
       return { ...rowOf(workflow), kind: workflow.kind, done: workflow.tally.done, failures: workflow.tally.failed };
     }
-    const summary = await known.reader.summary();
-    const row = { ...rowOf(summary), done: summary.rounds, failures: summary.failures };
-    if (row.status === 'succeeded') known.final = row;
+    const { status, live } = await known.reader.status();
+    const row = { ...rowOf(status), done: status.rounds, failures: status.failures };
+    if (row.status === 'succeeded' && !live) known.final = row;
     return row;
   }
 
@@ -112,12 +113,12 @@ export class Views {
       return readLog(folder.file('logs'), query.name ?? '', range);
     }
     if (reader instanceof RunReader) {
-      if (view === 'overview') return this.digesting(reader).view();
+      if (view === 'overview') return withoutColors(await this.digesting(reader).view());
       if (view === 'limit') return { sentence: await readLimit(folder) };
       if (view === 'timeline') return readTimeline(folder);
-      if (view === 'configuration') return readConfiguration(folder);
+      if (view === 'configuration') return readConfiguration(folder, (await this.digesting(reader).digest()).digest);
     } else {
-      if (view === 'overview') return reader.view();
+      if (view === 'overview') return withoutColors(await reader.view());
       const workflow = await reader.read();
       if (view === 'csv' && workflow.kind === 'sweep') return { csv: trialsCsv(workflow) };
     }

@@ -4,17 +4,25 @@ import { useView } from '../use-view.js';
 
 const flagOf = (setting: string): string => `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
-export function ConfigurationTab({ runId }: { runId: string }) {
-  const { data, error } = useView<Configuration>(`runs/${runId}/configuration`);
+type Setting = string | number | boolean;
+
+function nowAndFirst(now: Setting = 'the default', first: Setting = 'the default'): string {
+  return now === first ? String(now) : `${now} (since a resume; at first ${first})`;
+}
+
+export function ConfigurationTab({ runId, live }: { runId: string; live: boolean }) {
+  const { data, error } = useView<Configuration>(`runs/${runId}/configuration`, live ? 2000 : undefined);
   if (!data) return <Loading error={error} />;
-  const { job, module, cwd, runtime = 'local', platform, partitions, settings } = data.record;
+  const { record, latest } = data;
+  const { job, module, cwd, platform, partitions } = record;
+  const settings = Object.keys({ ...record.settings, ...latest.settings });
   return (
     <>
       <div class="columns">
         <Values title="Parameters" values={data.params} none="The job has none." />
         <Values
           title="Settings"
-          values={Object.entries(settings).map(([name, value]) => [flagOf(name), value])}
+          values={settings.map((name) => [flagOf(name), nowAndFirst(latest.settings[name], record.settings[name])])}
           none="All are the defaults."
         />
       </div>
@@ -26,7 +34,7 @@ export function ConfigurationTab({ runId }: { runId: string }) {
             ['Working directory', <code>{cwd}</code>],
             ['Partitions', partitions],
             ['Seed', data.seed],
-            ['Runtime', runtime],
+            ['Runtime', nowAndFirst(latest.runtime ?? 'local', record.runtime ?? 'local')],
             ['Platform', platform],
           ]}
         />

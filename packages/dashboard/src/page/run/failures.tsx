@@ -6,9 +6,8 @@ import { Card, Empty, Facts, Stats } from '../parts.js';
 import { linkTo } from '../route.js';
 
 export function Failures({ run }: { run: RunView }) {
-  const { incidents, warnings, error } = run;
-  const recovered = incidents.filter(({ next }) => next);
-  const total = (cost: (incident: Incident) => number): number => recovered.reduce((sum, it) => sum + cost(it), 0);
+  const { incidents, recoveries, warnings, error } = run;
+  const soFar = run.live && incidents.some(({ unfinished }) => unfinished) ? ' so far' : '';
   const unlisted = run.moreIncidents;
   const told = incidents.at(-1)?.causes.some((cause) => cause.error);
   const lastThrown = told ? undefined : error?.cause;
@@ -22,13 +21,13 @@ export function Failures({ run }: { run: RunView }) {
       )}
       {incidents.length === 0 && !lastThrown && <Empty title={quiet} />}
       {unlisted && <p class="muted">These are the latest {incidents.length} incidents. The event log has them all.</p>}
-      {recovered.length > 0 && (
+      {recoveries.count > 0 && (
         <Card>
           <Stats
             items={[
-              ['Recoveries', formatNumber(recovered.length)],
-              ['Time lost', formatDuration(total(({ lostMs }) => lostMs ?? 0))],
-              ['Rounds redone', formatNumber(total(({ next }) => next!.roundsRedone))],
+              ['Recoveries', formatNumber(recoveries.count)],
+              ['Time lost', formatDuration(recoveries.lostMs) + soFar],
+              ['Rounds redone', formatNumber(recoveries.roundsRedone)],
             ]}
           />
         </Card>
@@ -72,12 +71,14 @@ function IncidentCard({ incident, run }: { incident: Incident; run: RunView }) {
   );
 }
 
-function costOf({ idle, next, lostMs }: Incident, live: boolean): string {
+function costOf({ idle, next, lostMs = 0, unfinished }: Incident, live: boolean): string {
   if (idle) return 'It had no task, so no work was lost.';
   if (!next) return live ? 'Recovering…' : 'No attempt followed.';
   const goesOn = `Attempt ${next.attempt} went on from round ${formatNumber(next.afterRound + 1)}`;
-  const time = lostMs === undefined ? '' : `${formatDuration(lostMs)} lost, `;
-  return `${goesOn}: ${time}${plural(next.roundsRedone, 'finished round')} redone.`;
+  const [time, rounds] = [formatDuration(lostMs), plural(next.roundsRedone, 'finished round')];
+  return live && unfinished
+    ? `${goesOn}: ${time} lost so far, with ${rounds} to redo.`
+    : `${goesOn}: ${time} lost, ${rounds} redone.`;
 }
 
 const Stack = ({ error }: { error: ThrownError }) => <pre tabIndex={0}>{textOf(error)}</pre>;

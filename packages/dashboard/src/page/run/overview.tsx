@@ -9,7 +9,7 @@ import { Evaluators } from './evaluators.js';
 
 export function Overview({ run }: { run: RunView }) {
   const { runId, counts, meanRoundMs, checkpointRound, resultHash } = run;
-  const limit = useView<{ sentence?: string }>(`runs/${runId}/limit`, run.status === 'running' ? 2000 : undefined);
+  const limit = useView<{ sentence?: string }>(`runs/${runId}/limit`, run.live ? 2000 : undefined);
   const sentence = limit.data?.sentence;
   return (
     <>
@@ -29,6 +29,7 @@ export function Overview({ run }: { run: RunView }) {
             ['Partitions', formatNumber(run.partitions)],
             ['Attempts', formatNumber(counts.attempts)],
             ['Failures', formatNumber(run.failures)],
+            ['Recoveries', formatNumber(run.recoveries.count)],
           ]}
         />
       </Card>

@@ -15,14 +15,13 @@ interface RunProps {
 }
 
 export function RunPage({ run, timeline, tab, choice }: RunProps) {
-  const { runId, status } = run;
-  const live = status === 'running';
+  const { runId, live } = run;
   const tabs = [
     { name: 'overview', render: () => <Overview run={run} /> },
     { name: 'timeline', render: () => <Timeline {...timeline} live={live} /> },
     { name: 'failures', count: run.failures, render: () => <Failures run={run} /> },
     { name: 'logs', render: () => <Logs runId={runId} live={live} choice={choice} /> },
-    { name: 'configuration', render: () => <ConfigurationTab runId={runId} /> },
+    { name: 'configuration', render: () => <ConfigurationTab runId={runId} live={live} /> },
   ];
   return <Frame subject={run} tabs={tabs} tab={tab} />;
 }

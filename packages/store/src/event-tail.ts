@@ -1,11 +1,11 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { RunEvent } from '#store/events.js';
-import { parseRecord } from '#store/json.js';
+import type { RunEvent } from './events.js';
+import { parseRecord } from './json.js';
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 1024 * 1024;
-/** Of a longer line, only this much and its end are held. */
+/** Of a longer line with a round's result, only this much and its end are held. */
 const MAX_LINE_BYTES = 4 * 1024 * 1024;
 /** A round's line is searched for a result to leave out once it is this long. */
 const LONG_ROUND_BYTES = 2048;
@@ -15,22 +15,26 @@ const RESULT = ',"result":';
 
 /** Follows a run's event log. Each read passes on only what is new, and never parses a large result. */
 export class EventTail {
+  /** Where the next read begins. After a read, it is the end of the last whole line. */
+  offset = 0;
   private reading = Promise.resolve();
 
   constructor(
     private readonly path: string,
     private readonly onEvent: (event: RunEvent) => void,
-    private readonly options: { start?: number; latestRoundsOnly?: boolean } = {},
-    private offset = options.start ?? 0,
   ) {}
 
-  /** Reads take turns, so that each event is passed on once. */
-  read(): Promise<void> {
-    return (this.reading = this.reading.catch(() => {}).then(() => this.readNew()));
+  /** Reads up to byte `end` at most. Reads take turns, so that each event is passed on once. */
+  read(end = Infinity): Promise<void> {
+    return (this.reading = this.reading.catch(() => {}).then(() => this.readNew(end)));
   }
 
-  private async readNew(): Promise<void> {
-    const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+  get size(): number {
+    return statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  private async readNew(end: number): Promise<void> {
+    const size = Math.min(end, this.size);
     if (size <= this.offset) return;
     const file = openSync(this.path, 'r');
     try {
@@ -54,7 +58,7 @@ export class EventTail {
     let from = 0;
     for (let at = chunk.indexOf(NEWLINE); at !== -1; from = at + 1, at = chunk.indexOf(NEWLINE, from)) {
       if (from === 0) this.pass(extend(held, chunk.subarray(0, at)));
-      else if (!(this.options.latestRoundsOnly && isOutdated(chunk, from, at + 1))) this.pass(chunk, from, at);
+      else this.pass(chunk, from, at);
     }
     return from;
   }
@@ -67,21 +71,15 @@ export class EventTail {
 }
 
 function extend(head: Buffer, more: Buffer): Buffer {
-  if (head.length < MAX_LINE_BYTES) return Buffer.concat([head, more]);
+  if (head.length < MAX_LINE_BYTES || !isRound(head) || !head.includes(RESULT)) return Buffer.concat([head, more]);
   Buffer.concat([head.subarray(-END_BYTES), more.subarray(-END_BYTES)])
     .subarray(-END_BYTES)
     .copy(head, head.length - END_BYTES);
   return head;
 }
 
-function isRound(bytes: Buffer, start = 0): boolean {
-  for (let i = 0; i < ROUND.length; i++) if (bytes[start + i] !== ROUND[i]) return false;
-  return true;
-}
-
-/** Whether a line is a round's, and the whole of another round's follows it. */
-function isOutdated(chunk: Buffer, start: number, next: number): boolean {
-  return isRound(chunk, start) && isRound(chunk, next) && chunk.includes(NEWLINE, next);
+function isRound(line: Buffer): boolean {
+  return line.subarray(0, ROUND.length).equals(ROUND);
 }
 
 /** The driver writes a round's result after all its other fields but the time. */
