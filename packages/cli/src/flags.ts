@@ -57,6 +57,8 @@ export function addResumeFlags(command: Command): Command {
     .option('--no-balance', 'never move them')
     .option('--chunk-bytes <b>', 'the size of the pieces in which large arrays travel', toNumber)
     .option('--fan-out <f>', 'the most children of a node in the broadcast and reduction trees', toNumber)
+    .option('--shared-memory', 'carry values between the evaluators of one host through memory (default)')
+    .option('--no-shared-memory', 'use sockets there too')
     .option('--trace', 'record where the time goes, for the timeline and `imru status` (default)')
     .option('--no-trace', 'record nothing of that')
     .optionsGroup('Options:');

@@ -36,6 +36,8 @@ export interface Settings {
   chunkBytes?: number;
   /** The most children of a node in the broadcast's tree, or in the reduction's. */
   fanOut?: number;
+  /** When false, the evaluators of one host use sockets too. Default true. */
+  sharedMemory?: boolean;
   /** Whether partitions may move from slow or overloaded evaluators to others. Default: the job's `balance`. */
   balance?: boolean;
   /** Accepts evaluators with another V8 version or architecture, at the price of the same-bits promise. */
@@ -92,6 +94,7 @@ const SETTING_RULES = withFlags<keyof Settings>({
   memoryMb: whole(64),
   chunkBytes: whole(1, 1024 * 1024 * 1024),
   fanOut: whole(1),
+  sharedMemory: FLAG,
   balance: FLAG,
   allowMixedPlatforms: FLAG,
   trace: FLAG,

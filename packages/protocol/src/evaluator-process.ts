@@ -9,8 +9,8 @@ const DRAIN_MS = 500;
 const OVERHEAD_MB = 128;
 
 export interface ProcessOptions {
-  /** The evaluator's bundle and ZeroMQ's addon. */
-  files: [worker: string, addon: string];
+  /** The evaluator's bundle, ZeroMQ's addon, and the builds of koffi's to try for shared memory. */
+  files: [worker: string, addon: string, ...koffi: string[]];
   config: LaunchConfig;
   cwd: string;
   env: Record<string, string>;

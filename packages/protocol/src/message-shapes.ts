@@ -59,6 +59,7 @@ const SHAPES: Shapes = {
     partitions: whole,
     inMemory: flag,
     chunkBytes: whole,
+    sharedMemory: optional(flag),
     trace: optional(record({ intervalMs: finite, batchSpans: whole, grainMs: finite })),
   },
   'start-mappers': {

@@ -61,6 +61,8 @@ export interface Setup {
   partitions: number;
   inMemory: boolean;
   chunkBytes: number;
+  /** Whether to carry frames through shared memory, where it can be had. */
+  sharedMemory?: boolean;
   trace?: TraceSettings;
 }
 

@@ -6,15 +6,19 @@ import { NO_SUBJECT, Phase, peerSubject } from '#engine/spans.js';
 import { Exchange } from '#protocol/exchange.js';
 import type { Arrival } from '#protocol/exchange.js';
 import type { FaultPoint } from '#protocol/faults.js';
-import { FrameKind, encodeFrame } from '#protocol/frame.js';
+import { FrameKind } from '#protocol/frame.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import { Links } from '#protocol/links.js';
 import type { EvaluatorId, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
 import type { MoveOrder, Settle } from '#protocol/move-messages.js';
+import { Transport } from '#protocol/transport.js';
 import type { PeerSockets, Ports } from './ports.js';
 import type { SpanRecorder } from './span-recorder.js';
+import { Waiter } from './waiter.js';
 
 const BREATHE_EVERY_MS = 10;
+/** A round that brings this much is slow anyway, and its garbage is collected from the event loop. */
+const LARGE_ROUND_BYTES = 1024 * 1024;
 
 /** Unwinds an attempt's work once it has halted. */
 class Halted extends Error {}
@@ -25,17 +29,21 @@ export class Attempt {
   halted = false;
   private readonly sockets: PeerSockets;
   private readonly addresses: Map<EvaluatorId, string>;
+  private readonly transport: Transport;
+  private readonly waiter?: Waiter;
   private readonly links: Links;
   private readonly calls: number[];
   private arrival?: Arrival;
   private wake?: () => void;
   private round = 0;
+  private receivedBytes = 0;
+  private largeRound = 0;
   private breathedAt = 0;
 
   constructor(
     readonly ports: Ports,
     readonly scope: Scope,
-    { run, chunkBytes }: Setup,
+    { run, chunkBytes, sharedMemory }: Setup,
     private readonly start: StartMappers | StartUpdate,
     /** The task that answers for a failure in the reduction. */
     private lead: TaskId,
@@ -47,12 +55,20 @@ export class Attempt {
     this.sockets = ports.connect(this.addresses, (peer) => {
       if (!this.halted) ports.tell({ type: 'link-lost', attempt, peer });
     });
-    const peerIds = peers.map(([id]) => id);
-    const links = (this.links = new Links(attempt, peerIds, (peer, frame, sequence) =>
-      this.sockets.send(peer, encodeFrame({ run, sender: start.evaluator }, frame, sequence)),
-    ));
+    const memory = sharedMemory ? ports.memory : undefined;
+    this.transport = new Transport({
+      origin: { run, sender: start.evaluator },
+      attempt,
+      addresses: this.addresses,
+      sendBySocket: (peer, parts) => this.sockets.send(peer, parts),
+      memory,
+      onFrame: (frame) => this.read(frame),
+      onRing: () => this.notify(),
+    });
+    this.waiter = memory && new Waiter(this.transport, memory, () => ports.now());
+    const links = (this.links = new Links(attempt, [...this.addresses.keys()], this.transport.send));
     const { partitions, params, job } = scope;
-    const onSent = (): void => void ports.endRound?.();
+    const onSent = (): void => void this.endRound();
     const options = { attempt, partitions, chunkBytes, routes, reducer: job.reduce, params, links, onSent };
     this.exchange = new Exchange(options, (arrival) => {
       this.arrival = arrival;
@@ -65,18 +81,17 @@ export class Attempt {
     return this.round <= this.start.markUntilRound;
   }
 
+  /** Takes a frame that came by socket. */
   receive(frame: ReceivedFrame): void {
-    if (this.halted) return;
-    // A frame that is read while the job's code awaits something is part of that code's span.
-    const timed = frame.kind !== FrameKind.credit && frame.attempt === this.scope.attempt && !this.spans?.busy;
-    const phase = frame.kind === FrameKind.input ? Phase.broadcast : Phase.reduce;
-    if (timed) this.spans?.begin(phase, peerSubject(frame.sender), frame.round);
-    try {
-      this.exchange.receive(frame);
-    } catch (error) {
-      this.fail(this.lead, error);
-    }
-    if (timed) this.spans?.end();
+    if (!this.halted) this.transport.receive(frame);
+  }
+
+  /** Says that the buffers of a round are dead. The next round waits for a promise, if one is returned. */
+  endRound(): Promise<void> | undefined {
+    const { receivedBytes } = this;
+    this.receivedBytes = 0;
+    this.transport.endRound();
+    return this.ports.endRound?.(receivedBytes);
   }
 
   reroute({ routes, peers, partitions }: Settle): void {
@@ -88,7 +103,14 @@ export class Attempt {
     this.lead = partitions[0] ?? this.lead;
   }
 
-  /** Runs the attempt's main line, which ends early, and quietly, when the attempt halts. */
+  /** Drives the line of work that runs the rounds. */
+  async driveRounds(work: () => Promise<void>): Promise<void> {
+    await this.drive(work);
+    // Not on halting: a map that was under way still hands in its output, which meets values in shared memory.
+    this.transport.close();
+  }
+
+  /** Runs a line of work, which ends early, and quietly, when the attempt halts. */
   async drive(work: () => Promise<void>): Promise<void> {
     try {
       await work();
@@ -103,6 +125,7 @@ export class Attempt {
     let now = this.ports.now();
     if (now - this.breathedAt > BREATHE_EVERY_MS) {
       await this.ports.breathe();
+      this.transport.poll();
       now = this.breathedAt = this.ports.now();
     }
     if (this.halted) throw new Halted();
@@ -151,6 +174,7 @@ export class Attempt {
   /** Waits for `condition`, which is tested again on each `notify`. */
   async until(condition: () => boolean): Promise<void> {
     while (!this.halted && !condition()) {
+      if (this.transport.isShared && this.waiter!.wait(this.patient)) continue;
       await new Promise<void>((resolve) => (this.wake = resolve));
       this.breathedAt = this.ports.now();
     }
@@ -171,6 +195,26 @@ export class Attempt {
     const failure = { ...toFailure(error), ...override };
     this.ports.tell({ type: 'failed', attempt: this.scope.attempt, task, failure });
     this.halt();
+  }
+
+  /** Whether to hold the thread for the next frame: not if it may come by socket, or if a note waits to be written. */
+  private get patient(): boolean {
+    return this.round > Math.max(this.transport.socketRound, this.largeRound) + 1 && !this.announce;
+  }
+
+  private read(frame: ReceivedFrame): void {
+    if (this.halted) return;
+    if ((this.receivedBytes += frame.payload.length) >= LARGE_ROUND_BYTES) this.largeRound = frame.round;
+    // A frame that is read while the job's code awaits something is part of that code's span.
+    const timed = frame.kind !== FrameKind.credit && !this.spans?.busy;
+    const phase = frame.kind === FrameKind.input ? Phase.broadcast : Phase.reduce;
+    if (timed) this.spans?.begin(phase, peerSubject(frame.sender), frame.round);
+    try {
+      this.exchange.receive(frame);
+    } catch (error) {
+      this.fail(this.lead, error);
+    }
+    if (timed) this.spans?.end();
   }
 }
 

@@ -23,22 +23,16 @@ type Collect = (options?: { type: 'minor' }) => void;
  * of a round, find them alive and age them, and then need a full collection every other round.
  */
 export class Garbage {
-  private receivedBytes = 0;
   private leastBytes = Infinity;
   private roundsSinceFull = 0;
   private collect?: Collect;
 
   constructor(private readonly limitBytes = Infinity) {}
 
-  onReceived(parts: readonly Uint8Array[]): void {
-    this.receivedBytes += parts.at(-1)!.length;
-  }
-
   /** Undefined when there is nothing to wait for. */
-  endRound(): Promise<void> | undefined {
-    if (this.receivedBytes < WORTHWHILE_BYTES) return undefined;
-    const avoidable = this.receivedBytes <= AVOIDABLE_BYTES;
-    this.receivedBytes = 0;
+  endRound(receivedBytes: number): Promise<void> | undefined {
+    if (receivedBytes < WORTHWHILE_BYTES) return undefined;
+    const avoidable = receivedBytes <= AVOIDABLE_BYTES;
     // The round's last message is held until the callback that brought it returns.
     return setImmediate().then(() => this.sweep(avoidable));
   }

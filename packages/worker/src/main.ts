@@ -19,6 +19,7 @@ import { die } from './die.js';
 import { DriverFiles } from './driver-files.js';
 import { Evaluator } from './evaluator.js';
 import { Garbage } from './garbage.js';
+import { HostMemory } from './host-memory.js';
 import { JobLoader } from './job-loader.js';
 import { Output } from './output.js';
 import { connectPeers } from './peer-sockets.js';
@@ -62,7 +63,12 @@ const ports: Ports = {
     return () => clearTimeout(timer);
   },
   breathe: () => setImmediate(),
-  endRound: () => garbage.endRound(),
+  endRound: (receivedBytes) => garbage.endRound(receivedBytes),
+  memory: new HostMemory({
+    addons: process.argv.slice(3),
+    limitBytes,
+    isNear: (peer) => !network || peer.replace(/\d+$/, '') === address.replace(/\d+$/, ''),
+  }),
   memoryShare: () => process.memoryUsage.rss() / (limitBytes ?? Infinity),
   tell: (message) => post(control, [encodeMessage(message)]),
   connect: (peers, onLost) => connectPeers(peers, network, onLost),
@@ -119,10 +125,7 @@ async function serve(): Promise<void> {
   [address] = await Promise.all([listen(), watching]);
   ports.sayHello();
   await Promise.all([
-    readAll(inbox, (parts) => {
-      garbage.onReceived(parts);
-      evaluator.onFrame(parts);
-    }),
+    readAll(inbox, (parts) => evaluator.onFrame(parts)),
     readAll(control, (parts) => {
       const reply = readFileMessage<FileReply>(parts);
       if (reply) return files.onReply(reply, parts[2]!);

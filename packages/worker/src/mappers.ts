@@ -31,7 +31,7 @@ export class Mappers implements Role {
       data.acquire(attempt.scope, setup, index, part),
     );
     this.stopwatch = new Stopwatch(() => attempt.ports.now());
-    this.mapping = attempt.drive(async () => {
+    this.mapping = attempt.driveRounds(async () => {
       await this.prepare(start);
       for (;;) await this.mapAll(await attempt.nextArrival());
     });

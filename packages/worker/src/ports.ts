@@ -3,6 +3,7 @@ import type { TaskId } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
 import type { StampedFiles } from '#engine/file-stamps.js';
 import type { EvaluatorId, EvaluatorMessage, Setup } from '#protocol/messages.js';
+import type { SharedMemory } from '#protocol/shared-memory.js';
 
 export interface PeerSockets {
   /** Delivers messages to a peer in order, and never blocks. */
@@ -15,6 +16,7 @@ export interface Ports {
   readonly logger: Logger;
   /** Set when the driver's files are not this machine's. */
   readonly files?: StampedFiles;
+  readonly memory?: SharedMemory;
   /** How much data to hold for later runs, unless the fleet says. */
   readonly holdBytes: number;
   /** How much of that may stay while a run loads other data, unless the fleet has set the cap. */
@@ -27,7 +29,7 @@ export interface Ports {
   /** Resolves once waiting messages have had their turn. */
   breathe(): Promise<void>;
   /** Says that the buffers of a round are dead. The next round waits for a promise, if one is returned. */
-  endRound?(): Promise<void> | undefined;
+  endRound?(receivedBytes: number): Promise<void> | undefined;
   /** How much of its memory limit the process uses; 0 without a limit. */
   memoryShare(): number;
   tell(message: EvaluatorMessage): void;

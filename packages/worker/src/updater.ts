@@ -29,7 +29,7 @@ export class Updater implements Role {
     this.lapMs = lapMs;
     this.progress = new Progress(attempt.ports, attempt.scope.attempt);
     if (from !== 'initialize') this.position = from === 'held' ? held : decodePosition(from);
-    this.finished = attempt.drive(() => this.run()).then(() => this.progress.flush());
+    this.finished = attempt.driveRounds(() => this.run()).then(() => this.progress.flush());
   }
 
   go(): void {
@@ -83,7 +83,7 @@ export class Updater implements Role {
     if (!this.position) this.accept(await attempt.perform('update', Phase.update, 0, () => task.initialize()));
     while (this.position) {
       await this.runRound(task, this.position);
-      await attempt.ports.endRound?.();
+      await attempt.endRound();
       if (!this.released && this.position) await this.pause(this.position.round);
     }
   }

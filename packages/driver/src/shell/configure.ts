@@ -93,6 +93,7 @@ export function configureCore(
       partitions: parts.length,
       inMemory,
       chunkBytes: options.chunkBytes ?? cluster.chunkBytes,
+      sharedMemory: options.sharedMemory ?? true,
       trace: options.trace === false ? undefined : traceSettingsOf(evaluators),
     },
     parts,

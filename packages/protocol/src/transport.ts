@@ -1,0 +1,154 @@
+import { FrameKind, encodeFrame } from './frame.js';
+import type { Frame, Origin, ReceivedFrame } from './frame.js';
+import type { Transmit } from './links.js';
+import type { EvaluatorId } from './messages.js';
+import { Outbox, PeerOutbox, isShared } from './outbox.js';
+import type { SharedMemory } from './shared-memory.js';
+
+export interface TransportOptions {
+  origin: Origin;
+  attempt: number;
+  /** It may grow. */
+  addresses: ReadonlyMap<EvaluatorId, string>;
+  sendBySocket(peer: EvaluatorId, parts: Uint8Array[]): void;
+  /** Without it, sockets carry everything. */
+  memory?: SharedMemory;
+  /** Called with each frame, in its sender's order. */
+  onFrame(frame: ReceivedFrame): void;
+  /** Says that it is time to `poll`. */
+  onRing(): void;
+}
+
+class Peer {
+  offered = false;
+  /** Its queue in this evaluator's outbox. */
+  queue?: number;
+  outbox?: PeerOutbox;
+  next = 0;
+  /** Frames that came the one way before an earlier one came the other, by their sequence. */
+  readonly ahead = new Map<number, ReceivedFrame>();
+}
+
+/**
+ * Carries one attempt's frames. Each goes through shared memory if it can and by socket if not, and the receiver puts
+ * them back in order. So nothing waits for memory, for room in it, or for a peer to map it.
+ */
+export class Transport {
+  /** The latest round that used a socket. */
+  socketRound = 0;
+  private readonly peers = new Map<EvaluatorId, Peer>();
+  private readonly readable: Peer[] = [];
+  private memory?: SharedMemory;
+  private outbox?: Outbox;
+  private firstRound?: number;
+  private closed = false;
+
+  constructor(private readonly options: TransportOptions) {
+    this.memory = options.memory;
+  }
+
+  /** Whether any peer can send through memory. */
+  get isShared(): boolean {
+    return this.readable.length > 0;
+  }
+
+  readonly send: Transmit = (id, frame, sequence) => {
+    if (this.closed) return;
+    const peer = this.peers.get(id) ?? this.addPeer(id);
+    if (peer.outbox && peer.queue !== undefined && this.outbox!.put(peer.queue, frame, sequence)) {
+      return peer.outbox.wake();
+    }
+    // Not in the first round, which start-up and recovery wait for.
+    if (!peer.offered && frame.round > (this.firstRound ??= frame.round)) this.offer(id, peer);
+    // ZeroMQ reads a payload on a thread of its own, maybe after the segment is closed.
+    this.post(id, isShared(frame.payload) ? { ...frame, payload: new Uint8Array(frame.payload) } : frame, sequence);
+  };
+
+  /** Takes a frame that came by socket. */
+  receive(frame: ReceivedFrame): void {
+    const { attempt, addresses } = this.options;
+    if (this.closed || frame.attempt !== attempt || !addresses.has(frame.sender)) return;
+    const peer = this.peers.get(frame.sender) ?? this.addPeer(frame.sender);
+    if (frame.kind === FrameKind.offer) return this.attach(peer, frame);
+    this.socketRound = Math.max(this.socketRound, frame.round);
+    this.deliver(peer, frame);
+  }
+
+  /** Delivers the frames that wait in shared memory, and says whether there were any. */
+  poll(): boolean {
+    const { readable } = this;
+    let any = false;
+    for (let i = 0; i < readable.length; i++) {
+      const peer = readable[i]!;
+      for (let frame; (frame = peer.outbox!.take()); any = true) this.deliver(peer, frame);
+    }
+    return any;
+  }
+
+  /** While it is set, a frame in shared memory rings the bell. Poll once more after setting it. */
+  setAsleep(asleep: boolean): void {
+    this.outbox?.setAsleep(asleep);
+  }
+
+  endRound(): void {
+    this.outbox?.endRound();
+  }
+
+  /** No payload that it has delivered may be touched afterwards. */
+  close(): void {
+    this.closed = true;
+    for (const peer of this.readable.splice(0)) peer.outbox!.segment.close();
+    this.outbox?.segment.close();
+    this.outbox = undefined;
+  }
+
+  private addPeer(id: EvaluatorId): Peer {
+    const peer = new Peer();
+    this.peers.set(id, peer);
+    return peer;
+  }
+
+  private post(id: EvaluatorId, frame: Frame, sequence: number): void {
+    this.socketRound = Math.max(this.socketRound, frame.round);
+    this.options.sendBySocket(id, encodeFrame(this.options.origin, frame, sequence));
+  }
+
+  /** A frame that a broken connection has lost holds back all that follow it; the sender reports the break. */
+  private deliver(peer: Peer, frame: ReceivedFrame): void {
+    if (frame.sequence > peer.next) return void peer.ahead.set(frame.sequence, frame);
+    if (frame.sequence < peer.next) return;
+    peer.next++;
+    this.options.onFrame(frame);
+    while (peer.ahead.size > 0 && peer.ahead.has(peer.next)) {
+      const held = peer.ahead.get(peer.next)!;
+      peer.ahead.delete(peer.next++);
+      this.options.onFrame(held);
+    }
+  }
+
+  private offer(id: EvaluatorId, peer: Peer): void {
+    const { origin, attempt, addresses } = this.options;
+    peer.offered = true;
+    if (!this.memory?.isNear(addresses.get(id)!)) return;
+    const onRing = (): void => this.options.onRing();
+    this.outbox ??= Outbox.of(this.memory.create(onRing), origin);
+    if (!this.outbox) return (this.memory = undefined);
+    peer.queue = this.outbox.addQueue();
+    if (peer.queue === undefined) return;
+    const payload = Buffer.from(this.outbox.segment.name);
+    const address = { kind: FrameKind.offer, flags: 0, attempt, round: 0, start: 0, end: 0, lane: 0 };
+    this.post(id, { ...address, count: peer.queue, payload }, 0);
+  }
+
+  /** An offer is answered with one, since a writer needs the reader's segment to tell whether it sleeps. */
+  private attach(peer: Peer, { sender, count, payload }: ReceivedFrame): void {
+    if (!peer.offered) this.offer(sender, peer);
+    if (peer.queue === undefined || peer.outbox) return;
+    const segment = this.memory?.open(Buffer.from(payload).toString());
+    if (!segment) return;
+    peer.outbox = new PeerOutbox(segment, count);
+    this.readable.push(peer);
+    // It may have gone to sleep when nobody could ring.
+    this.options.onRing();
+  }
+}

@@ -1,0 +1,36 @@
+import { constants } from 'node:fs';
+import { Socket } from 'node:net';
+import { O_CLOEXEC, POLLIN } from './libc.js';
+import type { Libc } from './libc.js';
+
+const chimes = new Uint8Array(256);
+
+/** A pipe by which others of the host wake this process, whether it waits in the event loop or in `block`. */
+export class Bell {
+  onRing?: () => void;
+  /** A `struct pollfd`. */
+  private readonly request: Int32Array;
+
+  private constructor(
+    private readonly libc: Libc,
+    readonly fd: number,
+  ) {
+    this.request = Int32Array.of(fd, POLLIN);
+    new Socket({ fd, writable: false }).on('data', () => this.onRing?.()).unref();
+  }
+
+  /** The writing end stays open unused, or the pipe would end when the last peer lets go. */
+  static open(libc: Libc): Bell | undefined {
+    const fds = new Int32Array(2);
+    return libc.pipe(fds, constants.O_NONBLOCK | O_CLOEXEC) === 0 ? new Bell(libc, fds[0]!) : undefined;
+  }
+
+  /** It fails only if the pipe is full, and then the bell is ringing already. */
+  static ring(libc: Libc, fd: number): void {
+    libc.write(fd, chimes, 1);
+  }
+
+  block(timeoutMs: number): void {
+    if (this.libc.poll(this.request, 1, timeoutMs) > 0) this.libc.read(this.fd, chimes, chimes.length);
+  }
+}
