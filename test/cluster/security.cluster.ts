@@ -39,8 +39,12 @@ describe.each(['ssh', 'slurm'])('%s', (runtime) => {
   test('a run shows nothing on the wire, admits no stranger, and keeps its key out of argv and logs', async () => {
     const bed = await testbed(runtime, { hosts: 2, cpus: 2 });
     // The test learns the keys as the user could: from what its own Node is given.
-    const spy = `#!/bin/sh\n/usr/bin/tee -a /tmp/given | ${process.execPath} "$@"\n`;
-    for (const host of bed.hosts) host.write('/run/host/spy', spy, 0o755);
+    const spy = `const { parse } = JSON;
+      JSON.parse = (text, ...rest) => (require('fs').appendFileSync('/tmp/given', String(text)), parse(text, ...rest));`;
+    for (const host of bed.hosts) {
+      host.write('/run/host/spy.cjs', spy);
+      host.write('/run/host/spy', `#!/bin/sh\nexec ${process.execPath} --require /run/host/spy.cjs "$@"\n`, 0o755);
+    }
     const wire = await tap(bed);
     const where = runtime === 'ssh' ? ['--hosts', 'host1,host2'] : ['--slurm'];
     const flags = [...where, '--evaluators', '2', '--spares', '0', '--remote-node', '/run/host/spy'];
@@ -72,8 +76,12 @@ describe.each(['ssh', 'slurm'])('%s', (runtime) => {
     for (const text of [PRIVATE, 'failed on request']) expect(during.includes(text), text).toBe(false);
     seen.push(run.output.stderr, run.output.stdout, ...textsUnder(bed.driver.path(WORK)));
     expect(seen.filter((text) => text.includes(secretKey))).toEqual([]);
-    // Slurm carries the key in a job's script, and encrypts nothing of its own.
-    if (runtime === 'ssh') expect(during.includes(secretKey), 'the key is on the wire').toBe(false);
+    expect(during.includes(secretKey), 'the key is on the wire').toBe(false);
+    // Slurm carries the agents' key in a job's script, and encrypts nothing of its own.
+    if (runtime === 'slurm') {
+      const [, agentsKey] = /"key":"(\w{64})"/.exec(given);
+      expect(seen.filter((text) => text.includes(agentsKey))).toEqual([]);
+    }
   });
 });
 

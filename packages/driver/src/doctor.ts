@@ -21,6 +21,7 @@ export async function doctor(options: RuntimeOptions, warn: (message: string) =>
       listenTcp: (network) => control.listenTcp(network),
       onLine() {},
       onExit() {},
+      onDelay() {},
       onFatal() {},
     });
   } finally {

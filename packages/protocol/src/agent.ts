@@ -1,5 +1,5 @@
 // An agent is imru's process on another host. It installs the evaluator's files, finds addresses that work, and starts
-// evaluators. It speaks JSON with the driver: over SSH's own streams, or on Slurm over a socket that it opens.
+// evaluators. It speaks JSON with the driver: over SSH's own streams, or over the connection by which it has called in.
 import type { LaunchConfig, ProcessId } from './launch.js';
 import type { Network, Target } from './network.js';
 
@@ -9,9 +9,9 @@ export const AGENT_MARK = '@imru ';
 export const OLDEST_NODE = [20, 19] as const;
 
 /** How an agent exits when it fails before it can speak. Slurm reports nothing else of a batch job. */
-export const AgentExit = { oldNode: 80, install: 81, noDriver: 82, network: 83 } as const;
+export const AgentExit = { oldNode: 80, addon: 81, noDriver: 82, network: 83, cache: 84 } as const;
 
-/** Handed to the agent with its code, which it reads from standard input. */
+/** Handed to the agent with its code. */
 export interface AgentBoot {
   /** The SHA-256 of the evaluator's bundle, and of the addons to try, in order. */
   worker: string;
@@ -24,8 +24,6 @@ export interface AgentBoot {
   beatIntervalMs: number;
   /** Over SSH: a Unix socket that leads to the driver's control socket. */
   tunnel?: string;
-  /** On Slurm: the driver's port for agents, this one's name there, and the files, gzipped, in base64. */
-  callBack?: { port: number; name: string; files: Record<string, string> };
 }
 
 export type ToAgent =
@@ -33,13 +31,10 @@ export type ToAgent =
   | { type: 'file'; data: string }
   | { type: 'probe'; id: number; target: Target }
   | { type: 'launch'; config: Omit<LaunchConfig, 'driver'>; cwd: string; env: Record<string, string> }
-  | { type: 'kill'; evaluator: ProcessId }
-  | { type: 'quit' };
+  | { type: 'kill'; evaluator: ProcessId };
 
 export interface AgentReady {
   type: 'ready';
-  /** Its Slurm node, or else its host name. */
-  host: string;
   platform: string;
   cores: number;
   /** A listener by which others can try the host's addresses. */
@@ -49,7 +44,8 @@ export interface AgentReady {
 }
 
 export type FromAgent =
-  | { type: 'node'; version: string; os: string; arch: string }
+  /** One that calls in adds its launch, and its Slurm node or else its host name. */
+  | { type: 'node'; version: string; os: string; arch: string; id?: ProcessId; host?: string }
   | { type: 'need'; hash: string }
   | AgentReady
   | { type: 'beat' }
@@ -57,4 +53,4 @@ export type FromAgent =
   | { type: 'line'; evaluator: ProcessId; stream: 'stdout' | 'stderr'; line: string }
   | { type: 'exit'; evaluator: ProcessId; reason: string }
   /** Its last word. */
-  | { type: 'ending'; host: string; code: number; reason: string };
+  | { type: 'ending'; code: number; reason: string };

@@ -39,13 +39,19 @@ export function tcpAddress(host: string, port: number): string {
 
 /** Listens on every interface, and returns the port. */
 export async function bindTcp(socket: Socket, ports: Network['ports']): Promise<number> {
+  await bindInRange(ports, (port) => socket.bind(`tcp://*:${port || '*'}`));
+  return Number(socket.lastEndpoint!.split(':').at(-1));
+}
+
+/** Tries ports until one is free. With no range it tries 0, which leaves the choice to the system. */
+export async function bindInRange(ports: Network['ports'], bind: (port: number) => Promise<unknown>): Promise<void> {
   const [first, last] = ports ?? [0, 0];
   const count = last - first + 1;
   const offset = randomInt(count);
   for (let i = 0; i < count; i++) {
     try {
-      await socket.bind(`tcp://*:${first + ((offset + i) % count) || '*'}`);
-      return Number(socket.lastEndpoint!.split(':').at(-1));
+      await bind(first + ((offset + i) % count));
+      return;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
     }
@@ -79,8 +85,25 @@ export interface Target {
 /** Once one address works, how long those listed before it may still take. */
 const SETTLE_MS = 100;
 
+/** Each address that is being tried takes three of the 1,023 sockets that ZeroMQ allows, and closing frees them late. */
+const MAX_OPEN_ADDRESSES = 96;
+let openAddresses = 0;
+const waitingProbes: (() => void)[] = [];
+
 /** Tries all of a target's addresses at once, and returns the earliest listed at which it completes a handshake. */
-export async function probe({ hosts, port, keys }: Target, timeoutMs: number): Promise<string | undefined> {
+export async function probe(target: Target, timeoutMs: number): Promise<string | undefined> {
+  const hosts = target.hosts.slice(0, MAX_OPEN_ADDRESSES);
+  while (openAddresses + hosts.length > MAX_OPEN_ADDRESSES) await new Promise<void>((wake) => waitingProbes.push(wake));
+  openAddresses += hosts.length;
+  try {
+    return await tryAddresses({ ...target, hosts }, timeoutMs);
+  } finally {
+    openAddresses -= hosts.length;
+    for (const wake of waitingProbes.splice(0)) wake();
+  }
+}
+
+async function tryAddresses({ hosts, port, keys }: Target, timeoutMs: number): Promise<string | undefined> {
   const working = new Set<string>();
   const sockets: Dealer[] = [];
   const timers: NodeJS.Timeout[] = [];

@@ -134,7 +134,7 @@ export class Attempts {
 
   private begin(): void {
     const { config, pool, ledger, checkpointer, out, stateful, loggedRound } = this.state;
-    if (config.minEvaluators !== undefined) pool.spreadOverOnline();
+    if (config.minEvaluators !== undefined || pool.hadDelay) pool.spreadOverOnline();
     pool.assertPlaced();
     const members = pool.working.map(memberOf);
     const placement = pool.working.map(placementOf);

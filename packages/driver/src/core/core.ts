@@ -53,6 +53,7 @@ export class Core {
     if (!member) return;
     if (event.type === 'message') this.onMessage(member, event.message);
     else if (event.type === 'running') member.running = event.task;
+    else if (event.type === 'delay') pool.delay(member);
     else this.onLoss(member, event.exit);
   }
 

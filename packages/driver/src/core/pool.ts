@@ -19,6 +19,8 @@ export interface Member {
   online: boolean;
   /** Whether an attempt has begun with it. One that dies before that is a failed launch. */
   served: boolean;
+  /** Whether its launch has been held up. */
+  delayed?: boolean;
   /** Undefined for a spare. */
   slot?: Slot;
   readonly loaded: Set<number>;
@@ -61,6 +63,8 @@ export function placementOf(slot: Slot): Placement {
 export class Pool {
   readonly members = new Map<EvaluatorId, Member>();
   readonly update: Slot = { index: 0, partitions: [], failedLaunches: 0 };
+  /** Whether any launch has been held up, so that an attempt may have begun without it. */
+  hadDelay = false;
   private mappers: Slot[];
   private readonly spares = new Set<Member>();
   private failedSpares = 0;
@@ -118,9 +122,15 @@ export class Pool {
     }
   }
 
-  /** Whether the update task and `minEvaluators` mapper evaluators could start, or all that there are slots for. */
-  suffices(minEvaluators = Infinity): boolean {
-    return this.filled > Math.min(minEvaluators, this.mappers.length);
+  /** Whether the update task and `minEvaluators` mapper evaluators could start, by default all that are not held up. */
+  suffices(minEvaluators?: number): boolean {
+    if (minEvaluators !== undefined) return this.filled > Math.min(minEvaluators, this.mappers.length);
+    for (const slot of this.unfilled) if (!slot.member?.delayed) return false;
+    return this.filled > 1;
+  }
+
+  delay(member: Member): void {
+    member.delayed = this.hadDelay = true;
   }
 
   /** Moves all tasks to the evaluators that are online. The other slots go on waiting for theirs. */

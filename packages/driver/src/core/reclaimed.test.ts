@@ -65,3 +65,22 @@ test('a slot that loses evaluators before they serve is kept while rounds go by,
   }
   expect([7, 8, 9].map((id) => run.exits(id, EXPIRY).at(-1)).at(-1)).toMatch(/going on with 1 mapper/);
 });
+
+test('a run starts without a launch that is held up, and grows when it comes', () => {
+  const run = new Transcript();
+  expect(run.boot([0, 1])).toEqual([]);
+  expect(run.hear({ type: 'delay', evaluator: 2 })).toEqual(['attempt 0 after round 0: e0=update e1=0,1,2,3']);
+  run.ready();
+  run.boot([2]);
+  expect(run.finishesRound(1)).toEqual(['round 1', 'stop e0', 'stop e1']);
+  expect(run.stop([0, 1], 1)).toEqual(['attempt 1 after round 1: e0=update e1=0,1 e2=2,3']);
+});
+
+test.each([
+  [{ minEvaluators: 2 }, [2]],
+  [{}, [1, 2]],
+])('with %j, it does not start without %j', (settings, delayed) => {
+  const run = new Transcript(settings);
+  run.boot([0, 1, 2].filter((id) => !delayed.includes(id)));
+  expect(delayed.flatMap((evaluator) => run.hear({ type: 'delay', evaluator }))).toEqual([]);
+});

@@ -57,6 +57,8 @@ export type CoreEvent =
   /** An evaluator has entered a task's code, or left it. */
   | { type: 'running'; evaluator: EvaluatorId; task?: TaskId }
   | { type: 'exit'; evaluator: EvaluatorId; exit: Exit }
+  /** Its launch is held up for no one knows how long. */
+  | { type: 'delay'; evaluator: EvaluatorId }
   | { type: 'checkpoint-saved' }
   | { type: 'outcome-saved' }
   /** The shell ends the run: it was cancelled, or cannot go on. */

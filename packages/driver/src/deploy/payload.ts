@@ -17,11 +17,6 @@ export class Payload {
     return this.hashOf(this.local[0]);
   }
 
-  /** The addon that loads on this machine. */
-  get ownAddon(): string {
-    return this.hashOf(this.local[1]);
-  }
-
   /** ZeroMQ's addons for a kind of host, likeliest first: this machine's own, then the newest. */
   addons(os: string, arch: string): string[] {
     const folder = join(this.local[1], '../../../../..', os, arch, 'node');
@@ -39,7 +34,7 @@ export class Payload {
     return this.packed.get(hash);
   }
 
-  /** A script that runs the agent. It holds the run's keys, so it travels on standard input alone. */
+  /** A script that runs the agent. It holds the run's keys, so it travels only over SSH or TLS. */
   agentScript(boot: AgentBoot): string {
     return `(function (IMRU_BOOT) {\n${this.agent}\n})(${JSON.stringify(boot)});`;
   }

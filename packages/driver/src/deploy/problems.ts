@@ -1,5 +1,7 @@
 import { CodedError } from '#api/errors.js';
 import { AgentExit, OLDEST_NODE } from '#protocol/agent.js';
+import type { Target } from '#protocol/network.js';
+import type { Check } from '../runtimes/runtime.js';
 
 export const STAGES = ['login', 'node', 'addon', 'to driver', 'peers'] as const;
 export type Stage = (typeof STAGES)[number] | 'submit';
@@ -16,6 +18,16 @@ export class HostProblem extends CodedError {
   ) {
     super('LAUNCH_FAILED', `${host}: ${problem}; ${fix}`);
   }
+}
+
+export function failedCheck({ host, stage, problem, fix }: HostProblem): Check {
+  return { host, check: stage, ok: false, detail: problem, fix };
+}
+
+export function unreachableFrom(others: string[], host: string, { hosts, port }: Target, moreFixes = ''): HostProblem {
+  const problem = `${others.join(' and ')} cannot reach it (port ${port} at ${hosts.join(', ')})`;
+  const fix = `open a --port-range in its firewall, or name the network with --interface${moreFixes}`;
+  return new HostProblem(host, 'peers', problem, fix, true);
 }
 
 const NODE_FIX = `install Node ${OLDEST_NODE.join('.')} or later there, or give its path with --remote-node`;
@@ -37,10 +49,11 @@ export function problemOfExit(host: string, code: number | null, reason?: string
       );
     case AgentExit.oldNode:
       return oldNode(host);
-    case AgentExit.install: {
-      const fix =
-        'it needs glibc 2.35 or musl, and a cache folder that allows execution, which XDG_CACHE_HOME can name';
-      return new HostProblem(host, 'addon', reason ?? "ZeroMQ's addon could not be installed", fix);
+    case AgentExit.addon:
+      return new HostProblem(host, 'addon', reason ?? "ZeroMQ's addon does not load", 'it needs glibc 2.35 or musl');
+    case AgentExit.cache: {
+      const fix = 'free 5 MB there, or set XDG_CACHE_HOME on that host to a folder with room that allows execution';
+      return new HostProblem(host, 'addon', reason ?? "no folder can hold imru's files", fix);
     }
     case AgentExit.noDriver: {
       const fix =

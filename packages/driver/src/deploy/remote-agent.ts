@@ -64,10 +64,6 @@ export class RemoteAgent {
     this.send({ type: 'kill', evaluator });
   }
 
-  quit(): void {
-    if (!this.lost) this.send({ type: 'quit' });
-  }
-
   lose(reason: string): void {
     if (this.lost) return;
     this.lost = true;

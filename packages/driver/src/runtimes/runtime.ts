@@ -32,6 +32,8 @@ export interface RuntimeContext {
   onLine: (evaluator: ProcessId, stream: 'stdout' | 'stderr', line: string) => void;
   /** Called once for each launch, after its last line. */
   onExit: (evaluator: ProcessId, reason: string, loss?: Loss) => void;
+  /** A launch is held up, as by a quota. It keeps its slot, but a run may start without it. */
+  onDelay: (evaluator: ProcessId) => void;
   /** No launch can succeed. */
   onFatal: (error: unknown) => void;
 }

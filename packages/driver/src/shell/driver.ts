@@ -111,6 +111,7 @@ export class Driver {
         ),
         onAdmit,
         onMessage: (from, message) => this.hear(from, message),
+        onDelay: (evaluator) => this.dispatch({ type: 'delay', evaluator }),
         onWarning: (message) => this.emit({ type: 'warning', message }),
         onFatal: (error) => {
           refuse(error);

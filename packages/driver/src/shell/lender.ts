@@ -30,6 +30,7 @@ export interface Borrower {
   readonly output: OutputReader;
   onAdmit(evaluators: number): void;
   onMessage(from: EvaluatorId, message: EvaluatorMessage): void;
+  onDelay(evaluator: EvaluatorId): void;
   onWarning(message: string): void;
   onFatal(error: unknown): void;
 }
@@ -146,6 +147,7 @@ export class Lender {
         this.occupancy.vacate(process);
         this.pump.push({ type: 'exit', process, reason, loss });
       },
+      onDelay: (process) => this.pump.push({ type: 'delay', process }),
       onFatal: (error) => this.fail(error),
     };
   }
@@ -166,6 +168,8 @@ export class Lender {
         return this.borrower(command.run).onMessage(command.from, command.message);
       case 'deliver-exit':
         return this.borrower(command.run).output.onExit(command.evaluator, command.reason, command.loss);
+      case 'deliver-delay':
+        return this.borrower(command.run).onDelay(command.evaluator);
       case 'settle':
         return this.resolve(command.run);
       case 'emptied':

@@ -1,23 +1,26 @@
 import { existsSync } from 'node:fs';
-import { availableParallelism, hostname } from 'node:os';
+import { availableParallelism } from 'node:os';
+import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AgentExit } from '#protocol/agent.js';
 import type { AgentBoot, ToAgent } from '#protocol/agent.js';
 import { spawnEvaluator } from '#protocol/evaluator-process.js';
 import type { EvaluatorProcess } from '#protocol/evaluator-process.js';
 import { currentPlatform } from '#protocol/launch.js';
 import type { ProcessId } from '#protocol/launch.js';
-import { install } from './cache.js';
-import { stdioChannel } from './channel.js';
+import { NoCache, install } from './cache.js';
+import { openChannel } from './channel.js';
 import type { Channel, Listener } from './channel.js';
 import type * as Links from './links.js';
 
 const PEER_PROBE_MS = 3000;
 const LAST_WORD_MS = 1000;
-const HOST = process.env.SLURMD_NODENAME ?? hostname();
+/** A scheduler signals each process of a job in turn, and the evaluator may be first. */
+const OWN_SIGNAL_MS = 200;
 
 /** Serves one driver on this host, and takes its evaluators with it when it ends. */
 export class Agent implements Listener {
-  private channel?: Channel;
+  private readonly channel: Channel;
   private links!: typeof Links;
   private files!: [worker: string, addon: string];
   private driver!: string;
@@ -26,31 +29,31 @@ export class Agent implements Listener {
   private silentMs = 0;
   private ending = false;
 
-  constructor(private readonly boot: AgentBoot) {}
+  /** `link` is the connection by which it has called in. Over SSH it has its standard streams instead. */
+  constructor(
+    private readonly boot: AgentBoot,
+    private readonly link?: Duplex,
+  ) {
+    this.channel = openChannel(link ?? process.stdin, link ?? process.stdout, this);
+  }
 
   async start(): Promise<void> {
     const { boot } = this;
-    for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT']) {
-      const sender = boot.callBack ? ' from Slurm: cancelled, pre-empted or out of wall time' : '';
-      process.on(signal, () => void this.end(1, signal + sender));
-    }
-    if (!boot.callBack) this.channel = stdioChannel(this);
-    let code: number = AgentExit.install;
+    // Slurm sends SIGTSTP before it suspends a job, which would leave the run waiting for a silent evaluator.
+    for (const signal of ['SIGTERM', 'SIGHUP', 'SIGINT', 'SIGTSTP']) process.on(signal, () => void this.end(1, signal));
+    let code: number = AgentExit.addon;
     try {
       this.files = await install(boot, (hash) => this.fetch(hash));
       // Where the bundled ZeroMQ looks for its addon, as it does in an evaluator.
       process.argv[2] = this.files[1];
       this.links = await import('./links.js');
       code = AgentExit.noDriver;
-      const { host, endpoint } = await this.links.findDriver(boot);
-      this.driver = endpoint;
-      this.channel ??= this.links.socketChannel(boot, host!, this);
+      const driver = (this.driver = await this.links.findDriver(boot));
       code = AgentExit.network;
       const beacon = await this.links.openBeacon(boot);
-      const about = { host: HOST, platform: currentPlatform() };
-      this.channel.send({ type: 'ready', ...about, cores: availableParallelism(), beacon, driver: endpoint });
+      this.channel.send({ type: 'ready', platform: currentPlatform(), cores: availableParallelism(), beacon, driver });
     } catch (error) {
-      return this.end(code, (error as Error).message);
+      return this.end(error instanceof NoCache ? AgentExit.cache : code, (error as Error).message);
     }
     setInterval(() => this.beat(), boot.beatIntervalMs);
   }
@@ -60,10 +63,9 @@ export class Agent implements Listener {
     if (message.type === 'file') this.onFile?.(message.data);
     else if (message.type === 'launch') this.launch(message);
     else if (message.type === 'kill') this.evaluators.get(message.evaluator)?.kill();
-    else if (message.type === 'quit') this.onClose();
     else if (message.type === 'probe') {
       const probed = this.links.probe(message.target, PEER_PROBE_MS);
-      void probed.then((host) => this.channel!.send({ type: 'probed', id: message.id, host }));
+      void probed.then((host) => this.channel.send({ type: 'probed', id: message.id, host }));
     }
   }
 
@@ -72,13 +74,12 @@ export class Agent implements Listener {
   }
 
   private fetch(hash: string): Promise<string> {
-    if (this.boot.callBack) return Promise.resolve(this.boot.callBack.files[hash]!);
-    this.channel!.send({ type: 'need', hash });
+    this.channel.send({ type: 'need', hash });
     return new Promise((resolve) => (this.onFile = resolve));
   }
 
   private beat(): void {
-    this.channel!.send({ type: 'beat' });
+    this.channel.send({ type: 'beat' });
     this.silentMs += this.boot.beatIntervalMs;
     // Evaluators know a busy driver from a dead one, and end themselves. While one is left, the driver is there.
     if (this.silentMs > this.boot.network.driverTimeoutMs && this.evaluators.size === 0)
@@ -93,12 +94,13 @@ export class Agent implements Listener {
       config: { ...config, driver: this.driver },
       cwd: existsSync(cwd) ? cwd : process.cwd(),
       env,
-      onLine: (stream, line) => this.channel!.send({ type: 'line', evaluator, stream, line }),
+      onLine: (stream, line) => this.channel.send({ type: 'line', evaluator, stream, line }),
     });
     this.evaluators.set(evaluator, child);
-    void child.exited.then((reason) => {
+    void child.exited.then(async (reason) => {
+      if (this.link && reason === 'SIGTERM') await sleep(OWN_SIGNAL_MS);
       this.evaluators.delete(evaluator);
-      if (!this.ending) this.channel!.send({ type: 'exit', evaluator, reason });
+      if (!this.ending) this.channel.send({ type: 'exit', evaluator, reason });
     });
   }
 
@@ -110,9 +112,8 @@ export class Agent implements Listener {
     const children = [...this.evaluators.values()];
     for (const child of children) child.kill();
     await Promise.all(children.map(({ exited }) => exited));
-    if (this.channel) this.channel.send({ type: 'ending', host: HOST, code, reason });
-    else console.error(reason);
-    await this.channel?.drain();
+    this.channel.send({ type: 'ending', code, reason });
+    await this.channel.drain();
     process.exit(code);
   }
 }

@@ -1,49 +1,95 @@
 import { createHash } from 'node:crypto';
-import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { accessSync, chmodSync, constants, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { assert } from '#api/assert.js';
 import { replaceFileSync } from '#disk/replace-file.js';
 import type { AgentBoot } from '#protocol/agent.js';
 
 /** Gives a file, gzipped and in base64, by its hash. */
 export type Fetch = (hash: string) => Promise<string>;
 
+/** No folder can hold the files. */
+export class NoCache extends Error {}
+/** No addon suits the host's libraries, wherever it lies. */
+class NoAddon extends Error {}
+
+type Files = [worker: string, addon: string];
+
 /** Puts the evaluator's files in the cache, unless they are there, and returns their paths. */
-export async function install({ worker, addons }: AgentBoot, fetch: Fetch): Promise<[worker: string, addon: string]> {
-  const folder = cacheFolder();
-  const pathOf = (hash: string, name: string): string => join(folder, `${hash}-${name}`);
+export async function install(boot: AgentBoot, fetch: Fetch): Promise<Files> {
+  const fetched = new Map<string, Buffer>();
+  const contentOf = async (hash: string): Promise<Buffer> => {
+    const content = fetched.get(hash) ?? gunzipSync(Buffer.from(await fetch(hash), 'base64'));
+    assert(hashOf(content) === hash, 'a file from the driver has the hash by which it was asked for');
+    fetched.set(hash, content);
+    return content;
+  };
+  const errors: string[] = [];
+  for (const folder of cacheFolders()) {
+    try {
+      return await installIn(ownFolder(folder), boot, contentOf);
+    } catch (error) {
+      if (error instanceof NoAddon) throw error;
+      errors.push(`${folder}: ${(error as Error).message.replace(/, \w+( '.*)?$/, '')}`);
+    }
+  }
+  throw new NoCache(`no folder can hold imru's files (${errors.join('; ')})`);
+}
+
+/** A home may be missing, full or mounted noexec, and so may the temporary folder. */
+function cacheFolders(): Set<string> {
+  const own = `imru-cache-${process.getuid!()}`;
+  const usual = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'imru');
+  return new Set([usual, join(tmpdir(), own), join('/var/tmp', own)]);
+}
+
+async function installIn(
+  folder: string,
+  { worker, addons }: AgentBoot,
+  contentOf: (hash: string) => Promise<Buffer>,
+): Promise<Files> {
   const obtain = async (hash: string, name: string): Promise<string> => {
-    const path = pathOf(hash, name);
-    if (existsSync(path) && createHash('sha256').update(readFileSync(path)).digest('hex') === hash) return path;
+    const path = join(folder, `${hash}-${name}`);
+    if (existsSync(path) && hashOf(readFileSync(path)) === hash) return path;
     // Hosts may share a home, and install at the same moment.
-    replaceFileSync(path, gunzipSync(Buffer.from(await fetch(hash), 'base64')), { durable: false });
+    replaceFileSync(path, await contentOf(hash), { durable: false });
     return path;
   };
 
+  // The addon comes last: one that has loaded from a folder which is then given up would stay in the process.
+  const bundle = await obtain(worker, 'evaluator.cjs');
   const errors: string[] = [];
   // Only trying an addon tells whether the host's libraries suit it.
   for (const hash of addons) {
     const addon = await obtain(hash, 'addon.node');
     try {
       process.dlopen({ exports: {} }, addon);
+      return [bundle, addon];
     } catch (error) {
+      if (!allowsExecution(addon)) throw new Error('it is mounted noexec', { cause: error });
       errors.push((error as Error).message.replaceAll(addon, 'addon'));
-      continue;
     }
-    return [await obtain(worker, 'evaluator.cjs'), addon];
   }
-  throw new Error(`no ZeroMQ addon loads: ${errors[0] ?? `there is none for ${process.platform} on ${process.arch}`}`);
+  throw new NoAddon(
+    `no ZeroMQ addon loads: ${errors[0] ?? `there is none for ${process.platform} on ${process.arch}`}`,
+  );
 }
 
-/** Compute nodes often have no home to write to. */
-function cacheFolder(): string {
-  const usual = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'imru');
+/** On a noexec mount, the system refuses execution of a file whatever its mode. */
+function allowsExecution(file: string): boolean {
+  chmodSync(file, 0o700);
   try {
-    return ownFolder(usual);
+    accessSync(file, constants.X_OK);
+    return true;
   } catch {
-    return ownFolder(join(tmpdir(), `imru-cache-${process.getuid!()}`));
+    return false;
   }
+}
+
+function hashOf(content: Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
 }
 
 /** Code is run from it, so nobody else may be able to write there. */
@@ -52,7 +98,7 @@ function ownFolder(path: string): string {
   accessSync(path, constants.W_OK);
   const stats = lstatSync(path);
   if (stats.uid !== process.getuid!() || (stats.isDirectory() && stats.mode & 0o022)) {
-    throw new Error(`${path} is open to other users`);
+    throw new Error('it is open to other users');
   }
   return path;
 }

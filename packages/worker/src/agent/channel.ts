@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
 import { AGENT_MARK } from '#protocol/agent.js';
 import type { FromAgent, ToAgent } from '#protocol/agent.js';
 
@@ -14,13 +15,14 @@ export interface Listener {
   onClose(): void;
 }
 
-export function stdioChannel(listener: Listener): Channel {
-  createInterface({ input: process.stdin })
+export function openChannel(input: Readable, output: Writable, listener: Listener): Channel {
+  createInterface({ input })
     .on('line', (line) => listener.onMessage(JSON.parse(line) as ToAgent))
+    .on('error', () => listener.onClose())
     .on('close', () => listener.onClose());
-  process.stdout.on('error', () => listener.onClose());
+  output.on('error', () => listener.onClose());
   return {
-    send: (message) => void process.stdout.write(`\n${AGENT_MARK}${JSON.stringify(message)}\n`),
-    drain: () => new Promise((resolve) => process.stdout.write('', () => resolve())),
+    send: (message) => void output.write(`\n${AGENT_MARK}${JSON.stringify(message)}\n`),
+    drain: () => new Promise((resolve) => output.write('', () => resolve())),
   };
 }

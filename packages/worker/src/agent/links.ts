@@ -1,13 +1,11 @@
 // All of the agent that needs ZeroMQ. It is imported once the addon is installed.
 import { existsSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
-import { Dealer, Router, context, curveKeyPair } from 'zeromq';
-import type { AgentBoot, ToAgent } from '#protocol/agent.js';
-import { bindTcp, connecting, listening, ownAddresses, probe, tcpAddress } from '#protocol/network.js';
+import { Router, context, curveKeyPair } from 'zeromq';
+import type { AgentBoot } from '#protocol/agent.js';
+import { bindTcp, listening, ownAddresses, probe, tcpAddress } from '#protocol/network.js';
 import type { Target } from '#protocol/network.js';
 import { openGate } from '#protocol/security.js';
-import { RECEIVING, SENDING, post, readAll, watchConnection } from '#protocol/sockets.js';
-import type { Channel, Listener } from './channel.js';
+import { readAll } from '#protocol/sockets.js';
 
 export { probe };
 
@@ -15,7 +13,6 @@ context.blocky = false;
 
 /** With a tunnel to fall back on, a silent address is not worth a long wait. */
 const DRIVER_PROBE_MS = { tunnel: 2000, direct: 8000 };
-const DRAIN_MS = 200;
 
 /** It has keys of its own, so that a probe cannot take another host's beacon, at the same address, for this one. */
 export async function openBeacon({ network, only }: AgentBoot): Promise<Target> {
@@ -33,21 +30,12 @@ export async function openBeacon({ network, only }: AgentBoot): Promise<Target> 
   return { hosts: [...new Set([...first, ...own])], port, keys };
 }
 
-/** The driver's address that works from here, and the endpoint of its control socket. */
-export async function findDriver({ driver, tunnel }: AgentBoot): Promise<{ host?: string; endpoint: string }> {
+/** The endpoint of the driver's control socket that works from here. */
+export async function findDriver({ driver, tunnel }: AgentBoot): Promise<string> {
   const forwarded = tunnel !== undefined && existsSync(tunnel);
   const host = await probe(driver, forwarded ? DRIVER_PROBE_MS.tunnel : DRIVER_PROBE_MS.direct);
-  if (host !== undefined) return { host, endpoint: tcpAddress(host, driver.port) };
-  if (forwarded) return { endpoint: `ipc://${tunnel}` };
+  if (host !== undefined) return tcpAddress(host, driver.port);
+  if (forwarded) return `ipc://${tunnel}`;
   const tried = `port ${driver.port} at ${driver.hosts.join(', ')}`;
   throw new Error(`it cannot reach the driver (${tried})${tunnel ? ', and sshd did not open a forward' : ''}`);
-}
-
-export function socketChannel({ network, callBack }: AgentBoot, host: string, listener: Listener): Channel {
-  const routingId = callBack!.name;
-  const socket = new Dealer({ ...SENDING, ...RECEIVING, ...connecting(network, network.driverTimeoutMs), routingId });
-  watchConnection(socket, () => listener.onClose());
-  socket.connect(tcpAddress(host, callBack!.port));
-  void readAll(socket, ([bytes]) => listener.onMessage(JSON.parse(String(bytes)) as ToAgent));
-  return { send: (message) => post(socket, [JSON.stringify(message)]), drain: () => setTimeout(DRAIN_MS) };
 }

@@ -14,6 +14,7 @@ function play(size: number) {
     if (type === 'send') return `${message.type} p${to}`;
     if (type === 'admit') return `admit run ${run} on ${evaluators}`;
     if (type === 'deliver') return message.type === 'beat' ? [] : `run ${run} hears ${message.type} from e${from}`;
+    if (type === 'deliver-delay') return `run ${run} need not wait for e${evaluator}`;
     if (type === 'deliver-exit') return `run ${run} loses e${evaluator}`;
     return run === undefined ? `${type} p${process}${failed ? ', failed' : ''}` : `${type} run ${run}`;
   };
@@ -161,4 +162,21 @@ test('shares that runs name are never exceeded, and are served in order', () => 
   fleet.says(0, 'progress');
   expect(fleet.wait(5000)).toEqual([]);
   expect(fleet.giveBack(1)).toEqual(['settle run 1', 'admit run 2 on 1']);
+});
+
+test('a run hears that a launch is held up, and gets a process that has come free in its place', () => {
+  const fleet = play(2);
+  for (const run of [0, 1]) {
+    fleet.ask(run, 1);
+    fleet.borrow(run, [0, 1]);
+  }
+  for (const id of [0, 1, 2]) fleet.says(id, 'hello');
+  expect(fleet.hear({ type: 'delay', process: 3 })).toEqual(['run 1 need not wait for e1']);
+  expect(fleet.wait(TICK_MS)).toEqual([]);
+  fleet.giveBack(0);
+  for (const id of [0, 1]) fleet.returns(id);
+  expect(fleet.wait(TICK_MS)).toEqual(['call p0']);
+  expect(fleet.says(0, 'hello')).toEqual(['run 1 hears hello from e1']);
+  fleet.ask(2, 1);
+  expect(fleet.borrow(2, [0], [1]).join()).toMatch(/run 2 need not wait for e\d/);
 });

@@ -4,7 +4,7 @@ import type { Affinity, EvaluatorId, EvaluatorMessage, RunNumber } from '#protoc
 import { AwakeClock } from '../awake-clock.js';
 import { match } from './matching.js';
 import { heldBytes, roleOf } from './process.js';
-import type { Phase, Process } from './process.js';
+import type { Loan, Phase, Process } from './process.js';
 import { Shares } from './shares.js';
 import type { FleetCommand, FleetConfig, FleetEvent, Need } from './types.js';
 
@@ -89,11 +89,12 @@ export class FleetCore {
     }
   }
 
-  private onNews(event: Extract<FleetEvent, { type: 'message' | 'drained' | 'exit' }>): void {
+  private onNews(event: Extract<FleetEvent, { type: 'message' | 'drained' | 'delay' | 'exit' }>): void {
     const process = this.processes.get(event.type === 'message' ? event.from : event.process);
     if (!process) return;
     if (event.type === 'message') this.onMessage(process, event.message);
     else if (event.type === 'drained') this.onAnswer(process, { drained: true });
+    else if (event.type === 'delay') this.onDelay(process);
     else this.onExit(process, event);
   }
 
@@ -101,16 +102,33 @@ export class FleetCore {
     const borrower = this.borrower(run);
     assert(!borrower.over, 'a run that is over borrows nothing');
     const pairs = match(needs, this.free, borrower.affinity);
-    for (const need of needs) {
-      assert(!borrower.processes.has(need.evaluator), 'an evaluator has one process');
-      const process = pairs.get(need) ?? this.launch(need.slot);
-      process.loan = { run, need };
-      process.role = roleOf(need.slot);
-      borrower.processes.set(need.evaluator, process);
-      if (process.phase !== 'idle') continue;
-      this.enter(process, 'called');
-      this.issue({ type: 'send', to: process.id, message: { type: 'call' } });
-    }
+    for (const need of needs) this.assign(pairs.get(need) ?? this.launch(need.slot), { run, need });
+  }
+
+  private assign(process: Process, { run, need }: Loan): void {
+    const { processes } = this.borrower(run);
+    assert(!processes.has(need.evaluator), 'an evaluator has one process');
+    process.loan = { run, need };
+    process.role = roleOf(need.slot);
+    processes.set(need.evaluator, process);
+    if (process.delayed) this.onDelay(process);
+    if (process.phase !== 'idle') return;
+    this.enter(process, 'called');
+    this.issue({ type: 'send', to: process.id, message: { type: 'call' } });
+  }
+
+  private onDelay(process: Process): void {
+    const { phase, loan } = process;
+    process.delayed = phase === 'starting';
+    if (process.delayed && loan) this.issue({ type: 'deliver-delay', run: loan.run, evaluator: loan.need.evaluator });
+  }
+
+  /** The fleet's own idle processes may be what fills the quota, so a run would wait for the delayed one forever. */
+  private standInFor(delayed: Process, loan: Loan): void {
+    const idle = this.free.find(({ phase }) => phase === 'idle');
+    if (!idle) return;
+    this.endLoan(delayed);
+    this.assign(idle, loan);
   }
 
   private takeBack(run: RunNumber, stuck: readonly EvaluatorId[]): void {
@@ -171,7 +189,8 @@ export class FleetCore {
     const { now } = this.clock;
     for (const process of this.processes.values()) {
       const { phase, loan, enteredAt, heardAt } = process;
-      if (phase === 'starting' && !loan && now - enteredAt > launchTimeoutMs) this.kill(process, true);
+      if (process.delayed && loan) this.standInFor(process, loan);
+      else if (phase === 'starting' && !loan && now - enteredAt > launchTimeoutMs) this.kill(process, true);
       else if (phase === 'idle' && now - heardAt > heartbeatTimeoutMs) this.kill(process, true);
       else if (phase === 'returning' && now - enteredAt > RETURN_GRACE_MS) this.kill(process, false);
       else if (phase === 'called' && now - enteredAt > heartbeatTimeoutMs) {
@@ -238,6 +257,7 @@ export class FleetCore {
 
   private enter(process: Process, phase: Phase): void {
     process.phase = phase;
+    process.delayed = false;
     process.enteredAt = this.clock.now;
   }
 

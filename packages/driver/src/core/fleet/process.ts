@@ -18,6 +18,11 @@ export function roleOf(slot: Need['slot']): Role {
   return slot === undefined ? 'spare' : slot === 0 ? 'update' : 'mapper';
 }
 
+export interface Loan {
+  run: RunNumber;
+  need: Need;
+}
+
 /** An evaluator's process, as the fleet knows it. */
 export interface Process {
   readonly id: ProcessId;
@@ -26,7 +31,9 @@ export interface Process {
   phase: Phase;
   enteredAt: number;
   heardAt: number;
-  loan?: { run: RunNumber; need: Need };
+  loan?: Loan;
+  /** Whether its launch is held up. Only a process that is `starting` can be. */
+  delayed?: boolean;
   /** As of its last return. */
   holdings: readonly Holding[];
   /** A return is heard of twice, on the control link and in the output, as neither is in order with the other. */

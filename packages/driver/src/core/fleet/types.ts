@@ -43,6 +43,8 @@ export type FleetEvent =
   /** All that the process wrote before its `released` has been read. */
   | { type: 'drained'; process: ProcessId }
   | { type: 'exit'; process: ProcessId; reason: string; loss?: Loss }
+  /** Its launch is held up for no one knows how long. */
+  | { type: 'delay'; process: ProcessId }
   /** Has all held data disposed of, once no run is left. Answered by `emptied`. */
   | { type: 'empty' };
 
@@ -54,6 +56,7 @@ export type FleetCommand =
   | { type: 'admit'; run: RunNumber; evaluators: number }
   | { type: 'deliver'; run: RunNumber; from: EvaluatorId; message: EvaluatorMessage }
   | { type: 'deliver-exit'; run: RunNumber; evaluator: EvaluatorId; reason: string; loss?: Loss }
+  | { type: 'deliver-delay'; run: RunNumber; evaluator: EvaluatorId }
   /** No process has anything of the run left but held data. */
   | { type: 'settle'; run: RunNumber }
   | { type: 'emptied' };

@@ -1,15 +1,36 @@
-import { openNetwork } from '../../deploy/network-options.js';
-import { openSecuredRouter } from '../../deploy/secured-router.js';
+import { checkCallIn } from '../../deploy/call-in/checks.js';
+import { openCallIn } from '../../deploy/call-in/cluster.js';
+import type { CallInCluster } from '../../deploy/call-in/cluster.js';
 import type { Check, RuntimeContext } from '../runtime.js';
-import { checkOneJob } from './checks.js';
-import { SlurmCluster } from './cluster.js';
+import { allocatedSlots, isInAllocation } from './allocation.js';
+import { BatchJobs } from './batch-jobs.js';
+import { JobSteps } from './job-steps.js';
 import type { SlurmOptions } from './options.js';
 
-export async function openSlurm(options: SlurmOptions, context: RuntimeContext): Promise<SlurmCluster> {
-  const boot = await openNetwork(options, context);
-  return new SlurmCluster(options, context, boot, await openSecuredRouter(boot.network));
+/** `slots` are those of each node for job steps, and undefined for batch jobs. */
+export function openSlurm(
+  options: SlurmOptions,
+  context: RuntimeContext,
+  slots = slotsOf(options),
+): Promise<CallInCluster> {
+  return openCallIn(options, context, (reports) =>
+    slots ? new JobSteps(options, reports, slots) : new BatchJobs(options, reports),
+  );
 }
 
+/** Starts one batch job, or one step on each node. */
 export function checkSlurm(options: SlurmOptions, context: RuntimeContext): Promise<Check[]> {
-  return checkOneJob((own) => openSlurm(options, own), context);
+  const slots = slotsOf(options)?.map(() => 1);
+  return checkCallIn((own) => openSlurm(options, own, slots), context, {
+    host: 'slurm',
+    unit: 'job',
+    count: slots?.length,
+    endedFix: 'look the job up with `sacct` or `scontrol show job`',
+    lateFix: '`squeue --start` says why; try another partition',
+  });
+}
+
+function slotsOf({ mode }: SlurmOptions): number[] | undefined {
+  const inSteps = mode === undefined ? isInAllocation(process.env) : mode === 'steps';
+  return inSteps ? allocatedSlots(process.env) : undefined;
 }

@@ -1,3 +1,4 @@
+import { badOption } from '#engine/plan.js';
 import { checkRemoteOptions } from '../../deploy/remote-options.js';
 import { FLAG, TEXT, TEXT_LIST } from '../../option-rules.js';
 import type { Rule } from '../../option-rules.js';
@@ -6,13 +7,19 @@ import type { Runtime } from '../runtime.js';
 import type { SlurmOptions } from './options.js';
 
 const AMOUNT: Rule = ['a string or a number', (value) => typeof value === 'string' || Number.isFinite(value)];
-const RULES = { partition: TEXT, account: TEXT, time: AMOUNT, memory: AMOUNT, extraArgs: TEXT_LIST };
+const MODE: Rule = ['"batch" or "steps"', (value) => value === 'batch' || value === 'steps'];
+const RULES = { mode: MODE, partition: TEXT, account: TEXT, time: AMOUNT, memory: AMOUNT, extraArgs: TEXT_LIST };
 
 /** Evaluators on a Slurm cluster: job steps inside an allocation, and batch jobs outside one. */
 export function slurm(options: SlurmOptions = {}): Runtime {
   return {
     name: 'slurm',
-    validate: () => checkRemoteOptions(options, RULES),
+    validate() {
+      checkRemoteOptions(options, RULES);
+      if (options.mode === 'steps' && !process.env.SLURM_JOB_ID) {
+        throw badOption('--slurm-mode steps needs an allocation; start imru under salloc or sbatch');
+      }
+    },
     open: async (context) => (await import('./open.js')).openSlurm(options, context),
     check: async (context) => (await import('./open.js')).checkSlurm(options, context),
   };
@@ -20,6 +27,7 @@ export function slurm(options: SlurmOptions = {}): Runtime {
 
 export interface SlurmFlags {
   slurm?: boolean;
+  slurmMode?: SlurmOptions['mode'];
   slurmPartition?: string;
   slurmAccount?: string;
   slurmTime?: string;
@@ -32,15 +40,17 @@ export const SLURM: RuntimeKind<SlurmFlags> = {
   chosenBy: ['slurm'],
   flags: {
     slurm: { rule: FLAG, help: 'run evaluators on Slurm: srun inside an allocation, sbatch outside' },
+    slurmMode: { rule: MODE, value: '<batch|steps>', help: 'use sbatch or srun, wherever the driver is' },
     slurmPartition: { rule: TEXT, value: '<name>', help: "each evaluator's partition" },
     slurmAccount: { rule: TEXT, value: '<name>', help: 'its account' },
     slurmTime: { rule: TEXT, value: '<time>', help: 'its wall time' },
     slurmMemory: { rule: TEXT, value: '<size>', help: 'its memory' },
     slurmArg: { rule: TEXT_LIST, value: '<arg>', repeatable: true, help: 'one more argument for sbatch or srun' },
   },
-  create: ({ slurm: _, slurmPartition, slurmAccount, slurmTime, slurmMemory, slurmArg, ...remote }) =>
+  create: ({ slurm: _, slurmMode, slurmPartition, slurmAccount, slurmTime, slurmMemory, slurmArg, ...remote }) =>
     slurm({
       ...remote,
+      mode: slurmMode,
       partition: slurmPartition,
       account: slurmAccount,
       time: slurmTime,

@@ -1,17 +1,12 @@
 import { probe } from '#protocol/network.js';
-import { STAGES } from '../../deploy/problems.js';
+import { DOCTOR_PROBERS, othersOf } from '../../deploy/peers.js';
+import { STAGES, failedCheck } from '../../deploy/problems.js';
 import type { HostProblem } from '../../deploy/problems.js';
 import type { Check } from '../runtime.js';
 import { forEachHost } from './host.js';
 import type { Host } from './host.js';
 
-/** Up to this many other hosts try each host. */
-const PROBERS = 15;
 const PROBE_MS = 2000;
-
-export function failedCheck({ host, stage, problem, fix }: HostProblem): Check {
-  return { host, check: stage, ok: false, detail: problem, fix };
-}
 
 /** Takes every host as far as a run would, and tries the links between them. */
 export async function checkHosts(hosts: Host[]): Promise<Check[]> {
@@ -27,7 +22,11 @@ export async function checkHosts(hosts: Host[]): Promise<Check[]> {
 async function checkHost(host: Host, problem: HostProblem | undefined, up: Host[]): Promise<Check[]> {
   const { name, agent, connection } = host;
   const passed = (check: string, detail: string): Check => ({ host: name, check, ok: true, detail });
-  const early = [passed('login', 'accepted'), passed('node', `v${connection?.nodeVersion}`), passed('addon', 'loads')];
+  const early = [
+    passed('login', 'accepted'),
+    passed('node', `v${connection?.link.nodeVersion}`),
+    passed('addon', 'loads'),
+  ];
   if (!agent)
     return problem
       ? [
@@ -41,12 +40,11 @@ async function checkHost(host: Host, problem: HostProblem | undefined, up: Host[
 
   const { beacon, driver, platform } = agent.ready;
   const expected = up[0]!.agent?.ready.platform ?? platform;
-  const node = `v${connection?.nodeVersion}, ${platform}`;
+  const node = `v${connection?.link.nodeVersion}, ${platform}`;
   const fix = `use the Node version and architecture of ${up[0]!.name} (${expected}), or pass --allow-mixed-platforms`;
   early[1] = platform === expected ? passed('node', node) : { host: name, check: 'node', ok: false, detail: node, fix };
 
-  const at = up.indexOf(host);
-  const others = [...up.slice(at + 1), ...up.slice(0, at)].slice(0, PROBERS);
+  const others = othersOf(up, host, DOCTOR_PROBERS);
   const [fromDriver, ...found] = await Promise.all([
     probe(beacon, PROBE_MS),
     ...others.map(async (other) => other.agent?.probe(beacon)),

@@ -1,6 +1,7 @@
 import { CodedError } from '#api/errors.js';
 import { cancelled } from '#engine/failure.js';
 import type { ProcessId } from '#protocol/launch.js';
+import { othersOf } from '../../deploy/peers.js';
 import type { HostProblem } from '../../deploy/problems.js';
 import { placeLaunches } from '../placement.js';
 import type { Placement } from '../placement.js';
@@ -97,9 +98,7 @@ export class SshCluster implements Cluster {
   }
 
   private findAddress(host: Host): Promise<HostProblem | undefined> {
-    const all = this.connected;
-    const at = all.indexOf(host);
-    return host.findAddress([...all.slice(at + 1), ...all.slice(0, at)].slice(0, PROBERS));
+    return host.findAddress(othersOf(this.connected, host, PROBERS));
   }
 
   private async placeWaiting(): Promise<void> {

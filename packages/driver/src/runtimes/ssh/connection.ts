@@ -2,11 +2,12 @@ import { spawn } from 'node:child_process';
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
-import { AGENT_MARK, OLDEST_NODE } from '#protocol/agent.js';
-import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
+import { AGENT_MARK } from '#protocol/agent.js';
+import type { AgentReady } from '#protocol/agent.js';
+import { AgentLink, parseAgentLine } from '../../deploy/agent-link.js';
 import type { BaseBoot } from '../../deploy/network-options.js';
 import type { Payload } from '../../deploy/payload.js';
-import { HostProblem, oldNode, problemOfExit } from '../../deploy/problems.js';
+import { HostProblem } from '../../deploy/problems.js';
 import { shellQuote } from '#store/shell-quote.js';
 import { openConfig } from './config-file.js';
 import { diagnose, unreachable } from './diagnosis.js';
@@ -19,8 +20,6 @@ export interface ConnectionSettings {
 }
 
 const CONNECT_TIMEOUT_S = 7;
-/** For each stage from the login to a ready agent. An upload is one stage. */
-const STAGE_TIMEOUT_MS = 60_000;
 const QUIT_MS = 2000;
 const KEPT_LINES = 20;
 
@@ -39,22 +38,15 @@ export class Connection {
   readonly ready: Promise<AgentReady>;
   /** Resolves with the reason, once `ssh` has exited. */
   readonly closed: Promise<string>;
-  nodeVersion?: string;
-  onMessage?: (message: FromAgent) => void;
+  readonly link: AgentLink;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly tunnel = `/tmp/imru-${randomBytes(8).toString('hex')}.sock`;
   private readonly said: string[] = [];
-  private readonly stall = setTimeout(
-    () => this.fail(unreachable(this.host, 'it stopped answering')),
-    STAGE_TIMEOUT_MS,
-  );
-  private settle!: { resolve: (ready: AgentReady) => void; reject: (problem: HostProblem) => void };
 
   constructor(
-    private readonly host: string,
+    host: string,
     private readonly settings: ConnectionSettings,
   ) {
-    this.ready = new Promise((resolve, reject) => (this.settle = { resolve, reject }));
     const { sshConfig, remoteNode = 'node', boot } = settings;
     const options = [
       'BatchMode=yes',
@@ -78,61 +70,40 @@ export class Connection {
     // BatchMode does not reach a jump host's ssh. With no terminal and no askpass, that one cannot prompt either.
     this.child = spawn('ssh', args, { detached: true, env: { ...process.env, SSH_ASKPASS_REQUIRE: 'never' } });
     this.child.stdin.on('error', () => {});
+    this.link = new AgentLink(host, this.child.stdin, { ...boot, tunnel: this.tunnel }, settings.payload);
+    this.ready = this.link.ready.catch((cause: HostProblem | string) =>
+      Promise.reject(typeof cause === 'string' ? unreachable(host, cause) : cause),
+    );
     createInterface({ input: this.child.stdout }).on('line', (line) => this.onLine(line));
     createInterface({ input: this.child.stderr }).on('line', (line) => this.remember(line));
     this.closed = new Promise((resolve) => {
       this.child.on('error', (error) => {
-        this.fail(new HostProblem(host, 'login', `ssh cannot be run (${error.message})`, "install OpenSSH's client"));
+        this.link.fail(
+          new HostProblem(host, 'login', `ssh cannot be run (${error.message})`, "install OpenSSH's client"),
+        );
       });
       // A control master that ssh has left in the background may hold the pipes open.
       this.child.on('exit', () => setTimeout(() => this.child.stdio.forEach((pipe) => pipe?.destroy()), 500).unref());
       this.child.on('close', (code) => {
         config?.close();
-        this.fail(diagnose(host, code, this.said));
+        this.link.fail(diagnose(host, code, this.said));
         resolve('the SSH connection closed');
       });
     });
   }
 
-  send(message: ToAgent): void {
-    this.child.stdin.write(`${JSON.stringify(message)}\n`);
-  }
-
   /** The agent ends its evaluators, and itself, when its input does. */
   async close(graceMs = QUIT_MS): Promise<void> {
     this.child.stdin.end();
-    const timer = setTimeout(() => this.child.kill('SIGKILL'), this.nodeVersion ? graceMs : 0);
+    const timer = setTimeout(() => this.child.kill('SIGKILL'), this.link.nodeVersion ? graceMs : 0);
     await this.closed;
     clearTimeout(timer);
   }
 
   private onLine(line: string): void {
-    const message = parse(line);
-    if (!message) return this.remember(line);
-    if (this.onMessage) return this.onMessage(message);
-    this.stall.refresh();
-    if (message.type === 'node') this.startAgent(message);
-    else if (message.type === 'need') this.send({ type: 'file', data: this.settings.payload.file(message.hash) ?? '' });
-    else if (message.type === 'ending') {
-      this.fail(problemOfExit(this.host, message.code, message.reason) ?? unreachable(this.host, message.reason));
-    } else if (message.type === 'ready') {
-      clearTimeout(this.stall);
-      this.settle.resolve(message);
-    }
-  }
-
-  private startAgent({ version, os, arch }: FromAgent & { type: 'node' }): void {
-    this.nodeVersion = version;
-    const [major = 0, minor = 0] = version.split('.').map(Number);
-    if ((major - OLDEST_NODE[0] || minor - OLDEST_NODE[1]) < 0) return this.fail(oldNode(this.host, version));
-    const { payload, boot } = this.settings;
-    const script = payload.agentScript({
-      ...boot,
-      tunnel: this.tunnel,
-      worker: payload.worker,
-      addons: payload.addons(os, arch),
-    });
-    this.child.stdin.write(`${JSON.stringify(script)}\n`);
+    const message = parseAgentLine(line);
+    if (message) this.link.receive(message);
+    else this.remember(line);
   }
 
   private remember(line: string): void {
@@ -140,18 +111,5 @@ export class Connection {
     const { keys } = this.settings.boot.network;
     if (!line.trim() || (keys && line.includes(keys.secretKey))) return;
     if (this.said.push(line.trim().slice(0, 300)) > KEPT_LINES) this.said.shift();
-  }
-
-  private fail(problem: HostProblem): void {
-    clearTimeout(this.stall);
-    this.settle.reject(problem);
-  }
-}
-
-function parse(line: string): FromAgent | undefined {
-  try {
-    return line.startsWith(AGENT_MARK) ? (JSON.parse(line.slice(AGENT_MARK.length)) as FromAgent) : undefined;
-  } catch {
-    return undefined;
   }
 }

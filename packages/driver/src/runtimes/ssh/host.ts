@@ -1,5 +1,5 @@
 import { fibonacciBackoffMs } from '../../core/retries.js';
-import { HostProblem } from '../../deploy/problems.js';
+import { HostProblem, unreachableFrom } from '../../deploy/problems.js';
 import { RemoteAgent } from '../../deploy/remote-agent.js';
 import type { HostLoad } from '../placement.js';
 import type { RuntimeContext } from '../runtime.js';
@@ -55,14 +55,14 @@ export class Host {
         { ...ready, beacon },
         this.context,
         network,
-        (message) => connection.send(message),
+        (message) => connection.link.send(message),
         () => {
           this.agent = undefined;
           this.rest();
           void connection.close(0);
         },
       );
-      connection.onMessage = (message) => agent.receive(message);
+      connection.link.onMessage = (message) => agent.receive(message);
       void connection.closed.then((reason) => agent.lose(reason));
       this.agent = agent;
       return undefined;
@@ -88,11 +88,8 @@ export class Host {
   }
 
   unreachableFrom(others: Host[], { ready }: RemoteAgent): HostProblem {
-    const { hosts, port } = ready.beacon;
-    const problem = `${others.map(({ name }) => name).join(' and ')} cannot reach it (port ${port} at ${hosts.join(', ')})`;
-    const fix =
-      'open a --port-range in its firewall, or name the network with --interface, or with address= in the host file';
-    return new HostProblem(this.name, 'peers', problem, fix, true);
+    const names = others.map(({ name }) => name);
+    return unreachableFrom(names, this.name, ready.beacon, ', or with address= in the host file');
   }
 
   async close(): Promise<void> {
