@@ -30,7 +30,7 @@ test('the list fills from empty, and is sorted, filtered and opened by keyboard'
   await page.locator('th[aria-sort=ascending]', { hasText: 'Rounds' }).waitFor();
   await press('Enter');
   await expect.poll(ids).toEqual(['long', 'died', 'short', 'torn']);
-  await press('Tab', 'Tab', 'Tab', 'Tab', 'End', 'ArrowUp', 'Home', 'ArrowDown', 'Enter');
+  await press('Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'End', 'ArrowUp', 'Home', 'ArrowDown', 'Enter');
   await page.getByText('This run’s driver died before it ended.').waitFor();
   await page.getByText('imru resume died').waitFor();
 });

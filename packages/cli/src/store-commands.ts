@@ -9,12 +9,10 @@ import { removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import { cancelRun, readStatus } from '#store/status.js';
-import type { RunStatus } from '#store/status.js';
 import { TaskLogs } from '#store/task-logs.js';
-import type { Tally } from '#store/workflow/records.js';
-import { plural } from '#store/plural.js';
 import { followRun } from './follow.js';
 import { formatCounts } from './report.js';
+import { addRuns } from './runs.js';
 import { print, say } from './streams.js';
 import { formatDuration, formatEvent, formatMetrics, formatTable, formatThrown, formatTime } from './text.js';
 import { showWorkflowLogs } from './workflow/logs.js';
@@ -24,12 +22,7 @@ import { traceStatus } from './trace.js';
 const CANCEL_LIMIT_MS = 30_000;
 
 export function addStoreCommands(program: Command): void {
-  program
-    .command('runs')
-    .description('list the stored runs, sweeps and pipelines')
-    .option('--all', 'list the runs of trials and steps too')
-    .option('--json', 'print JSON')
-    .action(listRuns);
+  addRuns(program);
   program
     .command('status <run>')
     .description('show where a run, a sweep or a pipeline stands')
@@ -66,33 +59,6 @@ export function openRun(runId: string): RunFolder {
   return folder;
 }
 
-async function listRuns({ json, all }: { json?: boolean; all?: boolean }): Promise<void> {
-  const runs: RunStatus[] = [];
-  for (const folder of RunFolder.list(homeOf())) {
-    try {
-      if (all || folder.readRecord().parent === undefined) runs.push(await readStatus(folder));
-    } catch (error) {
-      say(`warning: ${unreadable(folder.path, error).message}`);
-    }
-  }
-  runs.sort((a, b) => b.createdAt - a.createdAt);
-  if (json) return print(toJson(runs));
-  if (runs.length === 0) return say(`There are no runs in ${homeOf()}.`);
-  const rows = runs.map((run) => [
-    run.runId,
-    run.kind === 'sweep' ? `sweep of ${run.job}` : run.job,
-    run.status,
-    run.tally ? formatProgress(run.tally, run.kind === 'sweep' ? 'trial' : 'step') : String(run.rounds),
-    formatDuration(run.durationMs),
-    formatTime(run.createdAt),
-  ]);
-  print(formatTable([['RUN', 'JOB', 'STATUS', 'ROUNDS', 'TIME', 'STARTED'], ...rows]));
-}
-
-function formatProgress({ running, failed, done, left }: Tally, noun: string): string {
-  return `${done + failed}/${plural(running + failed + done + left, noun)}`;
-}
-
 async function showStatus(runId: string, { json, csv }: { json?: boolean; csv?: boolean }): Promise<void> {
   const folder = openRun(runId);
   if (csv || folder.readRecord().kind) return showWorkflow(folder, { json, csv });
@@ -104,7 +70,7 @@ async function showStatus(runId: string, { json, csv }: { json?: boolean; csv?: 
     ['run', run.runId],
     ['job', `${run.job}, ${run.partitions} partitions`],
     ['status', run.status],
-    ['started', `${formatTime(run.createdAt)}, ${formatDuration(run.durationMs)} in all`],
+    ['started', `${formatTime(run.createdAt)}, ${formatDuration(run.durationMs)} of running`],
     ['rounds', String(run.rounds)],
     ['checkpoint', run.checkpointRound === undefined ? '' : `round ${run.checkpointRound}`],
     ['metrics', formatMetrics(run.metrics).join(', ')],

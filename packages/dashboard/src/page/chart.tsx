@@ -1,15 +1,13 @@
 import 'uplot/dist/uPlot.min.css';
 import './chart.css';
-import type { ComponentChildren } from 'preact';
+import type { ComponentChildren, RefObject } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type uPlot from 'uplot';
 import { useScheme, useWidth } from './canvas.js';
 import { Card } from './parts.js';
 import { PLOT_HEIGHT, createPlot } from './plot.js';
-import type { Picture } from './plot.js';
+import type { Line, Picture, PlotOptions, Values } from './plot.js';
 import { extentOf, scaleOf } from './scale.js';
-
-type Values = (number | null)[];
 
 export interface ChartProps {
   title: string;
@@ -18,43 +16,29 @@ export interface ChartProps {
   /** In ascending order. */
   xs: number[];
   xLabel: string;
-  values: Values;
-  /** More values, drawn as dots. With them, the line is drawn as steps. */
+  lines: Line[];
+  /** More values, drawn as dots. With them, the lines are drawn as steps. */
   dots?: Values;
   /** The places of recoveries. */
   marks?: number[];
-  color?: string;
   /** The text for a point under the pointer. */
   describe: (index: number) => string;
 }
 
 /** A curve. Dragging zooms, and a double click goes back. */
 export function Chart(props: ChartProps) {
-  const { title, figure, xs, xLabel, values, dots, marks = [], color = '--blue', describe } = props;
+  const { title, figure, xs, xLabel, lines, dots, marks = [], describe } = props;
   const element = useRef<HTMLDivElement>(null);
-  const [width, scheme] = [useWidth(element), useScheme()];
+  const width = useWidth(element);
   const [zoom, setZoom] = useState<[number, number]>();
   const [logWanted, setLogWanted] = useState(false);
   const [hover, setHover] = useState<{ index: number; left: number }>();
-  const extent = extentOf([...values, ...(dots ?? [])]);
+  const extent = useMemo(() => extentOf([...lines.flatMap(({ values }) => values), ...(dots ?? [])]), [lines, dots]);
   const positive = extent !== undefined && extent[0] > 0;
   const log = logWanted && positive;
 
-  const picture = useMemo(() => pictureOf(props, zoom, log), [xs, values, dots, marks.join(), zoom, log]);
-  const latest = useRef(picture);
-  latest.current = picture;
-  const plot = useRef<uPlot | undefined>(undefined);
-  useEffect(() => {
-    if (width === 0) return undefined;
-    const options = { width, color, stepped: dots !== undefined, picture: () => latest.current };
-    const created = (plot.current = createPlot(element.current!, { ...options, onHover: setHover, onZoom: setZoom }));
-    return () => created.destroy();
-  }, [width, scheme]);
-  useEffect(() => {
-    plot.current?.setData([picture.xs, ...picture.series]);
-    // The ticks may have changed, though the range that uPlot sees has not.
-    plot.current?.redraw(false, true);
-  }, [picture]);
+  const picture = useMemo(() => pictureOf(props, zoom, log), [xs, lines, dots, marks.join(), zoom, log]);
+  usePlot(element, picture, { width, lines, stepped: dots !== undefined, onHover: setHover, onZoom: setZoom });
 
   const controls = (
     <div class="toolbar chart-controls">
@@ -91,21 +75,42 @@ export function Chart(props: ChartProps) {
   );
 }
 
+/** Keeps a plot of the latest picture in `element`. */
+function usePlot(
+  element: RefObject<HTMLElement | null>,
+  picture: Picture,
+  options: Omit<PlotOptions, 'picture'>,
+): void {
+  const latest = useRef(picture);
+  latest.current = picture;
+  const plot = useRef<uPlot | undefined>(undefined);
+  useEffect(() => {
+    if (options.width === 0) return undefined;
+    const created = (plot.current = createPlot(element.current!, { ...options, picture: () => latest.current }));
+    return () => created.destroy();
+  }, [options.width, options.lines.length, useScheme()]);
+  useEffect(() => {
+    plot.current?.setData([picture.xs, ...picture.series]);
+    // The ticks may have changed, though the range that uPlot sees has not.
+    plot.current?.redraw(false, true);
+  }, [picture]);
+}
+
 function pictureOf(
-  { xs, values, dots, marks = [] }: ChartProps,
+  { xs, lines, dots, marks = [] }: ChartProps,
   zoom: [number, number] | undefined,
   log: boolean,
 ): Picture {
   const [first, last] = extentOf([xs[0], xs.at(-1), ...marks]) ?? [0, 0];
   const range = zoom ?? (first < last ? [first, last] : [first - 1, last + 1]);
-  const series = dots ? [values, dots] : [values];
+  const series = [...lines.map(({ values }) => values), ...(dots ? [dots] : [])];
   const shown = series.flatMap((line) => line.filter((_, i) => xs[i]! >= range[0] && xs[i]! <= range[1]));
   const extent = extentOf(shown) ?? extentOf(series.flat());
   if (extent && !log && extent[0] > 0 && extent[0] < extent[1] / 4) extent[0] = 0;
   const scale = extent && scaleOf(...extent, { log });
   return {
     xs,
-    series: series.map((line) => line.map((value) => (value === null ? null : scale!.place(value)))),
+    series: series.map((line) => line.map((value) => (typeof value === 'number' ? scale!.place(value) : value))),
     range,
     xTicks: scaleOf(...range, { whole: xs.every(Number.isInteger) }).ticks,
     yTicks: scale?.ticks ?? [],

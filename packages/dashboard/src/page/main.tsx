@@ -3,15 +3,17 @@ import './shell.css';
 import { render } from 'preact';
 import type { ComponentChildren } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
+import { ComparePage } from './compare/compare-page.js';
 import { formatTime } from './format.js';
+import { RunListPage } from './list/run-list.js';
 import { Notice } from './parts.js';
 import { linkTo, useRoute } from './route.js';
-import { RunListPage } from './run-list.js';
 import { embedded } from './source.js';
 import { SubjectPage } from './subject-page.js';
 
 function App() {
-  const [runId = embedded?.runId, tab, choice] = useRoute();
+  const [page, ...segments] = useRoute();
+  const [runId = embedded?.runId, tab, choice] = segments;
   const icon = document.querySelector<HTMLLinkElement>('link[rel=icon]')!.href;
   return (
     <>
@@ -26,8 +28,14 @@ function App() {
         </div>
       </header>
       <main class="stack">
-        <Boundary key={runId}>
-          {runId ? <SubjectPage runId={runId} tab={tab} choice={choice} /> : <RunListPage />}
+        <Boundary key={`${page === 'compare'} ${runId}`}>
+          {page === 'compare' ? (
+            <ComparePage runIds={segments} />
+          ) : runId ? (
+            <SubjectPage runId={runId} tab={tab} choice={choice} />
+          ) : (
+            <RunListPage />
+          )}
         </Boundary>
       </main>
     </>

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { formatValue } from './format.js';
+import type { Cell } from '#store/comparison.js';
+import { formatNumber, formatValue } from './format.js';
 import './parts.css';
 import { imru } from './source.js';
 
@@ -67,6 +68,10 @@ export const Command = ({ children }: { children: ComponentChildren }) => (
     {imru} {children}
   </code>
 );
+
+/** A number or a text in a table, which shows itself whole under the pointer. */
+export const CellText = ({ value }: { value: Cell }) =>
+  value !== undefined && <span title={String(value)}>{formatNumber(value)}</span>;
 
 export function Values({ title, values, none }: { title: string; values: [string, unknown][]; none?: string }) {
   return (

@@ -2,11 +2,21 @@ import uPlot from 'uplot';
 import { cssColor } from './canvas.js';
 import type { Scale } from './scale.js';
 
+/** A null is a gap in the line, which passes over a place where it is undefined. */
+export type Values = (number | null | undefined)[];
+
+export interface Line {
+  values: Values;
+  /** The name of a colour of the theme. Default: blue. */
+  color?: string;
+  dash?: number[];
+}
+
 /** What to draw. The page does the scaling, so uPlot sees only values from 0 to 1. */
 export interface Picture {
   xs: number[];
-  /** The line, then any dots. */
-  series: (number | null)[][];
+  /** The lines, then any dots. */
+  series: Values[];
   range: [number, number];
   xTicks: Scale['ticks'];
   yTicks: Scale['ticks'];
@@ -16,7 +26,8 @@ export interface Picture {
 
 export interface PlotOptions {
   width: number;
-  color: string;
+  lines: Omit<Line, 'values'>[];
+  /** Whether dots follow the lines, which are then drawn as steps. */
   stepped: boolean;
   picture: () => Picture;
   onHover: (hover?: { index: number; left: number }) => void;
@@ -28,10 +39,8 @@ const DIGIT_WIDTH = 7;
 const MAX_DOTS = 40;
 
 export function createPlot(element: HTMLElement, options: PlotOptions): uPlot {
-  const { width, stepped, picture, onHover, onZoom } = options;
-  const color = cssColor(options.color);
+  const { width, picture, onHover, onZoom } = options;
   const axis = { stroke: cssColor('--muted'), font: `11px ${cssColor('--font')}`, ticks: { show: false }, gap: 6 };
-  const dots = { width: 0, paths: () => null, points: { show: true, size: 6, width: 0, fill: cssColor('--grey') } };
   const [from, to] = [() => picture().range[0], () => picture().range[1]];
   const settings: uPlot.Options = {
     width,
@@ -56,24 +65,7 @@ export function createPlot(element: HTMLElement, options: PlotOptions): uPlot {
         values: () => picture().yTicks.map(({ label }) => label),
       },
     ],
-    series: [
-      {},
-      {
-        stroke: color,
-        width: 1.75,
-        ...(stepped && { paths: uPlot.paths.stepped!({ align: 1 }) }),
-        points: {
-          show: false,
-          size: 5,
-          width: 0,
-          fill: color,
-          filter: () => (stepped ? null : dotted(picture().series[0]!)),
-        },
-      },
-      ...picture()
-        .series.slice(1)
-        .map(() => dots),
-    ],
+    series: [{}, ...seriesOf(options)],
     hooks: {
       draw: [(plot) => drawMarks(plot, picture())],
       setCursor: [
@@ -92,10 +84,29 @@ export function createPlot(element: HTMLElement, options: PlotOptions): uPlot {
   return new uPlot(settings, [picture().xs, ...picture().series], element);
 }
 
+function seriesOf({ lines, stepped, picture }: PlotOptions): uPlot.Series[] {
+  const series = lines.map(({ color = '--blue', dash }, i): uPlot.Series => ({
+    stroke: cssColor(color),
+    width: 1.75,
+    dash: dash?.map((length) => length * devicePixelRatio),
+    ...(stepped && { paths: uPlot.paths.stepped!({ align: 1 }) }),
+    points: {
+      show: false,
+      size: 5,
+      width: 0,
+      fill: cssColor(color),
+      filter: () => (stepped ? null : dotted(picture().series[i]!)),
+    },
+  }));
+  const dots = { width: 0, paths: () => null, points: { show: true, size: 6, width: 0, fill: cssColor('--grey') } };
+  return stepped ? [...series, dots] : series;
+}
+
 /** The points that get a dot: all of a few, and otherwise those that no line reaches. */
-function dotted(values: (number | null)[]): number[] {
-  const alone = (i: number): boolean => (values[i - 1] ?? values[i + 1] ?? null) === null;
-  return [...values.keys()].filter((i) => values[i] !== null && (values.length <= MAX_DOTS || alone(i)));
+function dotted(values: Values): number[] {
+  const own = [...values.keys()].filter((i) => values[i] !== undefined);
+  const isFinite = (at: number): boolean => typeof values[own[at] ?? -1] === 'number';
+  return own.filter((_, at) => isFinite(at) && (own.length <= MAX_DOTS || !(isFinite(at - 1) || isFinite(at + 1))));
 }
 
 function drawMarks(plot: uPlot, { marks, range }: Picture): void {

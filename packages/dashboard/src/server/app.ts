@@ -28,6 +28,7 @@ export function createApp(home: string, token: string): (request: Request) => Re
   });
   app.get('/', (c) => c.html(html));
   app.get('/api/runs', async (c) => c.json(await views.list()));
+  app.get('/api/comparison', async (c) => c.json(await views.compare(c.req.query('runs')?.match(/[^,]+/g) ?? [])));
   app.get('/api/runs/:id/:view', async (c) => {
     const { token: _token, ...query } = c.req.query();
     return c.json(await views.read(c.req.param('id'), c.req.param('view'), query));

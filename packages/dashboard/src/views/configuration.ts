@@ -1,11 +1,7 @@
-import { join } from 'node:path';
-import { inspect } from 'node:util';
-import { isRecord } from '#api/values.js';
-import { decodeValue } from '#engine/codec.js';
-import type { Plan } from '#engine/plan.js';
 import type { RunFolder } from '#store/run-folder.js';
+import { readParams } from '#store/run-params.js';
 import type { RunRecord } from '#store/run-record.js';
-import { peekSealed } from '#store/sealed-file.js';
+import { valueText } from '#store/value-text.js';
 import type { Digest } from './digest.js';
 
 export interface Configuration {
@@ -20,18 +16,19 @@ export interface Configuration {
 const MAX_PARAMS = 500;
 const MAX_VALUE_LENGTH = 4000;
 
-export async function readConfiguration(folder: RunFolder, { startedWith }: Digest): Promise<Configuration> {
+export async function readConfiguration(folder: RunFolder, digest: Digest): Promise<Configuration> {
   const record = folder.readRecord();
-  const { meta, blob } = await peekSealed<Pick<Plan, 'seed'>>(join(folder.path, 'plan.bin'));
-  const params = decodeValue(blob) ?? {};
-  const entries = Object.entries(isRecord(params) ? params : { params }).slice(0, MAX_PARAMS);
-  // Of a resume's settings, an older folder has only the count of evaluators, in its log.
-  const logged = startedWith && startedWith.latest !== startedWith.first && { evaluators: startedWith.latest };
-  const latest = record.resumes?.at(-1) ?? { runtime: record.runtime, settings: { ...record.settings, ...logged } };
-  return { record, latest, seed: meta.seed, params: entries.map(([name, value]) => [name, describe(value)]) };
+  const { params, seed } = await readParams(folder);
+  const entries = Object.entries(params).slice(0, MAX_PARAMS);
+  const texts = entries.map(([name, value]): [string, string] => [name, valueText(value, MAX_VALUE_LENGTH).text]);
+  return { record, latest: latestSettings(record, digest), seed, params: texts };
 }
 
-function describe(value: unknown): string {
-  const text = typeof value === 'string' && value ? value : inspect(value, { depth: 4, maxArrayLength: 50 });
-  return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}…` : text;
+export function latestSettings(
+  { runtime, settings, resumes }: RunRecord,
+  { startedWith }: Digest,
+): Configuration['latest'] {
+  // Of a resume's settings, an older folder has only the count of evaluators, in its log.
+  const logged = startedWith && startedWith.latest !== startedWith.first && { evaluators: startedWith.latest };
+  return resumes?.at(-1) ?? { runtime, settings: { ...settings, ...logged } };
 }

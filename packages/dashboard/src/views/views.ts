@@ -1,14 +1,20 @@
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { CodedError } from '#api/errors.js';
 import { badOption } from '#engine/plan.js';
+import type { Cells } from '#store/comparison.js';
 import { unreadable } from '#store/files.js';
 import { descendantsOf, removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
+import { readParamCells } from '#store/run-params.js';
 import { cancelRun } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
 import type { StoredPipeline } from '#store/workflow/read.js';
 import { trialsCsv } from '#store/workflow/trials-csv.js';
+import { MAX_COMPARED } from '../limits.js';
 import { readLimit, readTimeline } from '../timeline/view.js';
+import { readCandidate } from './comparison.js';
+import type { Comparison } from './comparison.js';
 import { readConfiguration } from './configuration.js';
 import { confine } from './confine.js';
 import { listLogs, readLog } from './logs.js';
@@ -25,6 +31,9 @@ export interface Row extends Partial<Pick<RunStatus, 'job' | 'parent' | 'created
   kind?: 'sweep' | 'pipeline';
   /** Rounds, trials or steps. */
   done?: number;
+  /** A run's last metrics, and its parameters. */
+  metrics?: Cells;
+  params?: Cells;
   problem?: string;
 }
 
@@ -42,12 +51,12 @@ interface Known {
   /** Of `run.json`. An id may be given to another run once its own is deleted. */
   stamp: string;
   reader: RunReader | WorkflowReader;
-  /** The row of a run that has succeeded, which never changes. */
-  final?: Row;
+  params?: Cells;
+  /** The row of a run that has ended, which holds as long as its outcome has this stamp. */
+  ended?: { row: Row; stamp: string };
 }
 
 const CANCEL_LIMIT_MS = 30_000;
-const MAX_DIGESTS = 16;
 
 /** Everything that the page can ask of a store. */
 export class Views {
@@ -79,6 +88,22 @@ export class Views {
     }
   }
 
+  async compare(runIds: string[]): Promise<Comparison> {
+    if (runIds.length > MAX_COMPARED) throw badOption(`${MAX_COMPARED} runs at most can be compared`);
+    const comparison: Comparison = { runs: [], problems: [] };
+    for (const runId of new Set(runIds)) {
+      try {
+        const folder = this.open(runId);
+        const { reader } = this.follow(folder);
+        if (!(reader instanceof RunReader)) throw badOption('only runs can be compared, such as its trials or steps');
+        comparison.runs.push(await readCandidate(folder, this.digesting(reader)));
+      } catch (error) {
+        comparison.problems.push(`${runId} is left out: ${(error as Error).message}`);
+      }
+    }
+    return comparison;
+  }
+
   async cancel(runId: string): Promise<void> {
     if (await cancelRun(this.open(runId), CANCEL_LIMIT_MS)) return;
     throw new CodedError('RUN_LOCKED', `the driver of ${runId} does not answer; it will cancel the run when it wakes`);
@@ -92,7 +117,8 @@ export class Views {
 
   private async rowOf(folder: RunFolder): Promise<Row> {
     const earlier = this.known.get(folder.runId);
-    if (earlier?.final && earlier.stamp === stampOf(folder)) return earlier.final;
+    const stamp = stampOf(folder, 'outcome.json');
+    if (earlier?.ended?.stamp === stamp && earlier.stamp === stampOf(folder)) return earlier.ended.row;
     confine(this.home, folder);
     const known = this.follow(folder);
     if (known.reader instanceof WorkflowReader) {
@@ -100,8 +126,10 @@ export class Views {
       return { ...rowOf(workflow), kind: workflow.kind, done: workflow.tally.done, failures: workflow.tally.failed };
     }
     const { status, live } = await known.reader.status();
-    const row = { ...rowOf(status), done: status.rounds, failures: status.failures };
-    if (row.status === 'succeeded' && !live) known.final = row;
+    // A run whose plan is damaged is still listed, and its page says what is wrong.
+    const params = (known.params ??= await readParamCells(folder).catch(() => undefined));
+    const row = { ...rowOf(status), done: status.rounds, failures: status.failures, metrics: status.metrics, params };
+    if (row.status !== 'interrupted' && !live) known.ended = { row, stamp };
     return row;
   }
 
@@ -145,7 +173,7 @@ export class Views {
   private digesting(reader: RunReader): RunReader {
     this.opened.delete(reader);
     this.opened.add(reader);
-    for (const oldest of [...this.opened].slice(0, -MAX_DIGESTS)) {
+    for (const oldest of [...this.opened].slice(0, -MAX_COMPARED)) {
       oldest.dropDigest();
       this.opened.delete(oldest);
     }
@@ -153,8 +181,8 @@ export class Views {
   }
 }
 
-function stampOf(folder: RunFolder): string {
-  const { ino, ctimeMs } = statSync(folder.file('run.json'));
+function stampOf(folder: RunFolder, name = 'run.json'): string {
+  const { ino, ctimeMs } = statSync(join(folder.path, name), { throwIfNoEntry: false }) ?? {};
   return `${ino} ${ctimeMs}`;
 }
 

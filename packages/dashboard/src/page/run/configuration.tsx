@@ -1,8 +1,7 @@
 import type { Configuration } from '../../views/configuration.js';
+import { flagOf } from '../format.js';
 import { Card, Facts, Loading, Values } from '../parts.js';
 import { useView } from '../use-view.js';
-
-const flagOf = (setting: string): string => `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 type Setting = string | number | boolean;
 

@@ -59,10 +59,10 @@ function Curves({ run: { metrics, moreMetrics, roundTime, incidents, status } }:
     return <Empty title={status === 'running' ? 'Waiting for the first round' : 'No round finished'} />;
   }
   const marks = incidents.filter(({ next }) => next).map(({ round }) => round);
-  const curve = ({ rounds, values }: Points, format: (value: number) => string) => ({
+  const curve = ({ rounds, values }: Points, format: (value: number) => string, color?: string) => ({
     xs: rounds,
     xLabel: 'round',
-    values,
+    lines: [{ values, color }],
     marks,
     describe: (i: number) =>
       `round ${formatNumber(rounds[i]!)}\n${values[i] === null ? 'not finite' : format(values[i]!)}`,
@@ -78,7 +78,7 @@ function Curves({ run: { metrics, moreMetrics, roundTime, incidents, status } }:
             {...curve(metric, (value) => formatNumber(value, 8))}
           />
         ))}
-        <Chart title="Round time (ms)" color="--green" {...curve(roundTime, formatDuration)} />
+        <Chart title="Round time (ms)" {...curve(roundTime, formatDuration, '--green')} />
       </div>
       {moreMetrics && (
         <p class="muted">Only the first {metrics.length} metrics are drawn. The event log has them all.</p>

@@ -56,7 +56,7 @@ function BestOverTime({ sweep }: { sweep: SweepView }) {
       title={`Best ${sweep.search.objective.metric} over time`}
       xs={points.map(({ trial }) => (trial.endedAt! - sweep.createdAt) / unitMs)}
       xLabel={unit}
-      values={points.map(({ best }) => best)}
+      lines={[{ values: points.map(({ best }) => best) }]}
       dots={points.map(({ trial }) => Number(trial.value))}
       describe={describe}
     />

@@ -1,5 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Cell } from '#store/comparison.js';
 import type { SweepView, TrialView } from '../../views/workflow-reader.js';
+import { Filter, useFiltered } from '../filter.js';
 import { formatNumber, formatValue } from '../format.js';
 import { Card, Empty } from '../parts.js';
 import { linkTo } from '../route.js';
@@ -15,23 +17,40 @@ export function Trials({ sweep }: { sweep: SweepView }) {
   const [active, setActive] = useState<string>();
   const list = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => reveal(list.current?.querySelector('tr.active:not(:hover, :focus)')), [active]);
+  const rows = useFiltered(sweep.trials, ({ runId, status, error, params, value }) => ({
+    texts: [runId, status, error],
+    cells: [
+      [sweep.search.objective.metric, value ?? undefined],
+      ...Object.keys(params).map((name): [string, Cell] => [name, choiceCell(params[name])]),
+    ],
+  }));
   if (sweep.trials.length === 0) return <Empty title="No trial has started" />;
   return (
     <>
       <Parallel sweep={sweep} active={active} onActive={setActive} />
-      <Card title="Trials" aside={<Export runId={sweep.runId} />}>
+      <Card
+        title="Trials"
+        aside={
+          <div class="toolbar">
+            <Filter label="Filter by status, parameter or value" />
+            <Export runId={sweep.runId} />
+          </div>
+        }
+      >
         <div ref={list} class="trials">
           <Table
             label="Trials"
             columns={columnsOf(sweep)}
-            rows={sweep.trials}
+            rows={rows}
             keyOf={({ runId }) => runId}
             linkOf={({ runId }) => linkTo(runId)}
             order={{ column: 2, descending: sweep.search.objective.direction === 'maximize' }}
             active={active}
             onActive={setActive}
+            remember
           />
         </div>
+        {rows.length === 0 && <p class="loading muted">No trial matches.</p>}
       </Card>
     </>
   );
@@ -44,10 +63,13 @@ function reveal(row: Element | null | undefined): void {
     box.scrollTop += row.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
 }
 
+const choiceCell = (value: unknown): Cell => (typeof value === 'number' ? value : formatValue(value));
+
 function columnsOf({ search, trials, best }: SweepView): Column<TrialView>[] {
   const params = Object.entries(search.space).map(([name, dimension]): Column<TrialView> => ({
     title: name,
-    value: ({ params: { [name]: value } }) => (typeof value === 'number' ? value : formatValue(value)),
+    kind: 'parameter',
+    value: (trial) => choiceCell(trial.params[name]),
     cell: (trial) => formatChoice(trial.params[name]),
     numeric: !('values' in dimension) || dimension.values.every((value) => typeof value === 'number'),
   }));
@@ -69,6 +91,7 @@ function columnsOf({ search, trials, best }: SweepView): Column<TrialView>[] {
     { title: 'Status', value: ({ status }) => status, cell: ({ status }) => <Status status={status} /> },
     {
       title: search.objective.metric,
+      kind: 'metric',
       value: ({ value }) => (value === null ? undefined : Number(value)),
       cell: ({ value }) => value !== null && formatNumber(value, 6),
       numeric: true,
