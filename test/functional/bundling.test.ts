@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { run } from '#driver';
-import { imru, jobSource, project, root, scratch } from './harness.js';
+import { imru, jobSource, project, root, scratch, start } from './harness.js';
 
 const resultOf = async (folder, file = 'job.ts') =>
   (await run(join(folder, file), { home: scratch(), spares: 0 })).result;
@@ -100,4 +100,22 @@ test('a zod schema checks --set, and reads each value as the type that it wants'
   const { code, report } = await imru([...given, '--set', 'rate=-1'], { cwd });
   expect(code).toBe(2);
   expect(report.error.message).toMatch(/parameter "rate": Too small/);
+});
+
+test.each([
+  ['module.exports = job;', 'job.cjs'],
+  ['exports.job = job;', 'job.js'],
+])('a CommonJS job that ends in %s runs itself', async (exporting, file) => {
+  const folder = project({
+    [file]: `const { defineJob, done, isMain, next, sum } = require('imru');
+      const { run } = require('imru/driver');
+      class Mapper { map(input) { return input; } }
+      class Update { initialize() { return next(3); } update(total) { return done(total); } }
+      const job = defineJob({ module: __filename, partitions: 2, map: Mapper, reduce: sum, update: Update });
+      ${exporting}
+      if (isMain(__filename)) run(job, { evaluators: 1, spares: 0 }).then(({ result }) => console.log(result + ''));`,
+    'node_modules/.keep': '',
+  });
+  symlinkSync(root, join(folder, 'node_modules/imru'));
+  expect(await start(process.execPath, [file], { cwd: folder }).ended).toMatchObject({ code: 0, stdout: '6\n' });
 });

@@ -14,6 +14,12 @@ test('mapper-count counts partitions, not evaluators', async () => {
   expect(report.result).toEqual([13, 13, 13]);
 });
 
+test('word-count merges what different partitions saw', async () => {
+  const lines = 'lines=["To be or","not to be","constructor to"]';
+  const { report } = await runExample('word-count.ts', '--set', lines, '--evaluators', '2', '--json');
+  expect(Object.fromEntries(report.result)).toEqual({ to: 3, be: 2, or: 1, not: 1, constructor: 1 });
+});
+
 test('estimate-pi runs as a script, and to the same result as a job', async () => {
   const script = start(process.execPath, [example('estimate-pi.js')]);
   const { code, stdout, stderr } = await script.ended;

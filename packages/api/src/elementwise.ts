@@ -35,7 +35,10 @@ export function combineElements(
     const keys = Object.keys(left);
     const odd =
       keys.find((key) => !Object.hasOwn(right, key)) ?? Object.keys(right).find((key) => !Object.hasOwn(left, key));
-    if (odd !== undefined) throw unequalShapes(operation, path + pathSegment(odd), 'a field', 'no such field');
+    if (odd !== undefined) {
+      const fix = `merge records whose keys differ with byKey(${operation}), or ${ONE_SHAPE}`;
+      throw unequalShapes(operation, path + pathSegment(odd), 'a field', 'no such field', fix);
+    }
     return buildRecord(left, keys, (key) =>
       combineElements(operation, left[key], right[key], path + pathSegment(key), others),
     );
@@ -46,11 +49,12 @@ export function combineElements(
   throw unequalShapes(operation, path, describeValue(left), describeValue(right));
 }
 
-export function unequalShapes(reducer: string, path: string, left: string, right: string): CodedError {
+const ONE_SHAPE = 'return one shape from every map, or undefined to contribute nothing';
+
+export function unequalShapes(reducer: string, path: string, left: string, right: string, fix = ONE_SHAPE): CodedError {
   return new CodedError(
     'BAD_REDUCE',
-    `${reducer} cannot combine ${path}: one partition has ${left}, another ${right}; ` +
-      'return one shape from every map, or undefined to contribute nothing',
+    `${reducer} cannot combine ${path}: one partition has ${left}, another ${right}; ${fix}`,
   );
 }
 

@@ -1,4 +1,5 @@
 export { inject, injectable } from './inversify.js';
+export { byKey } from './by-key.js';
 export { FatalError, InputError, JobFailedError } from './errors.js';
 export type { Files } from './files.js';
 export { isMain } from './is-main.js';

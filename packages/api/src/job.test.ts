@@ -9,9 +9,16 @@ test('a job is named after its file, and has 8 partitions', () => {
   expect(defineJob(valid)).toMatchObject({ name: 'word count.v2', partitions: 8 });
 });
 
+test("a module's path stands for its URL", () => {
+  expect(defineJob({ ...valid, module: '/jobs/100% a#1.cjs' })).toMatchObject({
+    module: 'file:///jobs/100%25%20a%231.cjs',
+    name: '100% a#1',
+  });
+});
+
 test.each([
   [{ mapper: Part }, '"mapper" is not part of a job'],
-  [{ module: '/jobs/a.ts' }, 'set `module: import.meta.url`'],
+  [{ module: 'jobs/a.ts' }, 'set `module: import.meta.url`'],
   [{ params: [1] }, '`params` must be an object of defaults or a Standard Schema'],
   [{ partitions: 0.5 }, '`partitions` must be a whole number above 0'],
   [{ concurrency: 0 }, '`concurrency` must be a whole number above 0'],

@@ -1,6 +1,10 @@
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Container } from 'inversify';
 import { CodedError } from './errors.js';
+import type { LoaderMisfit, MapperMisfit, ReducerMisfit, Unless, UpdateMisfit } from './job-fit.js';
+import { isReducer } from './reducers.js';
 import type { Reducer } from './reducers.js';
 import type { Done } from './steps.js';
 import type { DataLoader, MapFunction, UpdateFunction } from './tasks.js';
@@ -18,7 +22,7 @@ type Finished<S> = S extends Done<infer Result> ? Result : never;
 type ResultOf<U extends UpdateFunction> = Finished<Awaited<ReturnType<U['initialize'] | U['update']>>>;
 
 export interface JobDefinition<P = object, Input = unknown, Output = unknown, U = UpdateFunction> {
-  /** Always `import.meta.url`: evaluators import this module, and find the job among its exports. */
+  /** `import.meta.url`, or `__filename` in CommonJS: evaluators import this module, and find the job among its exports. */
   module: string;
   /** Defaults to the module's file name. Jobs of one module need different names. */
   name?: string;
@@ -68,15 +72,32 @@ const FIELDS = [
   'balance',
 ];
 
-export function defineJob<P extends object, Input, Output, U extends UpdateFunction>(
-  definition: JobDefinition<P, Input, Output, U>,
+/** The parts once more, to infer their own types, and what each must be to fit the others. */
+interface Fitting<Params, Loader, Mapper, Reduce, Update> {
+  data?: Class<Loader> & NoInfer<Unless<LoaderMisfit<Loader, Params>>>;
+  map: Class<Mapper> & NoInfer<Unless<MapperMisfit<Mapper, Loader, Update, Params>>>;
+  reduce: Reduce & NoInfer<Unless<ReducerMisfit<Reduce, Mapper>>>;
+  update: NoInfer<Unless<UpdateMisfit<Update, Mapper, Params>>>;
+}
+
+export function defineJob<
+  P extends object,
+  Input,
+  Output,
+  U extends UpdateFunction,
+  Loader = unknown,
+  Mapper = unknown,
+  Reduce = unknown,
+>(
+  definition: JobDefinition<P, Input, Output, U> & Fitting<NoInfer<ResolvedParams<P>>, Loader, Mapper, Reduce, U>,
 ): Job<GivenParams<P>, ResultOf<U>> {
   const problem = findProblem(definition as JobDefinition);
   if (problem) throw new CodedError('BAD_JOB', `defineJob: ${problem}`);
-  const name = definition.name ?? decodeURIComponent(definition.module.replace(/^.*\/|\.[^./]*$/g, ''));
-  const job: Branded = { ...definition, name, partitions: definition.partitions ?? DEFAULT_PARTITIONS };
+  const module = isAbsolute(definition.module) ? pathToFileURL(definition.module).href : definition.module;
+  const name = definition.name ?? decodeURIComponent(module.replace(/^.*\/|\.[^./]*$/g, ''));
+  const job: Branded = { ...definition, module, name, partitions: definition.partitions ?? DEFAULT_PARTITIONS };
   const original = job[JOB];
-  if (original?.module === definition.module && original.name === name) {
+  if (original?.module === module && original.name === name) {
     throw new CodedError(
       'BAD_JOB',
       `defineJob: a variant of "${name}" needs its own \`name\` and \`module\`, and an export`,
@@ -106,7 +127,9 @@ export function algorithmOf(job: Job, module: string): string | undefined {
 function findProblem(job: JobDefinition): string | undefined {
   const unknown = Object.keys(job).find((field) => !FIELDS.includes(field));
   if (unknown) return `"${unknown}" is not part of a job; the parts are ${FIELDS.join(', ')}`;
-  if (typeof job.module !== 'string' || !job.module.startsWith('file:')) return 'set `module: import.meta.url`';
+  if (typeof job.module !== 'string' || !(job.module.startsWith('file:') || isAbsolute(job.module))) {
+    return 'set `module: import.meta.url`, or `module: __filename` in CommonJS';
+  }
   if (job.name !== undefined && typeof job.name !== 'string') return '`name` must be a string';
   if (job.params !== undefined && !isRecord(job.params) && !('~standard' in Object(job.params))) {
     return '`params` must be an object of defaults or a Standard Schema';
@@ -120,7 +143,8 @@ function findProblem(job: JobDefinition): string | undefined {
   if (!isClass(job.map)) return '`map` must be a class with a map() method';
   if (!isClass(job.update)) return '`update` must be a class with initialize() and update() methods';
   if (job.data !== undefined && !isClass(job.data)) return '`data` must be a class with a load() method';
-  if (!isReducer(job.reduce)) return '`reduce` must be sum, min, max, concat, a function, or a record of these';
+  if (!isReducer(job.reduce))
+    return '`reduce` must be sum, min, max, concat, byKey(…), a function, or a record of these';
   if (job.configure !== undefined && typeof job.configure !== 'function') return '`configure` must be a function';
   if (job.external !== undefined && !Array.isArray(job.external)) return '`external` must be a list of package names';
   return undefined;
@@ -128,8 +152,4 @@ function findProblem(job: JobDefinition): string | undefined {
 
 function isClass(value: unknown): boolean {
   return typeof value === 'function' && value.prototype !== undefined;
-}
-
-function isReducer(value: unknown): boolean {
-  return typeof value === 'function' || (isRecord(value) && Object.values(value).every(isReducer));
 }

@@ -1,6 +1,6 @@
 import { combineElements, unequalShapes } from './elementwise.js';
 import type { Operation } from './elementwise.js';
-import { allocateLike, bytesOf, describeValue, isTypedArray } from './values.js';
+import { allocateLike, bytesOf, describeValue, isRecord, isTypedArray } from './values.js';
 
 export interface ReduceContext<Input = unknown, P = unknown> {
   readonly params: P;
@@ -17,10 +17,33 @@ export type ReduceFunction<Value, Input = unknown, P = unknown> = {
 export type Reducer<Value = unknown, Input = unknown, P = unknown> =
   | ReduceFunction<NonNullable<Value>, Input, P>
   | (unknown extends Value
-      ? { readonly [field: string]: Reducer }
+      ? { readonly [field: string]: Reducer<unknown, unknown, unknown> }
       : { readonly [Field in keyof NonNullable<Value>]: Reducer<NonNullable<Value>[Field], Input, P> });
 
-type BuiltIn = <Value>(left: Value, right: Value) => Value;
+/**
+ * A type for `this` that any value has, and from which `defineJob` reads what a built-in reducer takes. A field would
+ * do that too, but the compiler infers worse from a generic function that has one.
+ */
+type Brand<Kind> = Kind | {} | null | undefined | void;
+
+type BuiltIn<Kind = 'numbers'> = <Value>(this: Brand<Kind>, left: Value, right: Value) => Value;
+
+/** The first signature tells a function given to `byKey` its types from the job's; the second fits any Map or record. */
+type KeyedReducer<Keyed, Each> = {
+  (this: unknown, left: Keyed, right: Keyed, context: never): Keyed;
+  <Value>(this: Brand<readonly ['keys', Each]>, left: Value, right: Value, context?: ReduceContext): Value;
+};
+
+type ValueOf<Keyed> =
+  Keyed extends ReadonlyMap<unknown, infer Value> ? Value : Keyed extends object ? Keyed[keyof Keyed] : unknown;
+
+export type ByKey = <Keyed, Each = unknown>(
+  reducer: Each & NoInfer<Reducer<ValueOf<Keyed>>>,
+) => KeyedReducer<Keyed, Each>;
+
+export function isReducer(value: unknown): value is Reducer {
+  return typeof value === 'function' || (isRecord(value) && Object.values(value).every(isReducer));
+}
 
 const OPERATION = Symbol.for('imru.Operation');
 
@@ -44,7 +67,7 @@ export const min: BuiltIn = elementwise('min');
 export const max: BuiltIn = elementwise('max');
 
 /** Joins arrays, typed arrays or strings in partition order. */
-export const concat: BuiltIn = Object.assign(
+export const concat: BuiltIn<'lists'> = Object.assign(
   <Value>(left: Value, right: Value): Value => concatenate(left, right, 'output') as Value,
   { [OPERATION]: 'concat' },
 );

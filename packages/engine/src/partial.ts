@@ -1,12 +1,12 @@
 // A partial is the reduction of some partitions: a value of imru's own, in which lanes stand for large arrays under
 // element-wise reducers. Everything else in it is whole.
-import { combineElements, unequalShapes } from '#api/elementwise.js';
+import { combine, noReducer } from '#api/combine.js';
+import { unequalShapes } from '#api/elementwise.js';
 import type { CombineOthers } from '#api/elementwise.js';
 import { CodedError } from '#api/errors.js';
-import { concatenate, operationOf } from '#api/reducers.js';
+import { operationOf } from '#api/reducers.js';
 import type { ReduceContext, Reducer } from '#api/reducers.js';
 import { buildRecord, describeValue, isRecord, isTypedArray, pathSegment } from '#api/values.js';
-import type { Fields } from '#api/values.js';
 import { copyArray, copyValue } from './codec.js';
 import { Lane, needsLane } from './lane.js';
 import { fromTree, toTree } from './value-tree.js';
@@ -29,7 +29,7 @@ function lift(reducer: Reducer, value: unknown, path: string, options: LiftOptio
     if (!isRecord(value)) throw unfit(`${path} is ${describeValue(value)}, but its reducer is a record`);
     return buildRecord(value, Object.keys(value), (key) => {
       const at = path + pathSegment(key);
-      if (!Object.hasOwn(reducer, key)) throw unfit(`${at} has no reducer; add one to \`reduce\`, or drop the field`);
+      if (!Object.hasOwn(reducer, key)) throw noReducer(at);
       return lift(reducer[key]!, value[key], at, options);
     });
   }
@@ -58,7 +58,8 @@ function liftElements(operation: string, value: unknown, path: string, options: 
       liftElements(operation, value[key], path + pathSegment(key), options),
     );
   }
-  throw unfit(`${path} is ${describeValue(value)}, but ${operation} takes numbers, in arrays and records`);
+  const fix = value instanceof Map ? `; merge Maps with byKey(${operation})` : '';
+  throw unfit(`${path} is ${describeValue(value)}, but ${operation} takes numbers, in arrays and records${fix}`);
 }
 
 function unfit(message: string): CodedError {
@@ -66,31 +67,8 @@ function unfit(message: string): CodedError {
 }
 
 /** Uses up both operands. Lanes of the outcome fill as theirs do. */
-export function combinePartials(
-  reducer: Reducer,
-  left: unknown,
-  right: unknown,
-  context: ReduceContext,
-  path = 'output',
-): unknown {
-  if (left === undefined) return right;
-  if (right === undefined) return left;
-  if (typeof reducer !== 'function') {
-    const [a, b] = [left as Fields, right as Fields];
-    const keys = Object.keys(reducer).filter((key) => Object.hasOwn(a, key) || Object.hasOwn(b, key));
-    const own = (fields: Fields, key: string): unknown => (Object.hasOwn(fields, key) ? fields[key] : undefined);
-    return buildRecord(a, keys, (key) =>
-      combinePartials(reducer[key]!, own(a, key), own(b, key), context, path + pathSegment(key)),
-    );
-  }
-  const operation = operationOf(reducer);
-  if (operation === 'concat') return concatenate(left, right, path);
-  if (operation) return combineElements(operation, left, right, path, combineLanes);
-  const reduced: unknown = reducer(left as object, right as object, context);
-  // Taken as no contribution, a forgotten `return` would drop partitions without a word.
-  if (reduced === undefined)
-    throw unfit(`the reducer of ${path} returned undefined; return the combined value, or null for none`);
-  return copyValue(reduced, `the reduced ${path}`);
+export function combinePartials(reducer: Reducer, left: unknown, right: unknown, context: ReduceContext): unknown {
+  return combine(reducer, left, right, 'output', { context, others: combineLanes, settle: copyValue });
 }
 
 const combineLanes: CombineOthers = (operation, left, right, path) => {
