@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { LONG, PACE, expectClean, mischief, pidOf, startResume, startRun } from './watched-run.js';
 
 test.each([
-  ['fill-heap', 'out of memory', 'raise --memory-mb or --partitions'],
-  ['fill-arrays', 'out of memory', 'raise --memory-mb or --partitions'],
+  ['fill-heap', 'out of memory', 'raise --memory-mb (try 400) or --evaluators'],
+  ['fill-arrays', 'out of memory', 'raise --memory-mb (try 400) or --evaluators'],
   ['exit', 'exit code 7', 'look for process.exit()'],
   ['throw-later', 'uncaught Error: mischief', 'imru logs'],
 ])('a partition that does %s each time fails the job, with its name, host, cause and a cure', async (act, why, fix) => {

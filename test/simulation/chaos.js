@@ -108,11 +108,12 @@ export class Chaos {
     // A module that throws is a bad job, which no retry mends.
     const fate = step === 'import' && this.#stepFates[0] === 'throw' ? undefined : this.#stepFates.shift();
     if (!fate) return process.moving ? { ...usual, ...this.moves.fateOf(step) } : usual;
-    if (fate === 'busy') {
+    // A disposal has a limit even where a round has none.
+    if (fate === 'busy' && step !== 'dispose' && step !== 'unload') {
       this.world.note(fate, `${process.name} in ${step}`);
       return { durationMs: 3 * heartbeatTimeoutMs, blocks: true };
     }
-    this.world.fault(fate, `${process.name} in ${step}`);
+    this.world.fault(fate === 'busy' ? 'hang in a disposal' : fate, `${process.name} in ${step}`);
     if (fate === 'throw') return { ...usual, throws: true };
     process.suspect = true;
     return { ...usual, durationMs: Infinity };

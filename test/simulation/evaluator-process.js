@@ -39,6 +39,7 @@ export class EvaluatorProcess {
     this.evaluator = new Evaluator({
       logger,
       holdBytes: world.scenario.fleet?.holdBytes ?? 0,
+      backlogBytes: world.scenario.backlogBytes,
       now: () => world.clockMs + (world.spanLog?.skewOf(host) ?? 0),
       after: (delayMs, callback) => {
         let cancelled = false;
@@ -53,8 +54,9 @@ export class EvaluatorProcess {
       loadJob: ({ run }) => this.#setUp(fleet.everyDriver[run]),
       tidy: () => this.#tidy(),
       enter: (task, announce) => {
-        if (announce) this.#output(() => this.stderr.send(() => fleet.hearRunning(id, task)));
+        if (announce) this.#output(() => this.stderr.send(() => fleet.hearNote(id, { type: 'running', task })));
       },
+      disposing: (work) => this.#disposing(work),
       follow: (_task, _announce, work) => work(),
       injectFault: (action) => (action === 'kill' ? world.chaos.crash(this) : world.chaos.freeze(this)),
     });
@@ -111,6 +113,17 @@ export class EvaluatorProcess {
     Object.assign(this, { driver, attempt: -1, loaded: new Set() });
     await this.#perform('import');
     return driver.subject.job;
+  }
+
+  async #disposing(work) {
+    const note = (underWay) =>
+      this.#output(() => this.stderr.send(() => this.fleet.hearNote(this.id, { type: 'disposing', underWay })));
+    note(true);
+    try {
+      await work();
+    } finally {
+      note(false);
+    }
   }
 
   #tidy() {

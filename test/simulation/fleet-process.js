@@ -59,10 +59,10 @@ export class FleetProcess {
     this.read(() => this.handle(event));
   }
 
-  hearRunning(process, task) {
+  hearNote(process, note) {
     this.read(() => {
       const { run, evaluator } = this.core.borrowerOf(process) ?? {};
-      this.drivers.get(run)?.hear({ type: 'running', evaluator, task });
+      this.drivers.get(run)?.hear({ ...note, evaluator });
     });
   }
 

@@ -101,6 +101,8 @@ export class RunDriver {
       case 'emit':
         this.tracer?.onEvent({ ...command.event, time: world.clockMs });
         return disk.log.push(command.event);
+      case 'catch-up':
+        return this.writes.send(() => fleet.read(() => this.hear({ type: 'caught-up' })));
       case 'save-fingerprints':
         return this.#write(() => (disk.fingerprints = command.fingerprints));
       case 'save-checkpoint':

@@ -35,6 +35,8 @@ export function drawScenario(seed, dice) {
       checkpointIntervalMs: dice.pick([0, 0, 50, 1000]),
     },
     faults: dice.chance(0.25) ? [drawFault(dice, partitions)] : [],
+    // Each round then waits until the one before is stored.
+    backlogBytes: seed % 4 === 2 ? 1 : undefined,
     trace: seed % 10 === 1 ? { skewMs: 3_600_000 } : undefined,
     strikes: Array.from({ length: dice.whole(0, 5) }),
     strikeGap: flood ? 3000 : (evaluators + partitions) * rounds * 3,

@@ -8,6 +8,7 @@ import { World } from './world.js';
 const SEEDS = 2000;
 const MUST_HAPPEN = [
   ['crash', 'throw', 'freeze', 'thaw', 'thaw after eviction', 'hang', 'busy', 'time-out', 'eviction'],
+  ['hang in a disposal'],
   ['delay', 'stale frame', 'lost link', 'eviction for lost links', 'credit', 'full window'],
   ['slow launch', 'failed launch', 'shrink', 'sleep', 'blocked driver', 'driver death', 'resume', 'heal'],
   ['runs side by side', 'run beside a long one', 'cancel while waiting', 'frame of another run'],

@@ -59,6 +59,8 @@ export interface ErrorReport {
   cause?: ThrownError;
   /** What went wrong in each attempt, when the retries ran out. */
   causes?: string[];
+  /** Flags without which `imru resume` would fail in the same way. */
+  resumeWith?: string[];
 }
 
 /** Always `startedTasks = completedTasks + failedTasks + lostTasks` once a run has ended. */

@@ -1,6 +1,7 @@
 import type { RoundEvent } from '#api/report.js';
 import type { RunEvent } from '#store/events.js';
 import { StatusLine } from './status-line.js';
+import { roomToSay } from './streams.js';
 import { formatEvent, formatMetrics } from './text.js';
 
 /** The weight that the rate keeps of its past, at each round. */
@@ -15,13 +16,16 @@ export class Progress {
   private recent = { rounds: 0, ms: 0 };
   private recoveries = 0;
 
-  onEvent(event: RunEvent): void {
+  /** The promise holds the run back while its lines are not being read. */
+  onEvent(event: RunEvent): Promise<void> | undefined {
     if (event.type === 'recovery') this.recoveries++;
     if (event.type === 'round') this.onRound(event);
     // The report is about to say the same.
-    if (event.type === 'failure' && event.error?.name === 'InputError') return;
+    if (event.type === 'failure' && event.error?.name === 'InputError') return undefined;
     const line = formatEvent(event);
-    if (line !== undefined) this.status.say(line);
+    if (line === undefined) return undefined;
+    this.status.say(line);
+    return roomToSay();
   }
 
   stop(): void {

@@ -1,9 +1,11 @@
 import { inspect } from 'node:util';
 import { RESUMABLE_CODES, USAGE_CODES } from '#api/report.js';
 import type { Counts, Report } from '#api/report.js';
-import { fitsInJson } from '#store/event-log.js';
+import { commandLine } from '#store/command-line.js';
+import { fitsInJson } from '#store/json-size.js';
 import { toJson } from '#store/json.js';
 import { plural } from '#store/plural.js';
+import { homeOf } from '#store/run-names.js';
 import { print, say } from './streams.js';
 import { formatThrown } from './text.js';
 
@@ -20,19 +22,27 @@ export function printReport<Result>(
   report: Report<Result>,
   { json, formatResult = inspectResult }: ReportStyle<Result>,
 ): void {
-  const { runId, status, rounds, counts, error } = report;
+  const { status, rounds, counts, error } = report;
   if (error) {
     say(
       status === 'cancelled' ? `cancelled after ${plural(rounds, 'round')}` : `imru: ${error.code}: ${error.message}`,
     );
     for (const cause of error.causes?.slice(-MAX_CAUSES_SHOWN) ?? []) say(`  ${cause}`);
     if (error.cause) say(formatThrown(error.cause));
-    if (counts.attempts > 0 && RESUMABLE_CODES.includes(error.code)) say(`To go on: imru resume ${runId}`);
+    const resume = counts.attempts > 0 && resumeCommandOf(report);
+    const mayBeTheCode = error.code === 'RETRIES_EXHAUSTED' && !error.resumeWith;
+    if (resume) say(`${mayBeTheCode ? 'To try the same code again' : 'To go on'}: ${resume}`);
     process.exitCode = exitCodeOf(report);
   } else say(`succeeded after ${plural(rounds, 'round')}; ${formatCounts(counts)}; hash ${report.resultHash}`);
 
   if (json) print(toJson(withPrintableResult(report)));
   else if (!error) print(formatResult(report.result));
+}
+
+/** For a run that has stopped short. Undefined if a resume would only meet the same failure. */
+export function resumeCommandOf({ runId, error }: Pick<Report, 'runId' | 'error'>): string | undefined {
+  if (error && !RESUMABLE_CODES.includes(error.code)) return undefined;
+  return commandLine(['resume', runId, ...(error?.resumeWith ?? [])], homeOf());
 }
 
 export function exitCodeOf({ status, error }: Pick<Report, 'status' | 'error'>): number {

@@ -11,10 +11,10 @@ import { homeOf } from '#store/run-names.js';
 import { cancelRun, readStatus } from '#store/status.js';
 import { TaskLogs } from '#store/task-logs.js';
 import { followRun } from './follow.js';
-import { formatCounts } from './report.js';
+import { formatCounts, resumeCommandOf } from './report.js';
 import { addRuns } from './runs.js';
-import { print, say } from './streams.js';
-import { formatDuration, formatEvent, formatMetrics, formatTable, formatThrown, formatTime } from './text.js';
+import { print, printInTurn, say } from './streams.js';
+import { formatDuration, formatLogged, formatMetrics, formatTable, formatTime } from './text.js';
 import { showWorkflowLogs } from './workflow/logs.js';
 import { showWorkflow } from './workflow/status.js';
 import { traceStatus } from './trace.js';
@@ -78,7 +78,7 @@ async function showStatus(runId: string, { json, csv }: { json?: boolean; csv?: 
     ...traced.rows,
     ['hash', run.resultHash ?? ''],
     ['error', run.error ? `${run.error.code}: ${run.error.message}` : ''],
-    ['to go on', resumable ? `imru resume ${run.runId}` : ''],
+    ['to go on', (resumable && resumeCommandOf(run)) || ''],
   ];
   print(formatTable(rows.filter(([, value]) => value)));
 }
@@ -92,12 +92,7 @@ async function showLogs(runId: string, options: { task?: string; follow?: boolea
     throw badOption(`run ${runId} has no partition ${task}; its partitions are 0 to ${partitions - 1}`);
   }
   const logs = new TaskLogs(folder, task);
-  await followRun(folder, options.follow, async () => {
-    for (const event of await logs.read()) {
-      print(options.json ? toJson(event) : formatEvent(event)!);
-      if (!options.json && event.type === 'failure' && event.error) print(formatThrown(event.error));
-    }
-  });
+  await followRun(folder, options.follow, () => printInTurn(logs.read(), options.json ? toJson : formatLogged));
 }
 
 async function cancel(runId: string): Promise<void> {

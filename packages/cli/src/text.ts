@@ -77,3 +77,8 @@ export function formatTable(rows: string[][]): string {
     )
     .join('\n');
 }
+
+/** A line of `imru logs`. A failure has its stack below it. */
+export function formatLogged(event: RunEvent): string {
+  return `${formatEvent(event)}${event.type === 'failure' && event.error ? `\n${formatThrown(event.error)}` : ''}`;
+}

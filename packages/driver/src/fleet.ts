@@ -6,6 +6,7 @@ import { JobTimers } from '#engine/job-timers.js';
 import { badOption } from '#engine/plan.js';
 import { cachingBundler } from './bundle/bundle-cache.js';
 import { prepareJob } from './bundle/prepare-job.js';
+import { onAbort } from './cancel.js';
 import { FLEET_RULES, PROCESS_OPTIONS, checkOptions, settingsOf } from './options.js';
 import type { FleetOptions, ResumeOptions, RunOptions } from './options.js';
 import { Planning } from './planning.js';
@@ -118,7 +119,7 @@ export class SharedFleet implements Fleet {
     const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)) as Options;
     const canceller = new AbortController();
     const cancel = (): void => canceller.abort();
-    given.signal?.addEventListener('abort', cancel);
+    const stopListening = onAbort(given.signal, cancel);
     if (given.signal?.aborted) cancel();
     const { lender, planning } = this;
     const running = drive({ ...defaults, home, keep, ...stated, signal: canceller.signal }, { lender, planning });
@@ -127,7 +128,7 @@ export class SharedFleet implements Fleet {
       return await running;
     } finally {
       this.runs.delete(canceller);
-      given.signal?.removeEventListener('abort', cancel);
+      stopListening();
     }
   }
 

@@ -1,5 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { fork } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
 import type { ErrorReport, LogEvent } from '#api/report.js';
 import { encodeValue } from '#engine/codec.js';
@@ -81,7 +82,7 @@ export class PlannerProcess {
 
   private start(): NonNullable<PlannerProcess['running']> {
     const child = fork(new URL('planner.js', import.meta.url), {
-      cwd: this.cwd,
+      cwd: existsSync(this.cwd) ? this.cwd : undefined,
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

@@ -3,6 +3,7 @@ import { algorithmOf } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import type { Report } from '#api/report.js';
 import { cancelled, noCounts, refusal, unstarted } from '#engine/failure.js';
+import { callListener } from '#engine/listener.js';
 import { parseFault } from '#protocol/faults.js';
 import type { Fault } from '#protocol/faults.js';
 import { currentPlatform } from '#protocol/launch.js';
@@ -82,7 +83,8 @@ export async function runFrom(
     const release = await folder.create(record, bundle, plan);
     created = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, lender }, release];
   } catch (error) {
-    for (const event of logs) options.onEvent?.({ ...event, time: Date.now() });
+    // The run has failed already, and that is what its caller must hear of.
+    for (const event of logs) void callListener(options.onEvent, { ...event, time: Date.now() }, () => {});
     const refused =
       error instanceof PlanRefused ? new JobFailedError(unstarted(runId, error.error)) : refusal(runId, error);
     refused.report.error = prepared?.stacks.report(refused.report.error!) ?? refused.report.error;

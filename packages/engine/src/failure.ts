@@ -2,10 +2,14 @@ import { resolve } from 'node:path';
 import { inspect, types } from 'node:util';
 import { CodedError, FatalError, InputError, JobFailedError } from '#api/errors.js';
 import type { Counts, ErrorCode, ErrorReport, Report, TaskId, ThrownError } from '#api/report.js';
+import { adviceOnShortage } from './shortages.js';
 
 const MAX_CAUSES = 8;
 const MAX_TEXT = 20_000;
 const FROZEN = /read only property|is not extensible|Cannot delete property/;
+/** V8's and Node's words for a string, an array or a collection that is longer than any can be. */
+const TOO_LONG =
+  /^(Invalid string length|Cannot create a string longer than|(Map|Set) maximum size exceeded|File size \(\d+\) is greater than)/;
 
 /** An exception in a task, fit to travel. */
 export interface Failure {
@@ -22,6 +26,7 @@ function fatalCode(error: unknown): ErrorCode | undefined {
   if (error instanceof CodedError) return error.code;
   if (error instanceof InputError) return 'BAD_INPUT';
   if (error instanceof FatalError) return 'TASK_FAILED';
+  if (error instanceof Error && TOO_LONG.test(error.message)) return 'TASK_FAILED';
   // fetch() and others wrap a passing fault in a TypeError, with a cause.
   const isSlip = (error instanceof TypeError || error instanceof ReferenceError) && error.cause === undefined;
   return isSlip ? 'TASK_FAILED' : undefined;
@@ -58,8 +63,18 @@ export function reportFailure(subject: string, { thrown, fatal = 'TASK_FAILED' }
   if (fatal === 'BAD_INPUT')
     return { code: fatal, message: thrown.message, ...(thrown.cause && { cause: thrown.cause }) };
   if (fatal !== 'TASK_FAILED' && fatal !== 'INTERNAL') return { code: fatal, message: `${subject}: ${thrown.message}` };
-  const hint = FROZEN.test(thrown.message) ? '; if that is in `params`, which are frozen, change a copy' : '';
-  return { code: fatal, message: `${subject} threw ${thrown.name}: ${thrown.message}${hint}`, cause: thrown };
+  const hint = hintOn(thrown.message);
+  return {
+    code: fatal,
+    message: `${subject} threw ${thrown.name}: ${thrown.message}${hint ? `; ${hint}` : ''}`,
+    cause: thrown,
+  };
+}
+
+function hintOn(message: string): string | undefined {
+  if (FROZEN.test(message)) return 'if that is in `params`, which are frozen, change a copy';
+  if (TOO_LONG.test(message)) return 'that is a limit of Node, which no memory raises: work on the value in pieces';
+  return adviceOnShortage(message);
 }
 
 export function noCounts(): Counts {

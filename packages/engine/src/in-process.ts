@@ -8,6 +8,7 @@ import { describeValue } from '#api/values.js';
 import { copyValue, decodeValue } from './codec.js';
 import { cancelled, noCounts, refusal, reportFailure, taskName, toFailure } from './failure.js';
 import { fingerprint } from './fingerprint.js';
+import { listenerFailed } from './listener.js';
 import { loadPartition } from './load.js';
 import { LocalFold } from './local-fold.js';
 import { createEventLogger } from './logging.js';
@@ -38,13 +39,19 @@ export async function runInProcess<Params, Result>(
     const problem = `runInProcess takes what defineJob returns, not ${describeValue(job)}; import the job and pass it`;
     throw refusal(RUN_ID, new CodedError('BAD_JOB', problem));
   }
-  const logger = createEventLogger((event) => options.onEvent?.(event));
+  let rejection: CodedError | undefined;
+  const onEvent = (event: RoundEvent | LogEvent): void => {
+    const returned: unknown = options.onEvent?.(event);
+    if (returned instanceof Promise) returned.catch((thrown) => (rejection ??= listenerFailed('onEvent', thrown)));
+  };
+  const interruption = (): CodedError | undefined => rejection ?? (options.signal?.aborted ? cancelled() : undefined);
+  const logger = createEventLogger(onEvent);
   const plan = await makePlan(job as Job, options, logger).catch((error: unknown) => {
     throw refusal(RUN_ID, error);
   });
   const { params, seed, parts } = plan;
   const scope = { job: job as Job, params, partitions: parts.length, seed, attempt: 0, logger };
-  return (await new InProcessRun(scope, plan, options).run()) as Report<Result>;
+  return (await new InProcessRun(scope, plan, onEvent, interruption).run()) as Report<Result>;
 }
 
 class InProcessRun {
@@ -58,7 +65,9 @@ class InProcessRun {
   constructor(
     private readonly scope: Scope,
     private readonly plan: Plan,
-    private readonly options: InProcessOptions,
+    private readonly onEvent: (event: RoundEvent) => void,
+    /** Why no further round may start, if there is a reason. */
+    private readonly interruption: () => CodedError | undefined,
   ) {}
 
   async run(): Promise<Report> {
@@ -90,11 +99,12 @@ class InProcessRun {
       const { record, position, result } = advance;
       this.rounds = record.round;
       if (record.metrics) this.metrics = { ...this.metrics, ...(decodeValue(record.metrics) as Metrics) };
-      if (isReported(record)) this.options.onEvent?.(toRoundEvent({ ...record, durationMs: now - startedAt }));
+      if (isReported(record)) this.onEvent(toRoundEvent({ ...record, durationMs: now - startedAt }));
       if (!position) return result;
       // Lets timers and signals through, which a chain of promises would starve.
       if (now - yieldedAt > YIELD_EVERY_MS) yieldedAt = await setImmediate(now);
-      if (this.options.signal?.aborted) throw cancelled();
+      const interruption = this.interruption();
+      if (interruption) throw interruption;
       startedAt = now;
       const total = await mapReduce(this.scope, this.mappers, position, (task) => (this.running = task));
       this.running = 'update';

@@ -7,6 +7,23 @@ import type { Fields } from '#api/values.js';
 /** Starts every line of the logger, which tells them from other text on the same pipe. */
 export const LOG_MARK = '{"imru":';
 
+/** In characters. */
+export const MAX_LINE_LENGTH = 1024 * 1024;
+
+/** `dropped` characters have been cut out of it already. */
+export function capLine(text: string, dropped = 0): string {
+  const more = text.length + dropped - MAX_LINE_LENGTH;
+  return more > 0 ? `${text.slice(0, MAX_LINE_LENGTH)}… (${more} more characters)` : text;
+}
+
+/** An entry that is too long keeps its level and its task, and its fields become a part of its message. */
+function capEntry(line: string): string {
+  if (line.length <= MAX_LINE_LENGTH) return line;
+  const { imru, imruTask, msg, ...fields } = JSON.parse(line) as Fields;
+  const texts = [msg, Object.keys(fields).length > 0 && JSON.stringify(fields)].filter(Boolean);
+  return `${JSON.stringify({ imru, imruTask, msg: capLine(texts.join(' ')) })}\n`;
+}
+
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 
 export function createLogger(write: (line: string) => void): Logger {
@@ -14,7 +31,8 @@ export function createLogger(write: (line: string) => void): Logger {
   if (!LEVELS.includes(level)) {
     throw new CodedError('BAD_OPTION', `IMRU_LOG_LEVEL must be one of ${LEVELS.join(', ')}, not "${level}"`);
   }
-  return pino({ level, base: undefined, timestamp: false, formatters: { level: (imru) => ({ imru }) } }, { write });
+  const destination = { write: (line: string) => write(capEntry(line)) };
+  return pino({ level, base: undefined, timestamp: false, formatters: { level: (imru) => ({ imru }) } }, destination);
 }
 
 export function toLogEvent({ imru, imruTask, msg, ...fields }: Fields): LogEvent {

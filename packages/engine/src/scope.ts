@@ -21,6 +21,8 @@ export interface Scope {
   readonly logger: Logger;
   /** By default, this machine's. */
   readonly files?: StampedFiles;
+  /** Wraps every disposal, for an evaluator whose driver holds them to a limit. */
+  readonly disposing?: (work: () => Promise<void>) => Promise<void>;
 }
 
 /** One instance of a job's class, with the container that built it. */
@@ -61,12 +63,15 @@ export class Instance<T extends { dispose?(): unknown }> {
     return { params, partitions, attempt, logger: this.logger, random, files };
   }
 
-  async dispose(): Promise<void> {
-    try {
-      await this.value.dispose?.();
-    } finally {
-      await this.unbind();
-    }
+  dispose(): Promise<void> {
+    const work = async (): Promise<void> => {
+      try {
+        await this.value.dispose?.();
+      } finally {
+        await this.unbind();
+      }
+    };
+    return this.scope.disposing?.(work) ?? work();
   }
 
   unbind(): Promise<void> {

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { createInterface } from 'node:readline';
+import { existsSync } from 'node:fs';
 import type { LaunchConfig } from './launch.js';
+import { readOutputLines } from './output-lines.js';
+import type { OnLine } from './output-lines.js';
 
 /** How long to read on after an exit, when a process that the job started still holds the pipes. */
 const DRAIN_MS = 500;
@@ -14,7 +16,7 @@ export interface ProcessOptions {
   config: LaunchConfig;
   cwd: string;
   env: Record<string, string>;
-  onLine(stream: 'stdout' | 'stderr', line: string): void;
+  onLine(stream: 'stdout' | 'stderr', line: string): ReturnType<OnLine>;
 }
 
 export interface EvaluatorProcess {
@@ -45,7 +47,8 @@ export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
   try {
     // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
     child = spawn(process.execPath, args, {
-      cwd,
+      // If it has been deleted or renamed, the process inherits it from this one, and is no different from its peers.
+      cwd: existsSync(cwd) ? cwd : undefined,
       env: { ...allocatorSettings(config.memoryMb), ...process.env, ...env },
       detached: true,
     });
@@ -67,7 +70,8 @@ export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
     child.on('exit', () => {
       kill();
       ended = true;
-      drain = setTimeout(() => child.stdio.forEach((pipe) => pipe?.destroy()), DRAIN_MS);
+      // A timer that fires late comes before the pipes are polled, and an immediate after.
+      drain = setTimeout(() => setImmediate(() => child.stdio.forEach((pipe) => pipe?.destroy())), DRAIN_MS);
     });
     child.on('close', (code, signal) => {
       clearTimeout(drain);
@@ -79,7 +83,8 @@ export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
   // A process that dies before it reads this is reported through its exit.
   child.stdin.on('error', () => {}).end(JSON.stringify(config));
   for (const stream of ['stdout', 'stderr'] as const) {
-    createInterface({ input: child[stream], crlfDelay: Infinity }).on('line', (line) => options.onLine(stream, line));
+    const reader = readOutputLines(child[stream], (line) => options.onLine(stream, line));
+    child.on('exit', () => reader.hurry());
   }
   return { kill, exited };
 }

@@ -25,7 +25,10 @@ export interface LaunchConfig {
  * a line is out of the process when the call returns, so it survives a crash that follows at once.
  */
 export type Note =
-  { imru: 'running'; imruTask?: TaskId } | { imru: 'exit'; reason: string } | { imru: 'out-of-memory' };
+  | { imru: 'running'; imruTask?: TaskId }
+  | { imru: 'disposing'; underWay: boolean }
+  | { imru: 'exit'; reason: string }
+  | { imru: 'out-of-memory' };
 
 /** The last line that an evaluator writes for a run. */
 export const DRAINED_NOTE = '{"imru":"drained"}';

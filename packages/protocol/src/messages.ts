@@ -111,6 +111,8 @@ export type DriverMessage =
   /** With `snapshots`, the mappers take part. */
   | { type: 'checkpoint'; attempt: number; snapshots: boolean }
   | { type: 'stop'; attempt: number }
+  /** Answers a `backlog`. */
+  | { type: 'stored'; attempt: number; bytes: number }
   /** The driver's clock, which the next batch of spans answers. */
   | { type: 'clock'; driverMs: number }
   /** The run is ending: stop, and dispose of the data too. With `save`, send the held position first. */
@@ -144,10 +146,12 @@ export type EvaluatorMessage =
   | { type: 'online' }
   /** The job's module would not load. */
   | { type: 'broken'; failure: Failure }
-  | { type: 'loaded'; partition: number; fingerprint?: string }
+  | { type: 'loaded'; partition: number; fingerprint?: string; loadMs?: number }
   | { type: 'ready'; attempt: number; stateful: boolean }
   /** With no records, it says that `initialize` has returned. */
   | { type: 'progress'; attempt: number; records: RoundRecord[] }
+  /** Asks to be told when the rounds so far are stored. `bytes` is their weight since the last such question. */
+  | { type: 'backlog'; attempt: number; bytes: number }
   | { type: 'done'; attempt: number; round: number; result: Uint8Array }
   | { type: 'position'; attempt: number; position: EncodedPosition; costMs: number }
   | { type: 'snapshots'; attempt: number; round: number; snapshots: [number, Uint8Array][]; costMs: number }

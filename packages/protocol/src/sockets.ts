@@ -1,4 +1,14 @@
-import type { Readable, Socket, Writable } from 'zeromq';
+import type { Socket } from 'zeromq';
+
+export interface Sender {
+  readonly closed: boolean;
+  send(parts: (Uint8Array | string)[]): Promise<void>;
+}
+
+export interface Receiver {
+  readonly closed: boolean;
+  receive(): Promise<Buffer[]>;
+}
 
 /**
  * No queue limits: credits bound what is in flight, so a send never blocks or overlaps another, and a busy process
@@ -8,12 +18,12 @@ export const SENDING = { linger: 0, sendHighWaterMark: 0, sendTimeout: 0 } as co
 export const RECEIVING = { linger: 0, receiveHighWaterMark: 0 } as const;
 
 /** A message to a peer that is gone is dropped. The loss is noticed through its exit, its silence or its link. */
-export function post(socket: Socket & Writable, parts: (Uint8Array | string)[]): void {
+export function post(socket: Sender, parts: (Uint8Array | string)[]): void {
   if (!socket.closed) socket.send(parts).catch(() => {});
 }
 
 /** Hands over every message, until the socket is closed. */
-export async function readAll(socket: Socket & Readable, onMessage: (parts: Buffer[]) => void): Promise<void> {
+export async function readAll(socket: Receiver, onMessage: (parts: Buffer[]) => void): Promise<void> {
   while (!socket.closed) {
     let parts: Buffer[];
     try {

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { TaskId } from '#api/report.js';
 import type { Metrics } from '#api/steps.js';
-import { isTypedArray } from '#api/values.js';
 import type { RunEvent } from './events.js';
+import { jsonPieces } from './json-pieces.js';
+import { fitsInJson } from './json-size.js';
 import { toJson } from './json.js';
 import { endsMidLine } from './lines.js';
 
@@ -19,9 +20,6 @@ export function logFileOf(task: TaskId | undefined): string {
   if (typeof task === 'number') return `partition-${task}.jsonl`;
   return task === 'update' ? 'update.jsonl' : 'job.jsonl';
 }
-
-/** JSON for a larger result would be past the longest string that V8 can make. */
-const MAX_LOGGED_ELEMENTS = 10_000_000;
 
 /** Appends events to a run's log, and what tasks print to their own files. Nothing is written before `flush`. */
 export class EventLog {
@@ -41,7 +39,14 @@ export class EventLog {
 
   add(event: RunEvent): void {
     const target = event.type === 'log' ? join(this.logFolder, logFileOf(event.task)) : this.file;
-    this.pending.set(target, `${this.pending.get(target) ?? ''}${toLine(event)}\n`);
+    this.pending.set(target, `${this.pending.get(target) ?? ''}${toJson(storable(event))}\n`);
+  }
+
+  /** Writes an event of any size, a piece with each step. Meanwhile, only what tasks print may be added. */
+  *writeInPieces(event: Exclude<RunEvent, { type: 'log' }>): Generator<void> {
+    this.flush();
+    for (const piece of jsonPieces(storable(event))) yield appendFileSync(this.file, piece);
+    appendFileSync(this.file, '\n');
   }
 
   flush(): void {
@@ -65,19 +70,7 @@ export class EventLog {
   }
 }
 
-function toLine(event: RunEvent): string {
-  if (event.type !== 'round' || event.result === undefined) return toJson(event);
-  return toJson(fitsInJson(event.result) ? event : { ...event, result: undefined, resultOmitted: true });
-}
-
-/** Whether a value is small enough to be written as JSON. */
-export function fitsInJson(value: unknown): boolean {
-  const count = (item: unknown): number => {
-    if (isTypedArray(item)) return item.length;
-    if (typeof item === 'string') return item.length / 16;
-    if (typeof item !== 'object' || item === null) return 1;
-    const items: unknown[] = item instanceof Map || item instanceof Set ? [...item] : Object.values(item);
-    return items.reduce<number>((sum, inner) => sum + count(inner), 1);
-  };
-  return count(value) <= MAX_LOGGED_ELEMENTS;
+function storable(event: RunEvent): object {
+  if (event.type !== 'round' || fitsInJson(event.result)) return event;
+  return { ...event, result: undefined, resultOmitted: true };
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
+import { adviceOnShortage } from '#engine/shortages.js';
 import { parseRecord } from './json.js';
 
 /** The version of every file in a run folder. */
@@ -13,13 +14,14 @@ export function checkFormat(format: unknown, path: string): void {
 
 export function storeFailed(path: string, cause: unknown): CodedError {
   if (cause instanceof CodedError) return cause;
-  const fix = 'free some space or mend its permissions, then resume the run';
+  const fix = `${adviceOnShortage(String(cause)) ?? 'free some space or mend its permissions'}, then resume the run`;
   return new CodedError('STORE_FAILED', `cannot write to ${path} (${(cause as Error).message}); ${fix}`);
 }
 
 export function unreadable(path: string, cause: unknown): CodedError {
   if (cause instanceof CodedError) return cause;
-  const fix = 'mend its permissions, restore it from a backup, or start the run again';
+  const fix =
+    adviceOnShortage(String(cause)) ?? 'mend its permissions, restore it from a backup, or start the run again';
   return new CodedError('STORE_FAILED', `cannot read ${path} (${(cause as Error).message}); ${fix}`);
 }
 

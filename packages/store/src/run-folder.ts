@@ -20,7 +20,7 @@ export class RunFolder {
   readonly path: string;
 
   constructor(
-    home: string,
+    readonly home: string,
     readonly runId: string,
   ) {
     if (typeof runId !== 'string' || !RUN_ID.test(runId)) {

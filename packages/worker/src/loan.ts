@@ -35,7 +35,7 @@ export class Loan {
   /** Undefined if the job's module does not load. */
   static async begin(ports: Ports, setup: Setup, data: HeldData): Promise<Loan | undefined> {
     const { partitions, seed } = setup;
-    const { logger, files } = ports;
+    const { logger, files, disposing } = ports;
     try {
       const scope = {
         job: await ports.loadJob(setup),
@@ -44,6 +44,7 @@ export class Loan {
         seed,
         logger,
         files,
+        disposing,
       };
       ports.tell({ type: 'online' });
       return new Loan(ports, setup, scope, data);
@@ -84,6 +85,8 @@ export class Loan {
         return this.role?.onMoveOrder(message);
       case 'checkpoint':
         return this.updater?.requestCheckpoint(message.snapshots);
+      case 'stored':
+        return this.updater?.onStored(message.bytes);
       case 'stop':
         await this.halt();
         this.spans?.begin(Phase.recovery, NO_SUBJECT, 0);

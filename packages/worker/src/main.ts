@@ -14,9 +14,11 @@ import { currentPlatform, routingId } from '#protocol/launch.js';
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import type { DriverMessage } from '#protocol/messages.js';
 import { bindTcp, connecting, listening, tcpAddress } from '#protocol/network.js';
+import { restoreSocketFolder, socketFileOf } from '#protocol/socket-folder.js';
 import { RECEIVING, SENDING, post, readAll, watchConnection } from '#protocol/sockets.js';
 import { die } from './die.js';
 import { DriverFiles } from './driver-files.js';
+import { enterDirectory } from './directory.js';
 import { Evaluator } from './evaluator.js';
 import { Garbage } from './garbage.js';
 import { HostMemory } from './host-memory.js';
@@ -42,7 +44,6 @@ const files = new DriverFiles((request) => post(control, [FILE_TAG, encodeValue(
 
 const timers = new JobTimers();
 const jobs = new JobLoader(timers.functions);
-const firstDirectory = process.cwd();
 let address: string;
 let residue: Residue | undefined;
 
@@ -83,7 +84,7 @@ const ports: Ports = {
       cores: availableParallelism(),
     }),
   async loadJob({ job, cwd, last }) {
-    process.chdir(existsSync(cwd) ? cwd : firstDirectory);
+    enterDirectory(cwd);
     if (last) return loadBundledJob(job.code, job.module, job.name);
     residue ??= new Residue();
     const loaded = await jobs.load(job);
@@ -102,6 +103,7 @@ const ports: Ports = {
   },
   enter: (task, announce) => output.enter(task, announce),
   follow: (task, announce, work) => output.follow(task, announce, work),
+  disposing: (work) => output.disposing(work),
   injectFault: (action) => process.kill(process.pid, action === 'kill' ? 'SIGKILL' : 'SIGSTOP'),
 };
 
@@ -118,6 +120,13 @@ async function listen(): Promise<string> {
   return tcpAddress(config.listen, await bindTcp(inbox, network.ports));
 }
 
+/** Each attempt, and each move, opens new links, which need the socket's file. A cleaner may have removed it. */
+function restoreInbox(): void {
+  if (!config.socketFolder) return;
+  restoreSocketFolder(config.socketFolder);
+  if (!existsSync(socketFileOf(config.listen))) inbox.bindSync(config.listen);
+}
+
 async function serve(): Promise<void> {
   const evaluator = new Evaluator(ports);
   watchConnection(control, () => die(config.socketFolder));
@@ -130,6 +139,7 @@ async function serve(): Promise<void> {
       const reply = readFileMessage<FileReply>(parts);
       if (reply) return files.onReply(reply, parts[2]!);
       const message = decodeMessage<DriverMessage>(parts[0]!);
+      if (message && 'peers' in message) restoreInbox();
       if (message) void evaluator.onMessage(message);
     }),
   ]);

@@ -84,7 +84,7 @@ export class Mappers implements Role {
     this.attempt.reach(index, 'load');
     const loaded = await this.data.acquire(scope, this.setup, index, part);
     this.acquired.set(index, loaded);
-    ports.tell({ type: 'loaded', partition: index, fingerprint: loaded.fingerprint });
+    ports.tell({ type: 'loaded', partition: index, fingerprint: loaded.fingerprint, loadMs: loaded.loadMs });
     return loaded;
   }
 

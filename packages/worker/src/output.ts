@@ -1,13 +1,14 @@
 import { StringDecoder } from 'node:string_decoder';
 import { inspect } from 'node:util';
 import type { TaskId } from '#api/report.js';
-import { createLogger } from '#engine/logging.js';
+import { capLine, createLogger } from '#engine/logging.js';
 import { DRAINED_NOTE } from '#protocol/launch.js';
 import type { Note } from '#protocol/launch.js';
 import { TaskContext } from './task-context.js';
 import { writeErrorLine } from './write-error-line.js';
 
-const MAX_LINE_LENGTH = 64 * 1024;
+/** Text with no newline is sent in pieces of about this length. */
+const MAX_UNFINISHED_LENGTH = 64 * 1024;
 
 /** Sends all that a job logs or prints to the driver, a JSON line at a time, labelled with the task that is running. */
 export class Output {
@@ -30,7 +31,7 @@ export class Output {
     process.on('uncaughtExceptionMonitor', (error) => {
       if (process.listenerCount('uncaughtException') > 0) return;
       this.print('stderr', `${inspect(error)}\n`);
-      this.uncaught = `uncaught ${String(error).split('\n', 1)[0]}`;
+      this.uncaught = `uncaught ${String(error).split('\n', 1)[0]!.slice(0, MAX_UNFINISHED_LENGTH)}`;
     });
   }
 
@@ -55,6 +56,15 @@ export class Output {
 
   follow<T>(task: TaskId, announce: boolean, work: () => Promise<T>): Promise<T> {
     return this.context.follow(task, announce, work);
+  }
+
+  async disposing(work: () => Promise<void>): Promise<void> {
+    this.write({ imru: 'disposing', underWay: true } satisfies Note);
+    try {
+      await work();
+    } finally {
+      this.write({ imru: 'disposing', underWay: false } satisfies Note);
+    }
   }
 
   /** Tells the fleet that no more lines will come for this run. */
@@ -82,8 +92,8 @@ export class Output {
 
   private print(stream: 'stdout' | 'stderr', text: string): void {
     const lines = (this.unfinished[stream] + text).split('\n');
-    this.unfinished[stream] = lines.at(-1)!.length > MAX_LINE_LENGTH ? '' : lines.pop()!;
-    for (const msg of lines) this.write({ imru: stream, imruTask: this.latest, msg });
+    this.unfinished[stream] = lines.at(-1)!.length > MAX_UNFINISHED_LENGTH ? '' : lines.pop()!;
+    for (const line of lines) this.write({ imru: stream, imruTask: this.latest, msg: capLine(line) });
   }
 
   private write(line: object): void {

@@ -21,6 +21,8 @@ export interface Ports {
   readonly holdBytes: number;
   /** How much of that may stay while a run loads other data, unless the fleet has set the cap. */
   readonly idleBytes?: number;
+  /** How much of its rounds' news may be on the way to the disk, if not the default. */
+  readonly backlogBytes?: number;
   /** Frees the memory of data that has just been dropped. */
   collect?(): Promise<void>;
   now(): number;
@@ -44,5 +46,7 @@ export interface Ports {
   enter(task: TaskId | undefined, announce: boolean): void;
   /** Runs a task's code beside other tasks': each callback that it sets off counts as entering the task again. */
   follow<T>(task: TaskId, announce: boolean, work: () => Promise<T>): Promise<T>;
+  /** Runs the job's `dispose()`, with the driver told so: it replaces an evaluator in which one takes too long. */
+  readonly disposing: (work: () => Promise<void>) => Promise<void>;
   injectFault(action: 'kill' | 'freeze'): void;
 }

@@ -2,26 +2,46 @@ import type { RoundRecord } from '#engine/update-task.js';
 import { PROGRESS_INTERVAL_MS } from '#protocol/messages.js';
 import type { Ports } from './ports.js';
 
-const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+const BACKLOG_BYTES = 4 * 1024 * 1024;
+const RECORD_BYTES = 64;
+/** A message also stands for the laps and spans of its rounds, so that a stopped driver ends those too. */
+const MESSAGE_BYTES = 4096;
 
-/** Tells the driver of finished rounds a few at a time, which keeps it out of the round. The first goes at once. */
+/**
+ * Tells the driver of finished rounds a few at a time, which keeps it out of the round. The first goes at once. For each
+ * half of the backlog that is allowed, it asks the driver to say when that much has been stored.
+ */
 export class Progress {
+  private readonly limitBytes: number;
   private records: RoundRecord[] = [];
-  private bytes = 0;
+  private unaskedBytes = 0;
+  private askedBytes = 0;
   private flushedAt = -Infinity;
   private cancelTimer?: () => void;
 
   constructor(
     private readonly ports: Ports,
     private readonly attempt: number,
-  ) {}
+  ) {
+    this.limitBytes = ports.backlogBytes ?? BACKLOG_BYTES;
+  }
+
+  /** Whether the next round must wait for the driver. */
+  get isFull(): boolean {
+    return this.askedBytes >= this.limitBytes;
+  }
 
   add(record: RoundRecord): void {
-    this.records.push(record);
-    this.bytes += record.result?.length ?? 0;
+    if (this.records.push(record) === 1) this.unaskedBytes += MESSAGE_BYTES;
+    this.unaskedBytes += RECORD_BYTES + (record.metrics?.length ?? 0) + (record.result?.length ?? 0);
     const dueInMs = this.flushedAt + PROGRESS_INTERVAL_MS - this.ports.now();
-    if (dueInMs <= 0 || this.bytes > MAX_MESSAGE_BYTES) this.flush();
+    if (this.unaskedBytes >= this.limitBytes / 2) this.ask();
+    else if (dueInMs <= 0) this.flush();
     else this.cancelTimer ??= this.ports.after(dueInMs, () => this.flush());
+  }
+
+  onStored(bytes: number): void {
+    this.askedBytes -= bytes;
   }
 
   flush(): void {
@@ -30,7 +50,13 @@ export class Progress {
     if (this.records.length === 0) return;
     this.ports.tell({ type: 'progress', attempt: this.attempt, records: this.records });
     this.records = [];
-    this.bytes = 0;
     this.flushedAt = this.ports.now();
+  }
+
+  private ask(): void {
+    this.flush();
+    this.ports.tell({ type: 'backlog', attempt: this.attempt, bytes: this.unaskedBytes });
+    this.askedBytes += this.unaskedBytes;
+    this.unaskedBytes = 0;
   }
 }

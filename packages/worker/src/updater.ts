@@ -45,6 +45,11 @@ export class Updater implements Role {
     attempt.ports.tell({ type: 'settled', attempt: order.attempt, problems: [] });
   }
 
+  onStored(bytes: number): void {
+    this.progress.onStored(bytes);
+    this.attempt.notify();
+  }
+
   requestCheckpoint(snapshots: boolean): void {
     this.checkpoint = { snapshots };
   }
@@ -82,6 +87,7 @@ export class Updater implements Role {
     this.updatedAt = attempt.ports.now();
     if (!this.position) this.accept(await attempt.perform('update', Phase.update, 0, () => task.initialize()));
     while (this.position) {
+      if (this.progress.isFull) await attempt.until(() => !this.progress.isFull);
       await this.runRound(task, this.position);
       await attempt.endRound();
       if (!this.released && this.position) await this.pause(this.position.round);

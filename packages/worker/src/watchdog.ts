@@ -16,6 +16,8 @@ const config = workerData as LaunchConfig;
 const { network } = config;
 const socket = new Dealer({
   ...SENDING,
+  // Beats that a stopped driver does not read are dropped.
+  sendHighWaterMark: 8,
   ...connecting(network, network?.driverTimeoutMs),
   routingId: routingId(config.id, 'beat'),
 });

@@ -1,7 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { CodedError } from '#api/errors.js';
+import { onAbort } from '#driver/cancel.js';
 import { letGo } from '#driver/run.js';
 import { toThrown } from '#engine/failure.js';
+import { callListener, listenerFailed } from '#engine/listener.js';
 import { badOption } from '#engine/plan.js';
 import { descendantsOf } from '#store/remove.js';
 import type { RunFolder } from '#store/run-folder.js';
@@ -35,7 +37,7 @@ export class Manager {
     let manager: Manager | undefined;
     const cancel = (): void => manager?.halt(new CodedError('CANCELLED', `${folder.runId} was cancelled`));
     const poll = setInterval(() => folder.cancelRequested && cancel(), CANCEL_POLL_MS);
-    hooks.signal?.addEventListener('abort', cancel);
+    const stopListening = onAbort(hooks.signal, cancel);
     try {
       folder.reopen();
       manager = new Manager(folder, await Journal.read(folder), hooks);
@@ -43,7 +45,7 @@ export class Manager {
       return await work(manager);
     } finally {
       clearInterval(poll);
-      hooks.signal?.removeEventListener('abort', cancel);
+      stopListening();
       if (hooks.keep === false) for (const child of descendantsOf([folder])) letGo(child, () => {}, { keep: false });
       letGo(folder, release, { keep: hooks.keep });
     }
@@ -67,16 +69,8 @@ export class Manager {
   }
 
   notify(event: WorkflowEvent): void {
-    const blame = (thrown: unknown): void => {
-      const { name, message } = toThrown(thrown);
-      this.halt(badOption(`onEvent threw ${name}: ${message}`));
-    };
-    try {
-      const returned = this.hooks.onEvent?.(structuredClone(event));
-      if (returned instanceof Promise) returned.catch(blame);
-    } catch (error) {
-      blame(error);
-    }
+    const blame = (thrown: unknown): void => this.halt(listenerFailed('onEvent', thrown));
+    void callListener(this.hooks.onEvent, structuredClone(event), blame);
   }
 
   /** Records the end: what halted the manager, or else the verdict. */

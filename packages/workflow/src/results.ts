@@ -4,7 +4,7 @@ import { CodedError } from '#api/errors.js';
 import { writeOutput } from '#disk';
 import { badOption } from '#engine/plan.js';
 import { storedAlgorithm } from '#store/algorithm.js';
-import { fitsInJson } from '#store/event-log.js';
+import { fitsInJson } from '#store/json-size.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { saveModel } from './algorithms.js';

@@ -5,8 +5,8 @@ import { readWorkflow } from '#store/workflow/read.js';
 import { WorkflowLogs } from '#store/workflow/logs.js';
 import type { WorkflowLogLine } from '#store/workflow/logs.js';
 import { followRun } from '../follow.js';
-import { print } from '../streams.js';
-import { formatEvent, formatThrown } from '../text.js';
+import { printInTurn } from '../streams.js';
+import { formatLogged } from '../text.js';
 
 export async function showWorkflowLogs(
   folder: RunFolder,
@@ -23,13 +23,10 @@ export async function showWorkflowLogs(
     throw badOption(`${folder.runId} has no ${noun} ${task}; its ${noun}s are ${known}`);
   }
   const logs = new WorkflowLogs(folder, task);
-  await followRun(folder, follow, async () => {
-    for await (const line of logs.read()) print(json ? toJson(line) : format(line));
-  });
+  await followRun(folder, follow, () => printInTurn(logs.read(), json ? toJson : format));
 }
 
 function format(line: WorkflowLogLine): string {
   if ('step' in line) return `[${line.step}] ${line.message}`;
-  const stack = line.type === 'failure' && line.error ? `\n${formatThrown(line.error)}` : '';
-  return `[trial ${line.trial}] ${formatEvent(line)}${stack}`;
+  return `[trial ${line.trial}] ${formatLogged(line)}`;
 }

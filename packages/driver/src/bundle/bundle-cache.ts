@@ -14,12 +14,12 @@ type Stamps = [path: string, stamp: string | undefined][];
 /** `bundleModule` for a fleet, which bundles a module again only when one of its files has changed. */
 export function cachingBundler(): typeof bundleModule {
   const known = new Recent<{ bundled: Bundled; stamps: Stamps }>(MAX_BUNDLES);
-  return async (esbuild, file, policy) => {
+  return async (build, file, policy) => {
     const name = JSON.stringify([file, policy]);
     const earlier = known.get(name);
     if (earlier?.stamps.every(([path, stamp]) => stampAt(path, Infinity) === stamp)) return earlier.bundled;
     const startedAt = Date.now();
-    const bundled = await bundleModule(esbuild, file, policy);
+    const bundled = await bundleModule(build, file, policy);
     const stamps: Stamps = withSettingsFiles(bundled.inputs).map((path) => [path, stampAt(path, startedAt)]);
     known.set(name, { bundled, stamps });
     return bundled;

@@ -3,6 +3,7 @@ import type * as Esbuild from 'esbuild';
 import { CodedError } from '#api/errors.js';
 import { BUNDLE_EXPORT, BUNDLE_FILE } from '#engine/bundled-job.js';
 import type { Bundle } from '#store/run-record.js';
+import type { Build } from './esbuild.js';
 import { importsPlugin } from './imports.js';
 import type { ImportPolicy } from './imports.js';
 import { sourcesPlugin } from './sources.js';
@@ -16,11 +17,11 @@ export interface Bundled {
 }
 
 /** Bundles a module into the body of an async function, with no import or export left in it. */
-export async function bundleModule(esbuild: typeof Esbuild, file: string, policy: ImportPolicy): Promise<Bundled> {
+export async function bundleModule(build: Build, file: string, policy: ImportPolicy): Promise<Bundled> {
   const folder = dirname(file);
   let leftPackages = false;
   try {
-    const { outputFiles, metafile } = await esbuild.build({
+    const { outputFiles, metafile } = await build({
       stdin: { contents: `import * as job from ${JSON.stringify(file)}; ${BUNDLE_EXPORT}(job);`, resolveDir: folder },
       absWorkingDir: folder,
       // At the root, the map's relative paths are the absolute ones less their slash.

@@ -37,14 +37,14 @@ export async function prepareJob(
 ): Promise<PreparedJob> {
   const file = moduleFile(isDefinedJob(source) ? source.module : source);
   const module = pathToFileURL(file).href;
-  return withEsbuild(async (esbuild) => {
+  return withEsbuild(async (build) => {
     if (isDefinedJob(source)) {
-      const { bundle } = await bundler(esbuild, file, { external: source.external ?? [] });
+      const { bundle } = await bundler(build, file, { external: source.external ?? [] });
       return { job: source, module, bundle, stacks: new StackMapper(bundle.sourceMap) };
     }
     // Which packages are external is written in the job, so it is first read with all of them left where they are.
     const read = async (policy: ImportPolicy) => {
-      const first = await bundler(esbuild, file, policy);
+      const first = await bundler(build, file, policy);
       const stacks = new StackMapper(first.bundle.sourceMap);
       const job = await loadBundledJob(first.bundle.code, module, name, timers).catch((error: unknown) =>
         explainImport(error, file, stacks),
@@ -58,7 +58,7 @@ export async function prepareJob(
       return read({ external: [] });
     });
     const external = job.external ?? [];
-    const { bundle } = first.leftPackages || external.length > 0 ? await bundler(esbuild, file, { external }) : first;
+    const { bundle } = first.leftPackages || external.length > 0 ? await bundler(build, file, { external }) : first;
     return { job, module, bundle, stacks };
   });
 }

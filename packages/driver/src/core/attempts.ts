@@ -1,16 +1,17 @@
+import { defined } from '#api/assert.js';
 import { toRoundEvent } from '#engine/update-task.js';
 import type { RoundRecord } from '#engine/update-task.js';
-import { PROGRESS_INTERVAL_MS } from '#protocol/messages.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { MoveReport } from '#protocol/move-messages.js';
 import { Balancer } from './balance/balancer.js';
 import { linkCause, timeoutCause } from './causes.js';
-import type { Cause, Eviction } from './causes.js';
+import type { Cause } from './causes.js';
 import type { Finale } from './finale.js';
 import { memberOf, placementOf } from './pool.js';
 import type { Member } from './pool.js';
 import { startMessages } from './starts.js';
 import type { State } from './state.js';
+import type { Eviction } from './types.js';
 
 /**
  * gathering  waits for enough evaluators, and for the backoff
@@ -27,8 +28,11 @@ const HUNG_GRACE_MS = 1000;
 /** Begins one attempt after another, and stops each that fails, until the run has a verdict. */
 export class Attempts {
   private phase: Phase = 'gathering';
-  /** When the phase's wait ends. */
-  private deadline = 0;
+  /** When the phase's wait began, and how long it may last. */
+  private wait = { since: 0, limitMs: 0 };
+  private begunAt = 0;
+  /** The update evaluator's questions that await the shell. Its rounds may be waiting for the answers. */
+  private readonly backlog: { from: EvaluatorId; attempt: number; bytes: number }[] = [];
   private unready = new Set<EvaluatorId>();
   /** The position that the update evaluator keeps between attempts. */
   private held?: { evaluator: EvaluatorId; round: number };
@@ -45,11 +49,11 @@ export class Attempts {
     private readonly finale: Finale,
     private readonly evict: (member: Member, why: Eviction) => void,
   ) {
-    this.balancer = new Balancer(state, { hold: () => this.enter('moving', state.loadTimeoutMs), go: () => this.go() });
+    this.balancer = new Balancer(state, { hold: () => this.enter('moving', state.limits.loadMs), go: () => this.go() });
   }
 
   onLoaded(): void {
-    if (this.phase === 'starting') this.enter('starting', this.state.loadTimeoutMs);
+    if (this.phase === 'starting') this.enter('starting', this.state.limits.loadMs);
   }
 
   onReady(member: Member, stateful: boolean): void {
@@ -66,18 +70,32 @@ export class Attempts {
       state.out.emit(toRoundEvent(record));
     }
     if (this.phase !== 'running' || this.finale.decided) return;
-    this.enter('running', this.roundLimitMs);
+    state.limits.noteRound(this.waitedMs);
+    this.enter('running', state.limits.roundMs);
     if (records.length === 0) return;
     // Not before a round has ended, so that starting a spare never slows a start or a recovery.
     state.pool.keepSpares(state.config.spares, state.clock.now);
     if (!state.stateful) this.growIfPossible();
   }
 
+  onBacklog(member: Member, bytes: number): void {
+    this.backlog.push({ from: member.id, attempt: this.state.ledger.attempt, bytes });
+    this.state.out.issue({ type: 'catch-up' });
+  }
+
+  onCaughtUp(): void {
+    const { ledger, limits, out } = this.state;
+    const { from, attempt, bytes } = defined(this.backlog.shift(), 'a backlog to await the shell');
+    if (attempt !== ledger.attempt || !this.isUnderWay || this.finale.decided) return;
+    out.send(from, { type: 'stored', attempt, bytes });
+    if (this.phase === 'running') this.enter('running', limits.roundMs);
+  }
+
   /** Takes in evaluators that came late. Called when a new attempt would have the least work to do again. */
   growIfPossible(): void {
     if (this.phase !== 'running' || this.finale.decided || this.state.pool.filled <= this.size) return;
     this.growing = true;
-    this.stop(this.roundLimitMs);
+    this.stop();
   }
 
   onMoveReport(member: Member, report: MoveReport): void {
@@ -100,7 +118,7 @@ export class Attempts {
 
   /** Fails the attempt under way, or adds to the causes of its failure. */
   recover(cause?: Cause, graceMs?: number): void {
-    const { ledger, retries, clock, loggedRound, loadTimeoutMs } = this.state;
+    const { ledger, retries, clock, loggedRound } = this.state;
     if ((this.isUnderWay || this.growing) && !this.finale.decided) {
       this.growing = false;
       retries.add(ledger.attempt, loggedRound, clock.now);
@@ -108,16 +126,16 @@ export class Attempts {
     if (cause) retries.join(cause);
     // A lost link may be the first sign of a pre-emption, which can be free. So those two are judged when all have stopped.
     if (cause && !cause.reclaimed && retries.spent) this.finale.exhaust();
-    if (this.isUnderWay && !this.finale.decided) {
-      this.stop(graceMs ?? (this.phase === 'running' ? this.roundLimitMs : loadTimeoutMs));
-    }
+    if (this.isUnderWay && !this.finale.decided) this.stop(graceMs);
   }
 
   /** Moves on from a phase whose wait is over, and says whether it did. */
   advance(): boolean {
-    const { config, ledger, pool, clock } = this.state;
-    const overdue = clock.now > this.deadline;
-    if (this.phase === 'gathering' && pool.suffices(config.minEvaluators) && clock.now >= this.deadline) this.begin();
+    const { config, ledger, pool } = this.state;
+    const { waitedMs } = this;
+    const overdue = waitedMs > this.wait.limitMs && !(this.phase === 'running' && this.backlog.length > 0);
+    if (this.phase === 'gathering' && pool.suffices(config.minEvaluators) && waitedMs >= this.wait.limitMs)
+      this.begin();
     else if (this.phase === 'starting' && this.unready.size === 0) this.go();
     else if (this.isUnderWay && overdue) this.timeOut();
     else if (this.phase === 'stopping' && ledger.allEnded) this.end();
@@ -145,7 +163,8 @@ export class Attempts {
     this.size = members.length;
     this.losses = 0;
     this.unready = new Set(members.map(({ id }) => id));
-    this.enter('starting', this.state.loadTimeoutMs);
+    this.begunAt = this.state.clock.now;
+    this.enter('starting', this.state.limits.loadMs);
 
     const { attempt, counts } = ledger;
     const { latest } = checkpointer;
@@ -158,32 +177,37 @@ export class Attempts {
   }
 
   private go(): void {
-    const { dataGuard, out, pool, ledger } = this.state;
+    const { dataGuard, out, pool, ledger, limits, clock } = this.state;
     dataGuard.save();
-    this.enter('running', this.roundLimitMs);
+    if (this.phase === 'starting') limits.noteReady(clock.now - this.begunAt);
+    this.enter('running', limits.roundMs);
     out.send(memberOf(pool.update).id, { type: 'go', attempt: ledger.attempt });
   }
 
-  private stop(limitMs: number): void {
-    const { ledger, out } = this.state;
-    this.enter('stopping', limitMs);
+  private stop(graceMs?: number): void {
+    const { ledger, out, limits } = this.state;
+    this.enter('stopping', graceMs ?? limits.stopMs(this.phase === 'running' ? 'round' : 'load', this.waitedMs));
     this.balancer.stop();
     for (const evaluator of ledger.busy) out.send(evaluator, { type: 'stop', attempt: ledger.attempt });
   }
 
   private timeOut(): void {
-    const { config, loadTimeoutMs, out } = this.state;
+    const { config, limits, out } = this.state;
     const cause =
       this.phase === 'running'
         ? timeoutCause('a round', config.roundTimeoutMs!)
-        : timeoutCause(this.phase === 'moving' ? 'a move' : 'loading', loadTimeoutMs);
+        : timeoutCause(this.phase === 'moving' ? 'a move' : 'loading', this.wait.limitMs);
+    if (this.phase !== 'running') limits.noteLoadTimeOut();
     out.report(cause);
     this.recover(cause, HUNG_GRACE_MS);
   }
 
   private evictHung(): void {
-    const { ledger, pool } = this.state;
-    const why = { evicted: 'hung', reason: 'past the round time-out' } as const;
+    const { config, ledger, pool } = this.state;
+    const why: Eviction =
+      config.roundTimeoutMs === undefined
+        ? { evicted: 'unstopped', reason: `still busy ${this.wait.limitMs} ms after it was told to stop` }
+        : { evicted: 'hung', reason: 'past the round time-out' };
     for (const id of ledger.busy) this.evict(pool.member(id), why);
   }
 
@@ -209,13 +233,12 @@ export class Attempts {
     return this.phase === 'starting' || this.phase === 'running' || this.phase === 'moving';
   }
 
-  private get roundLimitMs(): number {
-    // The driver hears of rounds a few at a time, so the one under way may have begun that much later than the last news.
-    return (this.state.config.roundTimeoutMs ?? Infinity) + 2 * PROGRESS_INTERVAL_MS;
+  private get waitedMs(): number {
+    return this.state.clock.now - this.wait.since;
   }
 
   private enter(phase: Phase, limitMs: number): void {
     this.phase = phase;
-    this.deadline = this.state.clock.now + limitMs;
+    this.wait = { since: this.state.clock.now, limitMs };
   }
 }

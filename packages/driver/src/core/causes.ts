@@ -2,24 +2,23 @@ import type { ErrorReport, TaskId, ThrownError } from '#api/report.js';
 import { taskName } from '#engine/failure.js';
 import type { Failure } from '#engine/failure.js';
 import type { FailureEvent } from '#store/events.js';
+import { NETWORK_ADVICE, adviceOnLoss, adviceOnThrow } from './advice.js';
+import type { Advice } from './advice.js';
 import { tasksOf } from './pool.js';
 import type { Member } from './pool.js';
-import type { Exit } from './types.js';
+import type { CoreConfig, Eviction, Exit } from './types.js';
 
 /** One thing that went wrong, told as `what (why)`, with what to try if it keeps happening. */
-export interface Cause {
+export interface Cause extends Advice {
   kind: FailureEvent['kind'];
   what: string;
   why: string;
-  advice: string;
   task?: TaskId;
   evaluator?: number;
   error?: ThrownError;
   reclaimed?: boolean;
+  outOfMemory?: boolean;
 }
-
-/** Why the driver gave up on an evaluator that had not exited. */
-export type Eviction = Exit & { evicted: 'silent' | 'hung' | 'cut-off' | 'broken' };
 
 export function describeCause({ what, why }: Cause): string {
   return `${what} (${why})`;
@@ -29,36 +28,26 @@ const hostOf = (member: Member): string => member.hello?.host ?? 'its host';
 
 export function taskCause(member: Member, task: TaskId, { thrown, fatal }: Failure): Cause {
   const why = `${(thrown.name === 'CodedError' && fatal) || thrown.name}: ${thrown.message}, on ${hostOf(member)}`;
-  const advice = 'mend the cause, or raise --max-retries if it passes';
+  const advice = adviceOnThrow(thrown.message);
   return { kind: 'task', what: `${taskName(task)} threw`, why, advice, task, evaluator: member.id, error: thrown };
 }
 
-export function evaluatorCause(member: Member, exit: Exit | Eviction): Cause {
+export function evaluatorCause(member: Member, exit: Exit | Eviction, config: CoreConfig): Cause {
   const evicted = 'evicted' in exit ? exit.evicted : undefined;
-  const blameless = exit.withHost || exit.reclaimed || (evicted !== undefined && evicted !== 'hung');
+  const hung = evicted === 'hung' || evicted === 'unstopped' || evicted === 'undisposed';
+  const blameless = exit.withHost || exit.reclaimed || (evicted !== undefined && !hung);
   const task = blameless ? undefined : member.running;
   const culprit = task === undefined ? undefined : `${taskName(task)} ${evicted ? 'hung' : 'killed its evaluator'}`;
   return {
     kind: 'evaluator',
     what: culprit ?? `${describeMember(member)} ${member.online ? 'was lost' : 'did not start'}`,
     why: `${exit.reason} on ${hostOf(member)}${exit.detail ? `: ${exit.detail}` : ''}`,
-    advice: adviceFor(exit, evicted),
+    ...adviceOnLoss(member, exit, config),
     task,
     evaluator: member.id,
     reclaimed: exit.reclaimed,
+    outOfMemory: exit.outOfMemory,
   };
-}
-
-function adviceFor(exit: Exit, evicted?: Eviction['evicted']): string {
-  if (exit.outOfMemory) return 'raise --memory-mb or --partitions';
-  if (exit.advice) return exit.advice;
-  if (exit.reason.startsWith('uncaught '))
-    return 'await every promise that a task starts, or handle its errors; `imru logs` has the stack';
-  if (evicted === 'hung') return 'look for an endless loop, or raise --round-timeout-ms';
-  if (evicted === 'broken') return "mend what the top level of the job's module needs";
-  if (evicted === 'silent') return 'check the host, or raise --heartbeat-timeout-ms';
-  if (evicted === 'cut-off') return 'check the network and firewalls between the hosts';
-  return 'look for process.exit() or a crash in `imru logs`; if the system ran out of memory, use more hosts or less data';
 }
 
 export function describeMember({ slot, id }: Member): string {
@@ -74,28 +63,36 @@ export function describeMember({ slot, id }: Member): string {
 
 export function linkCause(from: Member, to: Member): Cause {
   const what = `${describeMember(from)} lost its link to ${describeMember(to)}`;
-  const advice = 'check the network and firewalls between the hosts';
-  return { kind: 'link', what, why: `from ${hostOf(from)} to ${hostOf(to)}`, advice, evaluator: from.id };
+  return {
+    kind: 'link',
+    what,
+    why: `from ${hostOf(from)} to ${hostOf(to)}`,
+    advice: NETWORK_ADVICE,
+    evaluator: from.id,
+  };
 }
 
 export function timeoutCause(what: string, limitMs: number): Cause {
   return { kind: 'timeout', what: `${what} timed out`, why: `after ${limitMs} ms`, advice: 'raise --round-timeout-ms' };
 }
 
-/** Leads with the commonest cause, and lists them all. */
-export function exhausted(attempts: { attempt: number; causes: Cause[] }[]): ErrorReport {
+/** Leads with the commonest cause, or with the lack of memory if that has ended the run, and lists them all. */
+export function exhausted(attempts: { attempt: number; causes: Cause[] }[], forMemory: boolean): ErrorReport {
   const seen = new Map<string, { cause: Cause; attempts: Set<number> }>();
   for (const { attempt, causes } of attempts) {
     // A time-out says less than the task that was then found hung.
     const telling = causes.filter(({ kind }) => kind !== 'timeout');
     for (const cause of telling.length > 0 ? telling : causes) {
-      seen.set(cause.what, { cause, attempts: (seen.get(cause.what)?.attempts ?? new Set<number>()).add(attempt) });
+      if (forMemory && !cause.outOfMemory) continue;
+      // Which of an evaluator's partitions was the last straw may differ from one attempt to the next.
+      const key = cause.outOfMemory ? 'out of memory' : cause.what;
+      seen.set(key, { cause, attempts: (seen.get(key)?.attempts ?? new Set<number>()).add(attempt) });
     }
   }
   const commonest = [...seen.values()].reduce((best, other) =>
     other.attempts.size > best.attempts.size ? other : best,
   );
-  const { what, why, advice, error } = commonest.cause;
+  const { what, why, advice, error, resumeWith } = commonest.cause;
   const share = `${commonest.attempts.size} of ${attempts.length} attempt${attempts.length > 1 ? 's' : ''}`;
   const causes = attempts.flatMap(({ attempt, causes }) =>
     causes.map((it) => `attempt ${attempt}: ${describeCause(it)}`),
@@ -105,5 +102,6 @@ export function exhausted(attempts: { attempt: number; causes: Cause[] }[]): Err
     message: `${what} in ${share} (${why}); ${advice}`,
     causes,
     ...(error && { cause: error }),
+    ...(resumeWith && { resumeWith }),
   };
 }

@@ -4,12 +4,13 @@ import type { Failure } from '#engine/failure.js';
 import type { EvaluatorMessage, Hello } from '#protocol/messages.js';
 import { Attempts } from './attempts.js';
 import { evaluatorCause, taskCause } from './causes.js';
-import type { Cause, Eviction } from './causes.js';
+import type { Cause } from './causes.js';
 import { Finale } from './finale.js';
+import { DISPOSE_LIMIT_MS } from './limits.js';
 import { MAX_FAILED_LAUNCHES, helloOf } from './pool.js';
 import type { Member, Slot } from './pool.js';
 import { State } from './state.js';
-import type { Command, CoreConfig, CoreEvent, Ending, Exit } from './types.js';
+import type { Command, CoreConfig, CoreEvent, Ending, Eviction, Exit } from './types.js';
 import { brokenJob, launchFailed, otherPlatform, tooManyFailures, updateLost } from './verdicts.js';
 
 /** Every decision of a run's driver: events and the time go in, commands come out. It does no I/O and reads no clock. */
@@ -46,6 +47,7 @@ export class Core {
     const { checkpointer, clock, pool } = this.state;
     if (event.type === 'tick') return this.checkLiveness();
     if (event.type === 'abort') return this.finale.fail(event.error);
+    if (event.type === 'caught-up') return this.attempts.onCaughtUp();
     if (event.type === 'checkpoint-saved') return checkpointer.saved(clock.now);
     if (event.type === 'outcome-saved') return this.finale.onOutcomeSaved();
     // Death is final: whatever else an evaluator says afterwards is dropped here.
@@ -53,12 +55,13 @@ export class Core {
     if (!member) return;
     if (event.type === 'message') this.onMessage(member, event.message);
     else if (event.type === 'running') member.running = event.task;
+    else if (event.type === 'disposing') member.disposingSince = event.underWay ? clock.now : undefined;
     else if (event.type === 'delay') pool.delay(member);
     else this.onLoss(member, event.exit);
   }
 
   private onMessage(member: Member, message: EvaluatorMessage): void {
-    const { pool, ledger, out, clock, checkpointer } = this.state;
+    const { pool, ledger, out, clock, checkpointer, limits } = this.state;
     if (!member.hello) return message.type === 'hello' ? this.onHello(member, message) : undefined;
     member.heardAt = clock.now;
     if ('attempt' in message && (message.attempt !== ledger.attempt || !member.served)) return;
@@ -71,16 +74,21 @@ export class Core {
         return;
       case 'online':
         pool.cameOnline(member);
+        limits.noteStart(clock.now - member.greetedAt!);
         return out.emit({ type: 'evaluator', evaluator: member.id, host, pid });
       case 'broken':
         return this.onBroken(member, host, message.failure);
       case 'loaded':
+        // Data that a fleet held was ready at once, but a recovery would have to load it.
+        limits.noteStart(message.loadMs ?? 0);
         return this.onLoaded(member, message.partition, message.fingerprint);
       case 'ready':
         return this.attempts.onReady(member, message.stateful);
       case 'progress':
         checkpointer.heardProgress(this.state.clock.now);
         return this.attempts.onProgress(message.records);
+      case 'backlog':
+        return this.attempts.onBacklog(member, message.bytes);
       case 'done':
         return this.finale.succeed(message.result);
       case 'position':
@@ -150,7 +158,7 @@ export class Core {
   private onLoss(member: Member, exit: Exit | Eviction): void {
     const { config, pool, ledger, out } = this.state;
     const { slot } = member;
-    const cause = evaluatorCause(member, exit);
+    const cause = evaluatorCause(member, exit, config);
     ledger.evaluatorFailed(member.id);
     pool.remove(member);
     this.finale.onGone(member.id);
@@ -163,14 +171,27 @@ export class Core {
     }
     if (member.served) {
       this.attempts.recover(cause);
-      const { recoverUpdate, maxFailedFraction = Infinity } = config;
-      const evaluators = this.attempts.size;
-      if (slot === pool.update && !recoverUpdate) this.finale.fail(updateLost(cause));
-      if (++this.attempts.losses / evaluators > maxFailedFraction) {
-        this.finale.fail(tooManyFailures(this.attempts.losses, evaluators, cause));
-      }
+      // One that was only slow to clear up after another's failure is no further loss.
+      const slow = 'evicted' in exit && (exit.evicted === 'unstopped' || exit.evicted === 'undisposed');
+      if (!slow) this.judgeLoss(slot, cause);
     }
     if (!this.finale.decided) this.replace(slot, cause);
+  }
+
+  /** Ends the run for a loss that it must not, or cannot, recover from. */
+  private judgeLoss(slot: Slot, cause: Cause): void {
+    const { config, pool, loggedRound } = this.state;
+    const { recoverUpdate, maxFailedFraction = Infinity } = config;
+    const evaluators = this.attempts.size;
+    if (slot === pool.update && !recoverUpdate) this.finale.fail(updateLost(cause));
+    if (++this.attempts.losses / evaluators > maxFailedFraction) {
+      this.finale.fail(tooManyFailures(this.attempts.losses, evaluators, cause));
+    }
+    // Evaluators that are still to come will take some of its partitions.
+    if (!cause.outOfMemory || evaluators < pool.slots.length) return;
+    // A leak is cured by a new process, but this one was new, and got no further.
+    if (slot.outOfMemoryAtRound === loggedRound) this.finale.exhaust(true);
+    slot.outOfMemoryAtRound = loggedRound;
   }
 
   private replace(slot: Slot, cause: Cause): void {
@@ -188,14 +209,16 @@ export class Core {
   }
 
   private checkLiveness(): void {
-    const { config, pool, clock, loadTimeoutMs } = this.state;
+    const { config, pool, clock, limits } = this.state;
     for (const member of pool.members.values()) {
       const limitMs = member.hello ? config.heartbeatTimeoutMs : config.launchTimeoutMs;
       if (clock.now - member.heardAt > limitMs) {
         const reason = `no ${member.hello ? 'heartbeat for' : 'word within'} ${limitMs} ms`;
         this.evict(member, { evicted: 'silent', reason });
-      } else if (!member.online && clock.now - (member.greetedAt ?? Infinity) > loadTimeoutMs) {
-        this.evict(member, { evicted: 'hung', reason: `the job's module did not load within ${loadTimeoutMs} ms` });
+      } else if (!member.online && clock.now - (member.greetedAt ?? Infinity) > limits.loadMs) {
+        this.evict(member, { evicted: 'hung', reason: `the job's module did not load within ${limits.loadMs} ms` });
+      } else if (!this.finale.decided && clock.now - (member.disposingSince ?? Infinity) > DISPOSE_LIMIT_MS) {
+        this.evict(member, { evicted: 'undisposed', reason: `dispose() took over ${DISPOSE_LIMIT_MS} ms` });
       }
     }
   }

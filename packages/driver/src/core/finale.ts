@@ -29,8 +29,9 @@ export class Finale {
     this.decide(() => ({ status: error.code === 'CANCELLED' ? 'cancelled' : 'failed', error }));
   }
 
-  exhaust(): void {
-    this.decide(() => ({ status: 'failed', error: this.state.retries.report() }));
+  /** With `forMemory`, retries are left, but they would run out of memory too. */
+  exhaust(forMemory = false): void {
+    this.decide(() => ({ status: 'failed', error: this.state.retries.report(forMemory) }));
   }
 
   onOutcomeSaved(): void {

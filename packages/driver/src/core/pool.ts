@@ -25,6 +25,8 @@ export interface Member {
   slot?: Slot;
   readonly loaded: Set<number>;
   running?: TaskId;
+  /** When it entered the `dispose()` that it is in. */
+  disposingSince?: number;
 }
 
 /** A place for one evaluator: the update task's, or that of some partitions. */
@@ -36,6 +38,8 @@ export interface Slot {
   balanced?: boolean;
   member?: Member;
   failedLaunches: number;
+  /** The run's highest round when its evaluator last ran out of memory. */
+  outOfMemoryAtRound?: number;
   /** The run's highest round when a scheduler last took its evaluator back. */
   reclaimedAtRound?: number;
 }

@@ -95,12 +95,13 @@ export class Retries {
     return defined(this.failed.at(-1), 'an attempt to have failed');
   }
 
-  report(): ErrorReport {
+  report(forMemory: boolean): ErrorReport {
     return exhausted(
       this.failed.map(({ attempt, causes, links }) => ({
         attempt,
         causes: causes.length > 0 ? causes : links.map(({ cause }) => cause),
       })),
+      forMemory,
     );
   }
 }

@@ -2,13 +2,11 @@ import { AwakeClock } from './awake-clock.js';
 import { Checkpointer } from './checkpointer.js';
 import { DataGuard } from './data-guard.js';
 import { Ledger } from './ledger.js';
+import { Limits } from './limits.js';
 import { Outbox } from './outbox.js';
 import { Pool } from './pool.js';
 import { Retries } from './retries.js';
 import type { CoreConfig, Ending } from './types.js';
-
-/** Loading the job, or a partition, may take this many round time-outs. */
-const LOAD_TIMEOUT_FACTOR = 10;
 
 /** What the parts of the core share. */
 export class State {
@@ -19,7 +17,7 @@ export class State {
   readonly retries: Retries;
   readonly checkpointer: Checkpointer;
   readonly dataGuard: DataGuard;
-  readonly loadTimeoutMs: number;
+  readonly limits: Limits;
   /** The last round in the log, or -1. */
   loggedRound: number;
   /** Whether the mappers have snapshots. */
@@ -34,7 +32,7 @@ export class State {
     this.retries = new Retries(config.maxRetries, config.retryWindowMs);
     this.checkpointer = new Checkpointer(config.checkpointIntervalMs, past.checkpoint, this.out.issue);
     this.dataGuard = new DataGuard(past.fingerprints, this.out.issue);
-    this.loadTimeoutMs = LOAD_TIMEOUT_FACTOR * (config.roundTimeoutMs ?? Infinity);
+    this.limits = new Limits(config.roundTimeoutMs);
     this.loggedRound = past.loggedRound;
     this.stateful = (past.checkpoint?.snapshots.length ?? 0) > 0;
   }

@@ -31,6 +31,9 @@ export interface CoreConfig {
   tickMs: number;
   /** What evaluators must run on. Undefined allows any. */
   platform?: string;
+  /** These two are for advice. */
+  memoryMb?: number;
+  logsCommand: string;
   /** What earlier drivers of this run have left. */
   past: Past;
 }
@@ -51,14 +54,19 @@ export interface Exit extends Loss {
   detail?: string;
 }
 
+/** Why the driver gave up on an evaluator that had not exited. */
+export type Eviction = Exit & { evicted: 'silent' | 'hung' | 'unstopped' | 'undisposed' | 'cut-off' | 'broken' };
+
 export type CoreEvent =
   | { type: 'tick' }
   | { type: 'message'; from: EvaluatorId; message: EvaluatorMessage }
   /** An evaluator has entered a task's code, or left it. */
   | { type: 'running'; evaluator: EvaluatorId; task?: TaskId }
+  | { type: 'disposing'; evaluator: EvaluatorId; underWay: boolean }
   | { type: 'exit'; evaluator: EvaluatorId; exit: Exit }
   /** Its launch is held up for no one knows how long. */
   | { type: 'delay'; evaluator: EvaluatorId }
+  | { type: 'caught-up' }
   | { type: 'checkpoint-saved' }
   | { type: 'outcome-saved' }
   /** The shell ends the run: it was cancelled, or cannot go on. */
@@ -78,6 +86,8 @@ export type Command =
   | { type: 'kill'; evaluator: EvaluatorId }
   | { type: 'send'; to: EvaluatorId; message: DriverMessage }
   | { type: 'emit'; event: UntimedEvent }
+  /** Answered by `caught-up`, once the events before it have been stored and heard. */
+  | { type: 'catch-up' }
   | { type: 'save-fingerprints'; fingerprints: Record<number, string> }
   /** Answered by `checkpoint-saved`, or `abort`. */
   | { type: 'save-checkpoint'; checkpoint: Checkpoint }

@@ -23,7 +23,9 @@ export function tooManyFailures(failed: number, evaluators: number, last: Cause)
 
 export function launchFailed(last: Cause): ErrorReport {
   const what = `${MAX_FAILED_LAUNCHES} launches in a row failed, and too few evaluators are left to go on`;
-  return { code: 'LAUNCH_FAILED', message: `${what}; the last: ${describeCause(last)}; ${last.advice}` };
+  const { advice, resumeWith } = last;
+  const message = `${what}; the last: ${describeCause(last)}; ${advice}`;
+  return { code: 'LAUNCH_FAILED', message, ...(resumeWith && { resumeWith }) };
 }
 
 export function otherPlatform({ host, platform }: Pick<Hello, 'host' | 'platform'>, expected: string): ErrorReport {

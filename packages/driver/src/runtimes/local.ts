@@ -1,11 +1,15 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, hostname, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { CodedError } from '#api/errors.js';
+import { adviceOnShortage } from '#engine/shortages.js';
 import { spawnEvaluator } from '#protocol/evaluator-process.js';
 import type { EvaluatorProcess } from '#protocol/evaluator-process.js';
 import { currentPlatform } from '#protocol/launch.js';
 import type { ProcessId } from '#protocol/launch.js';
+import { restoreSocketFolder, socketFileOf } from '#protocol/socket-folder.js';
 import type { Check, Cluster, Runtime, RuntimeContext } from './runtime.js';
 import { localWorkerFiles } from './worker-files.js';
 
@@ -13,6 +17,8 @@ import { localWorkerFiles } from './worker-files.js';
 const MAX_TMPDIR_BYTES = 70;
 /** So few cores have little to overlap, and an array that comes in one chunk is used where it arrived, with no copy. */
 const FEW_CORES = 4;
+/** A process that waits in the kernel, as on a dead network disk, does not end even on SIGKILL. */
+const EXIT_LIMIT_MS = 5000;
 
 /** Evaluators as processes of this machine, linked by Unix sockets in a folder that only this user can enter. */
 export function local(): Runtime {
@@ -29,9 +35,14 @@ async function open(context: RuntimeContext): Promise<Cluster> {
     return cluster;
   } catch (error) {
     await cluster?.close();
-    const problem = `cannot make sockets in ${base} (${(error as Error).message})`;
-    throw new CodedError('LAUNCH_FAILED', `${problem}; set TMPDIR to a folder that you can write to`);
+    throw noSockets(base, error);
   }
+}
+
+function noSockets(folder: string, error: unknown): CodedError {
+  const { message } = error as Error;
+  const fix = adviceOnShortage(message) ?? 'set TMPDIR to a folder that you can write to';
+  return new CodedError('LAUNCH_FAILED', `cannot make sockets in ${folder} (${message}); ${fix}`);
 }
 
 async function check(context: RuntimeContext): Promise<Check[]> {
@@ -70,6 +81,7 @@ class LocalCluster implements Cluster {
   launch(id: ProcessId): void {
     const { context, socketFolder, files } = this;
     const { cwd, env, beatIntervalMs, memoryMb } = context;
+    if (!this.restoreSockets()) return;
     const config = {
       id,
       driver: this.controlAddress,
@@ -99,8 +111,23 @@ class LocalCluster implements Cluster {
   async close(): Promise<void> {
     const children = [...this.processes.values()];
     for (const child of children) child.kill();
-    await Promise.all(children.map(({ exited }) => exited));
+    const limit = setTimeout(EXIT_LIMIT_MS, undefined, { ref: false });
+    await Promise.race([Promise.all(children.map(({ exited }) => exited)), limit]);
     await rm(this.socketFolder, { recursive: true, force: true });
+  }
+
+  /** A cleaner of temporary files may have been here. Says whether an evaluator can start. */
+  private restoreSockets(): boolean {
+    const { context, socketFolder, controlAddress } = this;
+    const fail = (error: unknown): void => context.onFatal(noSockets(socketFolder, error));
+    try {
+      restoreSocketFolder(socketFolder);
+    } catch (error) {
+      fail(error);
+      return false;
+    }
+    if (!existsSync(socketFileOf(controlAddress))) context.listenLocally(controlAddress).catch(fail);
+    return true;
   }
 
   private addressOf(name: string): string {

@@ -29,7 +29,8 @@ export interface RuntimeContext {
   listenLocally: (address: string) => Promise<void>;
   listenTcp: (network: Network) => Promise<number>;
   warn: (message: string) => void;
-  onLine: (evaluator: ProcessId, stream: 'stdout' | 'stderr', line: string) => void;
+  /** If it returns a promise, that evaluator's output should wait for it. */
+  onLine: (evaluator: ProcessId, stream: 'stdout' | 'stderr', line: string) => Promise<void> | void;
   /** Called once for each launch, after its last line. */
   onExit: (evaluator: ProcessId, reason: string, loss?: Loss) => void;
   /** A launch is held up, as by a quota. It keeps its slot, but a run may start without it. */

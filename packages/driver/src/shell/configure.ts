@@ -5,6 +5,7 @@ import { fingerprint } from '#engine/fingerprint.js';
 import type { Plan } from '#engine/plan.js';
 import type { Fault } from '#protocol/faults.js';
 import type { Affinity, RunNumber, TraceSettings } from '#protocol/messages.js';
+import { commandLine } from '#store/command-line.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { Bundle, RunRecord } from '#store/run-record.js';
 import type { CoreConfig, Past } from '../core/types.js';
@@ -74,7 +75,7 @@ export interface Admission {
 
 /** Fills in every default. */
 export function configureCore(
-  { record, bundle, plan, past, faults, options, lender }: LockedRun,
+  { folder, record, bundle, plan, past, faults, options, lender }: LockedRun,
   cluster: Cluster,
   { run, evaluators, affinity }: Admission,
 ): CoreConfig {
@@ -113,6 +114,8 @@ export function configureCore(
     checkpointIntervalMs: options.checkpointIntervalMs ?? 1000,
     tickMs: tickIntervalOf(lender.options),
     platform: options.allowMixedPlatforms ? undefined : record.platform,
+    memoryMb: lender.options.memoryMb,
+    logsCommand: commandLine(['logs', folder.runId], folder.home),
     past,
   };
 }

@@ -1,4 +1,3 @@
-import { Router } from 'zeromq';
 import { encodeValue } from '#engine/codec.js';
 import { FILE_TAG, readFileMessage } from '#protocol/files.js';
 import type { FileRequest } from '#protocol/files.js';
@@ -7,26 +6,27 @@ import type { ProcessId } from '#protocol/launch.js';
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import type { DriverMessage, EvaluatorMessage } from '#protocol/messages.js';
 import type { Network } from '#protocol/network.js';
-import { RECEIVING, SENDING, post, readAll } from '#protocol/sockets.js';
-import { openSecuredRouter } from '../deploy/secured-router.js';
+import { post, readAll } from '#protocol/sockets.js';
+import type { BoundRouter } from '../router/bind.js';
+import { openRouter } from '../router/router.js';
 import type { FileServer } from './file-server.js';
 
 const BEAT: EvaluatorMessage = { type: 'beat' };
 
 /** A fleet's end of every evaluator's control link. What is not a message from an evaluator is dropped. */
 export class ControlSocket {
-  private bound?: { socket: Router; close(): Promise<void> | void };
+  private bound?: BoundRouter;
   /** Every evaluator of a run gets the same setup, bundle included, so its bytes are shared. */
   private readonly setups = new WeakMap<DriverMessage, Uint8Array>();
 
-  listenLocally(address: string): Promise<void> {
-    const socket = new Router({ ...SENDING, ...RECEIVING, backlog: 4096 });
-    this.bound = { socket, close: () => socket.close() };
-    return socket.bind(address);
+  /** A second call makes the socket's file again. */
+  async listenLocally(address: string): Promise<void> {
+    if (this.bound) this.bound.rebind?.();
+    else this.bound = await openRouter(address);
   }
 
   async listenTcp(network: Network): Promise<number> {
-    const router = (this.bound = await openSecuredRouter(network));
+    const router = (this.bound = await openRouter(network));
     return router.port;
   }
 

@@ -2,12 +2,13 @@ import { CodedError } from '#api/errors.js';
 import type { ErrorReport, Report } from '#api/report.js';
 import { isRecord } from '#api/values.js';
 import { cancelled, reportFailure, toThrown } from '#engine/failure.js';
+import { listenerFailed } from '#engine/listener.js';
 import { hostClock } from '#protocol/host-clock.js';
 import type { EvaluatorId, EvaluatorMessage } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
 import { TraceWriter } from '#trace/writer.js';
 import { StackMapper } from '../bundle/stacks.js';
-import { unlessCancelled } from '../cancel.js';
+import { onAbort, unlessCancelled } from '../cancel.js';
 import { Core } from '../core/core.js';
 import type { Command, CoreEvent, Ending } from '../core/types.js';
 import type { Need } from '../core/fleet/types.js';
@@ -15,6 +16,7 @@ import { affinityOf, configureCore, directoryOf, tickIntervalOf } from './config
 import type { LockedRun } from './configure.js';
 import { FileServer } from './file-server.js';
 import type { Lease } from './lender.js';
+import { Listener } from './listener.js';
 import { OutputReader } from './output-reader.js';
 import { Pump } from './pump.js';
 import { Recorder } from './recorder.js';
@@ -24,6 +26,7 @@ import { Tracer } from './tracer.js';
 export class Driver {
   private readonly stacks: StackMapper;
   private readonly recorder: Recorder;
+  private readonly listener: Listener;
   private readonly pump = new Pump<CoreEvent>((error) => this.crash(error));
   private core?: Core;
   private tracer?: Tracer;
@@ -33,6 +36,7 @@ export class Driver {
 
   constructor(private readonly run: LockedRun) {
     this.stacks = new StackMapper(run.bundle.sourceMap);
+    this.listener = new Listener(run.options.onEvent, (thrown) => this.onListenerFailure(thrown));
     this.recorder = new Recorder(run.folder, run.logBytes, run.metrics ?? {}, (error) =>
       this.dispatch({ type: 'abort', error }),
     );
@@ -64,7 +68,7 @@ export class Driver {
       if (folder.cancelRequested) cancel();
       if (this.core) this.dispatch({ type: 'tick' });
     }, tickIntervalOf(lender.options));
-    options.signal?.addEventListener('abort', cancel);
+    const stopListening = onAbort(options.signal, cancel);
     try {
       if (options.signal?.aborted) throw cancelled();
       const cluster = await lender.open(waiting.signal);
@@ -93,7 +97,8 @@ export class Driver {
       clearInterval(ticker);
       this.tracer?.close();
       this.tracer = undefined;
-      options.signal?.removeEventListener('abort', cancel);
+      stopListening();
+      this.listener.release();
       await lease.end(this.stuck);
     }
   }
@@ -109,6 +114,7 @@ export class Driver {
           (event) => this.emit(event),
           (event) => this.dispatch(event),
         ),
+        room: () => this.listener.room,
         onAdmit,
         onMessage: (from, message) => this.hear(from, message),
         onDelay: (evaluator) => this.dispatch({ type: 'delay', evaluator }),
@@ -142,7 +148,7 @@ export class Driver {
 
   private handle(core: Core, event: CoreEvent, lease: Lease): void {
     const needs: Need[] = [];
-    for (const command of core.handle(event, performance.now())) {
+    for (const command of core.handle(event, this.listener.clockMs)) {
       if (command.type === 'launch') needs.push(command);
       else this.carryOut(command, lease);
     }
@@ -158,6 +164,10 @@ export class Driver {
         return lease.send(command.to, command.message);
       case 'emit':
         return this.emit(command.event);
+      case 'catch-up':
+        return void Promise.all([this.recorder.catchUp(), this.listener.room]).then(() =>
+          this.dispatch({ type: 'caught-up' }),
+        );
       case 'save-fingerprints':
         return this.recorder.saveFingerprints(command.fingerprints);
       case 'save-checkpoint':
@@ -165,6 +175,7 @@ export class Driver {
           .saveCheckpoint(command.checkpoint)
           .then((saved) => saved && this.dispatch({ type: 'checkpoint-saved' }));
       case 'save-outcome':
+        this.listener.release();
         return void this.recorder
           .saveOutcome(this.mapped(command.ending))
           .then(() => this.dispatch({ type: 'outcome-saved' }));
@@ -184,18 +195,12 @@ export class Driver {
     }
     this.recorder.add(event);
     this.tracer?.onEvent(event);
-    try {
-      const returned: unknown = this.run.options.onEvent?.(event);
-      if (returned instanceof Promise) returned.catch((cause: unknown) => this.onListenerFailure(cause));
-    } catch (cause) {
-      this.onListenerFailure(cause);
-    }
+    this.listener.tell(event);
   }
 
   private onListenerFailure(thrown: unknown): void {
-    const cause = toThrown(thrown);
-    const message = `onEvent threw ${cause.name}: ${cause.message}`;
-    this.dispatch({ type: 'abort', error: { code: 'BAD_OPTION', message, cause } });
+    const { code, message } = listenerFailed('onEvent', thrown);
+    this.dispatch({ type: 'abort', error: { code, message, cause: toThrown(thrown) } });
   }
 
   private mapped(ending: Ending): Ending {

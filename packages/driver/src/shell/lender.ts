@@ -1,5 +1,6 @@
 import { assert, defined } from '#api/assert.js';
 import { cancelled } from '#engine/failure.js';
+import { callListener, listenerFailed } from '#engine/listener.js';
 import type { FileRequest } from '#protocol/files.js';
 import { DRAINED_NOTE } from '#protocol/launch.js';
 import type { ProcessId } from '#protocol/launch.js';
@@ -15,6 +16,9 @@ import type { FileServer } from './file-server.js';
 import type { OutputReader } from './output-reader.js';
 import { Pump } from './pump.js';
 
+/** Of the warnings that no run has heard, the latest are kept. */
+const MAX_UNHEARD_WARNINGS = 100;
+
 export interface LenderOptions extends ProcessSettings {
   evaluators?: number;
   cacheMb?: number;
@@ -28,6 +32,8 @@ export interface LenderOptions extends ProcessSettings {
 export interface Borrower {
   readonly files: FileServer;
   readonly output: OutputReader;
+  /** A promise, while the run can take no more output. */
+  room(): Promise<void> | undefined;
   onAdmit(evaluators: number): void;
   onMessage(from: EvaluatorId, message: EvaluatorMessage): void;
   onDelay(evaluator: EvaluatorId): void;
@@ -177,10 +183,13 @@ export class Lender {
     }
   }
 
-  private onLine(process: ProcessId, stream: 'stdout' | 'stderr', line: string): void {
+  private onLine(process: ProcessId, stream: 'stdout' | 'stderr', line: string): Promise<void> | void {
     if (line === DRAINED_NOTE) return this.pump.push({ type: 'drained', process });
     const loan = this.opened?.core.borrowerOf(process);
-    if (loan) this.borrowers.get(loan.run)?.output.onLine(loan.evaluator, stream, line);
+    const borrower = loan && this.borrowers.get(loan.run);
+    if (!borrower) return;
+    borrower.output.onLine(loan.evaluator, stream, line);
+    return borrower.room();
   }
 
   private answer(process: ProcessId, request: FileRequest): ReturnType<FileServer['answer']> {
@@ -193,8 +202,9 @@ export class Lender {
 
   private warn(message: string): void {
     const { onWarning } = this.options;
-    onWarning?.(message);
+    void callListener(onWarning, message, (thrown) => this.fail(listenerFailed('onWarning', thrown)));
     if (!onWarning && this.borrowers.size === 0) this.warnings.push(message);
+    if (this.warnings.length > MAX_UNHEARD_WARNINGS) this.warnings.shift();
     for (const borrower of this.borrowers.values()) borrower.onWarning(message);
   }
 

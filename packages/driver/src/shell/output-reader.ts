@@ -1,6 +1,7 @@
 import type { TaskId } from '#api/report.js';
 import type { Fields } from '#api/values.js';
 import { LOG_MARK, toLogEvent } from '#engine/logging.js';
+import { adviceOnShortage } from '#engine/shortages.js';
 import type { Note } from '#protocol/launch.js';
 import type { EvaluatorId } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
@@ -37,7 +38,10 @@ export class OutputReader {
     const text = fields ? line.slice(0, at) : line;
     if (text) {
       reading.outOfMemory ||= HEAP_EXHAUSTED.test(text);
-      if (stream === 'stderr' && (!/\w/.test(reading.detail ?? '') || /^\w*Error\b/.test(text)))
+      if (
+        stream === 'stderr' &&
+        (!/\w/.test(reading.detail ?? '') || /^\w*Error\b/.test(text) || adviceOnShortage(text))
+      )
         reading.detail = text.slice(0, MAX_DETAIL_LENGTH);
       this.emit({ type: 'log', evaluator, task: reading.running, level: stream, message: text });
     }
@@ -47,7 +51,8 @@ export class OutputReader {
     if (note.imru === 'running') {
       reading.running = note.imruTask;
       this.dispatch({ type: 'running', evaluator, task: note.imruTask });
-    } else if (note.imru === 'exit') reading.reason = note.reason;
+    } else if (note.imru === 'disposing') this.dispatch({ type: 'disposing', evaluator, underWay: note.underWay });
+    else if (note.imru === 'exit') reading.reason = note.reason;
     else if (note.imru === 'out-of-memory') reading.outOfMemory = true;
     else this.emit({ ...toLogEvent(fields), evaluator });
   }

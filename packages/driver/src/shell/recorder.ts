@@ -1,13 +1,15 @@
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { ErrorReport, Report } from '#api/report.js';
 import type { Metrics } from '#api/steps.js';
-import { decodeValue } from '#engine/codec.js';
+import { copyValue, decodeValue } from '#engine/codec.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import { saveCheckpoint } from '#store/checkpoints.js';
 import type { Checkpoint } from '#store/checkpoints.js';
 import { EventLog } from '#store/event-log.js';
 import type { RunEvent } from '#store/events.js';
 import { storeFailed, writeTogether } from '#store/files.js';
+import { isOnePiece } from '#store/json-pieces.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { Ending } from '../core/types.js';
 
@@ -15,6 +17,8 @@ import type { Ending } from '../core/types.js';
 export class Recorder {
   private readonly log: EventLog;
   private writes = Promise.resolve();
+  /** How many events are among those writes. */
+  private queuedEvents = 0;
   private success?: Pick<Report, 'result' | 'resultHash'>;
   private storedOutcome?: object;
   private failure?: ErrorReport;
@@ -37,7 +41,14 @@ export class Recorder {
   /** A gap would be worse than an early end: a resume fills in whatever follows the log's last round. */
   add(event: RunEvent): void {
     if (event.type === 'round' && event.metrics) this.metrics = { ...this.metrics, ...event.metrics };
-    if (!this.failure) this.log.add(event);
+    if (this.failure) return;
+    if (event.type !== 'log' && (this.queuedEvents > 0 || !isOnePiece(event))) return this.queue(event);
+    this.log.add(event);
+  }
+
+  /** Resolves when the events so far have been written. */
+  async catchUp(): Promise<void> {
+    await this.writes;
   }
 
   flush(): void {
@@ -77,6 +88,19 @@ export class Recorder {
     this.flush();
     this.guard(() => this.writeOutcome(report));
     this.log.close();
+  }
+
+  /** For a large event, and those behind it. The driver hears signals and evaluators between the pieces. */
+  private queue(event: Exclude<RunEvent, { type: 'log' }>): void {
+    // `onEvent` is given the same event, and may change it before it is written.
+    const copy = event.type === 'round' ? { ...event, result: copyValue(event.result, 'result') } : { ...event };
+    this.queuedEvents++;
+    void this.enqueue(async () => {
+      for (const _ of this.log.writeInPieces(copy)) {
+        await setImmediate();
+        if (this.failure) return;
+      }
+    }).then(() => this.queuedEvents--);
   }
 
   private writeOutcome({ result, ...outcome }: Report): void {

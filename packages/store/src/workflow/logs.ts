@@ -33,7 +33,7 @@ export class WorkflowLogs {
     const logs = this.trials.get(number) ?? new TaskLogs(new RunFolder(dirname(dirname(this.folder.path)), runId));
     if (logs === 'read') return;
     this.trials.set(number, ['succeeded', 'failed', 'stopped'].includes(status) ? 'read' : logs);
-    for (const event of await logs.read()) yield { ...event, trial: number };
+    for await (const event of logs.read()) yield { ...event, trial: number };
     if (error) yield { type: 'warning', message: `the trial failed: ${error}`, time: endedAt!, trial: number };
   }
 
