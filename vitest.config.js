@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import './test/aws-guard.js';
 
 // Node 20 reads these certificates at every start, which triples its cost. No test here speaks TLS.
 delete process.env.NODE_EXTRA_CA_CERTS;

@@ -14,6 +14,8 @@ const withoutNativeLookups = {
     }));
     // msgpackr's optional addon, which speeds up strings alone.
     plugin.onResolve({ filter: /^msgpackr-extract$/ }, ({ path }) => ({ path, namespace: 'absent' }));
+    // An evaluator gets its credentials from the driver.
+    plugin.onResolve({ filter: /\/find-access\.js$/ }, ({ path }) => ({ path, namespace: 'absent' }));
     plugin.onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: 'throw new Error("not bundled");' }));
   },
 };

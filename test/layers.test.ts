@@ -8,12 +8,13 @@ const PACKAGES = fileURLToPath(new URL('../packages', import.meta.url));
 /** What each package stands on. It may also import whatever those may. */
 const FLOORS = {
   api: [],
-  disk: ['api'],
-  engine: ['api'],
+  s3: ['api'],
+  disk: ['s3'],
+  engine: ['disk'],
   protocol: ['engine'],
-  store: ['disk', 'engine'],
+  store: ['engine'],
   trace: ['store'],
-  worker: ['disk', 'protocol'],
+  worker: ['protocol'],
   driver: ['protocol', 'trace'],
   workflow: ['driver'],
   dashboard: ['trace'],

@@ -1,7 +1,7 @@
 export { inject, injectable } from './inversify.js';
 export { byKey } from './by-key.js';
 export { FatalError, InputError, JobFailedError } from './errors.js';
-export type { Files } from './files.js';
+export type { FileEntry, FileStat, Files } from './files.js';
 export { isMain } from './is-main.js';
 export { defineJob } from './job.js';
 export type { Job, JobDefinition } from './job.js';

@@ -29,6 +29,7 @@ export type ErrorCode =
   | 'TOO_MANY_FAILURES'
   | 'LAUNCH_FAILED'
   | 'STORE_FAILED'
+  | 'S3_FAILED'
   | 'CANCELLED'
   // A bug in imru.
   | 'INTERNAL';
@@ -42,6 +43,7 @@ export const RESUMABLE_CODES: readonly ErrorCode[] = [
   'TOO_MANY_FAILURES',
   'LAUNCH_FAILED',
   'STORE_FAILED',
+  'S3_FAILED',
 ];
 
 /** An exception of the job's, as it was thrown. */

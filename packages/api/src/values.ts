@@ -61,3 +61,10 @@ export function describeValue(value: unknown): string {
 export function pathSegment(key: string | number): string {
   return typeof key === 'string' && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 }
+
+export function* stringsIn(value: unknown): Generator<string> {
+  if (typeof value === 'string') yield value;
+  else if (Array.isArray(value) || value instanceof Set || value instanceof Map) {
+    for (const item of value) yield* stringsIn(item);
+  } else if (isRecord(value)) yield* stringsIn(Object.values(value));
+}

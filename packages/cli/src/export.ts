@@ -10,12 +10,12 @@ export function addExport(program: Command): void {
     .requiredOption('--onnx <file>', 'write ONNX here, with imputation, scaling and categories inside the graph')
     .addHelpText('after', '\nExample:\n  imru export model.json --onnx model.onnx')
     .action(async (path: string, { onnx }: { onnx: string }) => {
-      const [{ loadModel }, { writeOutput }, { toOnnx }] = await Promise.all([
+      const [{ fetchModel }, { writeOutput }, { toOnnx }] = await Promise.all([
         import('#ml/model/file.js'),
         import('#disk'),
         import('#ml/onnx/export.js'),
       ]);
-      const model = loadModel(path);
+      const model = await fetchModel(path);
       await checkOut(onnx, [path]);
       await writeOutput(onnx, toOnnx(model));
       say(`saved the ONNX model in ${onnx}`);

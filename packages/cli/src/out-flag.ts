@@ -1,10 +1,11 @@
-import { resolve } from 'node:path';
-
 /** Checks --out before any work starts. Each of `inputs` is a file, a folder, a glob, a list of them, or absent. */
 export async function checkOut(out: string, inputs: readonly unknown[], cwd = '.'): Promise<void> {
-  const [{ checkOutput }, { expandFiles }] = await Promise.all([import('#disk'), import('#data/expand-files.js')]);
-  const patterns = inputs.flat().flatMap((input) => (typeof input === 'string' ? resolve(cwd, input) : []));
+  const [disk, { expandFiles }] = await Promise.all([import('#disk'), import('#data/expand-files.js')]);
+  const { checkOutput, isS3, openFiles, resolvePath } = disk;
+  const patterns = inputs
+    .flat()
+    .flatMap((input) => (typeof input === 'string' && isS3(input) === isS3(out) ? resolvePath(cwd, input) : []));
   // What is wrong with an input is for its reader to say.
-  const files = await Promise.all(patterns.map((pattern) => expandFiles([pattern]).catch(() => pattern)));
+  const files = await Promise.all(patterns.map((pattern) => expandFiles([pattern], openFiles()).catch(() => pattern)));
   await checkOutput(out, files.flat());
 }

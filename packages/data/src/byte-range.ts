@@ -1,6 +1,6 @@
-import { stat } from 'node:fs/promises';
 import { InputError } from '#api';
-import type { Files } from '#api';
+import type { FileStat, Files } from '#api';
+import { openFiles } from '#disk';
 
 export interface ByteRange {
   /** Absolute. */
@@ -34,11 +34,26 @@ export async function readBytes(files: Files, range: ByteRange): Promise<Buffer>
   return chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
 }
 
-export async function inspectFile(path: string): Promise<{ size: number; changedAtMs: number }> {
-  const stats = await stat(path).catch((error: unknown) => explain(path, error));
-  if (stats.isDirectory()) throw new InputError(`${path} is a link to a folder; name that folder itself`);
-  if (!stats.isFile()) throw new InputError(`${path} is a pipe or a device, which cannot be reread; save it as a file`);
-  return { size: stats.size, changedAtMs: stats.mtimeMs };
+/** A program's own `Files` may only read. */
+export function withListing(files: Files): Required<Files> {
+  if (files.stat && files.list) return files as Required<Files>;
+  const { stat, list } = openFiles();
+  return {
+    size: files.size.bind(files),
+    read: files.read.bind(files),
+    stat: files.stat?.bind(files) ?? stat,
+    list: files.list?.bind(files) ?? list,
+  };
+}
+
+export async function inspectFile(files: Files, path: string): Promise<FileStat> {
+  const found = await withListing(files)
+    .stat(path)
+    .catch((error: unknown) => explain(path, error));
+  if (found.kind === 'folder') throw new InputError(`${path} is a link to a folder; name that folder itself`);
+  if (found.kind === 'other')
+    throw new InputError(`${path} is a pipe or a device, which cannot be reread; save it as a file`);
+  return found;
 }
 
 export function fileChanged(path: string): InputError {
@@ -47,6 +62,7 @@ export function fileChanged(path: string): InputError {
 
 // Any other failure may pass, so it is left to be retried.
 function explain(path: string, error: unknown): never {
+  if (error instanceof InputError) throw error;
   const { code } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT' || code === 'ENOTDIR') throw new InputError(`${path} does not exist`);
   if (code === 'EACCES' || code === 'EPERM') throw new InputError(`${path} cannot be read: permission denied`);

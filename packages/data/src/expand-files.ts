@@ -1,7 +1,8 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { join, relative, resolve, sep } from 'node:path';
+import { basename, relative, sep } from 'node:path';
 import { InputError } from '#api';
-import { inspectFile } from './byte-range.js';
+import type { Files } from '#api';
+import { resolvePath, statIfThere } from '#disk';
+import { inspectFile, withListing } from './byte-range.js';
 import { refuseManagedTables } from './managed-tables.js';
 
 // What Spark, editors, archivers and file managers leave beside the data. _year=2024 is a folder of data.
@@ -10,59 +11,59 @@ const NOT_DATA =
 const UNFINISHED = /^.*\/(_temporary|\.spark-staging[^/]*|\.hive-staging[^/]*)(?=\/)/;
 
 /** The absolute paths of the files that some files, folders and globs name, in an order that no machine changes. */
-export async function expandFiles(patterns: readonly string[]): Promise<string[]> {
+export async function expandFiles(patterns: readonly string[], given: Files): Promise<string[]> {
   if (!Array.isArray(patterns) || patterns.length === 0) throw new InputError('`files` must list at least one file');
+  const files = withListing(given);
   const paths = new Map<string, string>();
   for (const pattern of patterns as readonly string[]) {
-    for (const path of await expand(pattern)) {
-      await inspectFile(path);
-      const real = await realpath(path);
+    for (const path of await expand(files, pattern)) {
+      const { realPath: real } = await inspectFile(files, path);
       if (paths.has(real)) throw new InputError(`${path} is named twice, which would double its rows; name it once`);
       paths.set(real, path);
     }
   }
   const found = [...paths.values()];
   // One file that is named outright is meant, wherever it lies. Several may be a shell's expansion of a glob.
-  if (found.length > 1 || found[0] !== resolve(patterns[0] as string)) await refuseManagedTables([...paths.keys()]);
+  if (found.length > 1 || found[0] !== resolvePath('.', patterns[0] as string))
+    await refuseManagedTables(files, [...paths.keys()]);
   refuseUnfinished(found);
   refusePackedCopies(found);
   return found;
 }
 
-async function expand(pattern: string): Promise<string[]> {
-  const path = resolve(pattern);
-  const stats = await stat(path).catch(() => undefined);
-  if (stats?.isDirectory()) {
-    const found = await filesIn(path);
+async function expand(files: Required<Files>, pattern: string): Promise<string[]> {
+  const path = resolvePath('.', pattern);
+  const stats = await statIfThere(files, path);
+  if (stats?.kind === 'folder') {
+    const found = await filesIn(files, path);
     if (found.length === 0) throw new InputError(`${path} is a folder with no data file in it`);
     return inOrder(found);
   }
-  if (stats) return [path];
-  // Its import fails in a CommonJS bundle, which a program that only loads models may be.
-  const { glob, isDynamicPattern } = await import('tinyglobby');
-  if (!isDynamicPattern(pattern)) return [path];
   const steps = pattern.split('/');
   const wild = steps.findIndex((step) => /[*?[{(!]/.test(step));
-  const base = resolve(steps.slice(0, wild).join('/') || (pattern.startsWith('/') ? '/' : '.'));
+  if (stats || wild < 0) return [path];
+  const base = resolvePath('.', steps.slice(0, wild).join('/') || (pattern.startsWith('/') ? '/' : '.'));
   // What would be skipped is read if the pattern spells it out, as _* and *.tmp do.
   const asked = steps.slice(wild).map((step) => NOT_DATA.exec(step)?.[0].toLowerCase());
   const isData = (name: string) => {
     const mark = NOT_DATA.exec(name)?.[0].toLowerCase();
     return mark === undefined || asked.some((text) => text && mark.startsWith(text.split(/[*?[{]/)[0]!));
   };
-  const matches = await glob(pattern, { absolute: true, expandDirectories: false });
-  const found = matches.filter((match) => relative(base, match).split(sep).every(isData));
+  const matches = await files.list(pattern).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
+  });
+  // It is no glob after all, or its bucket is not there.
+  if (!matches) return [path];
+  const found = matches.map((match) => match.path).filter((match) => relative(base, match).split(sep).every(isData));
   if (found.length === 0) throw new InputError(`no file matches ${path}`);
   return inOrder(found);
 }
 
-async function filesIn(folder: string): Promise<string[]> {
-  const found: string[][] = [];
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name);
-    if (!NOT_DATA.test(entry.name)) found.push(entry.isDirectory() ? await filesIn(path) : [path]);
-  }
-  return found.flat();
+async function filesIn(files: Required<Files>, folder: string): Promise<string[]> {
+  const entries = (await files.list(folder)).filter(({ path }) => !NOT_DATA.test(basename(path)));
+  return (
+    await Promise.all(entries.map(async ({ path, isFolder }) => (isFolder ? filesIn(files, path) : path)))
+  ).flat();
 }
 
 function refuseUnfinished(paths: readonly string[]): void {

@@ -20,6 +20,7 @@ const SUFFIXES: Record<string, TableFormat> = {
   parquet: 'parquet',
 };
 const SNIFFED_LINES = 20;
+const LOOK_AHEAD = 16;
 
 /** The one format of all the files. Whether delimited text is split by commas or tabs is its reader's to find. */
 export async function decideFormat(
@@ -33,8 +34,12 @@ export async function decideFormat(
     throw new InputError(`--format must be one of ${FORMATS.join(', ')}, not ${quote(given)}`);
   }
   let first: { path: string; format: TableFormat } | undefined;
-  for (const path of paths) {
-    const found = await detect(path, files);
+  const coming: Promise<TableFormat | undefined>[] = [];
+  for (const [i, path] of paths.entries()) {
+    // Each look at an object in S3 is a round trip. A failure waits until it is asked for.
+    for (const next of paths.slice(coming.length, i + LOOK_AHEAD))
+      coming[coming.push(detect(next, files)) - 1]!.catch(() => {});
+    const found = await coming[i];
     // An adjacency list may look like LIBSVM.
     const format = isList && found === 'libsvm' ? 'csv' : found;
     if (!format) continue;

@@ -1,34 +1,36 @@
-import { readdir } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { InputError } from '#api';
+import type { Files } from '#api';
+import { pathIn, statIfThere } from '#disk';
 
 /** What may lie between a table's folder and its files: partitions, random prefixes, and the folders of its log. */
 const INNER_FOLDER = /=|^[\da-z]{2}$|^[01]+$|^(data|metadata|_delta_log|_change_data)$/i;
+const BUCKET = /^s3:\/\/[^/]+$/;
+const ICEBERG_FILE = /^(v?\d+|\d+-.+)(\.gz)?\.metadata\.json|^version-hint\.text$/;
 
 /** Such a table keeps the files of its earlier versions, and only its log tells which are current. */
-export async function refuseManagedTables(paths: readonly string[]): Promise<void> {
+export async function refuseManagedTables(files: Required<Files>, paths: readonly string[]): Promise<void> {
   const seen = new Set<string>();
   for (const path of paths) {
     for (let folder = dirname(path); !seen.has(folder); folder = dirname(folder)) {
       seen.add(folder);
-      const kind = await kindOf(folder);
-      if (kind) {
-        throw new InputError(
-          `${folder} is ${kind} table, whose files include rows that were deleted or replaced; ` +
-            'export its current rows as plain Parquet into another folder, and name that',
-        );
-      }
-      if (!INNER_FOLDER.test(basename(folder))) break;
+      if (!INNER_FOLDER.test(basename(folder)) || BUCKET.test(folder)) break;
     }
   }
+  const folders = [...seen];
+  const kinds = await Promise.all(folders.map((folder) => kindOf(files, folder)));
+  const first = kinds.findIndex(Boolean);
+  if (first < 0) return;
+  throw new InputError(
+    `${folders[first]} is ${kinds[first]} table, whose files include rows that were deleted or replaced; ` +
+      'export its current rows as plain Parquet into another folder, and name that',
+  );
 }
 
-async function kindOf(folder: string): Promise<string | undefined> {
-  const inside = (name: string) => readdir(join(folder, name)).catch(() => undefined);
-  if (await inside('_delta_log')) return 'a Delta';
-  if (await inside('.hoodie')) return 'a Hudi';
-  const metadata = await inside('metadata');
-  return metadata?.some((name) => /^(v?\d+|\d+-.+)(\.gz)?\.metadata\.json|^version-hint\.text$/.test(name))
-    ? 'an Iceberg'
-    : undefined;
+async function kindOf(files: Required<Files>, folder: string): Promise<string | undefined> {
+  const has = (name: string) => statIfThere(files, pathIn(folder, `${name}/`));
+  if (await has('_delta_log')) return 'a Delta';
+  if (await has('.hoodie')) return 'a Hudi';
+  const metadata = (await has('metadata')) && (await files.list(pathIn(folder, 'metadata')).catch(() => undefined));
+  return metadata?.some(({ path }) => ICEBERG_FILE.test(basename(path))) ? 'an Iceberg' : undefined;
 }

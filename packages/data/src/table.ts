@@ -1,4 +1,4 @@
-import type { Logger, PlanContext } from '#api';
+import type { Files, Logger, PlanContext } from '#api';
 import type { TableFormat, TableSchema } from '#cells';
 
 export type { TableColumn, TableFormat, TableLabel, TableSchema } from '#cells';
@@ -108,7 +108,8 @@ export interface SparseTable extends Rows {
 export type Table = DenseTable | SparseTable;
 
 /** What planning needs of a loader's context. */
-export interface TablePlanContext extends Pick<PlanContext, 'files' | 'partitions' | 'requested' | 'reuse'> {
+export interface TablePlanContext extends Pick<PlanContext, 'partitions' | 'requested' | 'reuse'> {
+  readonly files: Files;
   readonly logger: Notices;
 }
 

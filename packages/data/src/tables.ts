@@ -1,5 +1,5 @@
 import { InputError } from '#api';
-import type { Context, Files } from '#api';
+import type { Files } from '#api';
 import { TableBuilder } from './dense/builder.js';
 import { planDense } from './dense/plan.js';
 import type { DensePart } from './dense/plan.js';
@@ -21,7 +21,7 @@ const SPARSE_ROW_VALUES = 32;
 
 /** For a loader's `plan`: decides how to read the files, and cuts them into parts of nearly equal numbers of rows. */
 export async function planTable(options: TableOptions, context: TablePlanContext): Promise<TablePart[]> {
-  const paths = await expandFiles(options.files);
+  const paths = await expandFiles(options.files, context.files);
   return reusePlan(['table', options], paths, context, (own) => planFiles(paths, options, own));
 }
 
@@ -43,7 +43,7 @@ async function planFiles(
 /** For a loader's `load`: reads one part. `allocate` lets the caller say where a dense table's values live. */
 export async function loadTable(
   part: TablePart,
-  { files }: Pick<Context, 'files'>,
+  { files }: Pick<TablePlanContext, 'files'>,
   allocate?: Allocate,
 ): Promise<Table> {
   return (await write(part, files, { allocate })).table();
@@ -52,7 +52,7 @@ export async function loadTable(
 /** Reads one part without holding it. A batch's arrays are written again once `visit` returns. */
 export async function scanTable(
   part: TablePart,
-  { files }: Pick<Context, 'files'>,
+  { files }: Pick<TablePlanContext, 'files'>,
   visit: (batch: Table) => void,
   batchRows = Math.ceil(
     BATCH_VALUES / Math.max(1, (part as Reading).sparse ? SPARSE_ROW_VALUES : part.schema.featureCount),
@@ -66,7 +66,7 @@ export async function scanTable(
 /** Those of a part's rows that are at `positions` in the whole table, which rise. The others are hardly looked at. */
 export async function sampleTable(
   part: TablePart,
-  { files }: Pick<Context, 'files'>,
+  { files }: Pick<TablePlanContext, 'files'>,
   positions: Float64Array,
 ): Promise<Table> {
   const picker = new Picker(positions, part);

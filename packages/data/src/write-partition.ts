@@ -3,7 +3,7 @@ import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { FatalError, InputError } from '#api';
 import type { MapContext } from '#api';
-import { replaceFile } from '#disk';
+import { isS3, pathIn, replaceFile, writeOutput } from '#disk';
 
 type Chunk = string | ArrayBufferView;
 
@@ -36,7 +36,8 @@ export async function writePartition(
     throw new InputError(`"${extension}" is not a file extension; use letters, digits and dots, as in "csv"`);
   }
   const name = `part-${String(partition.index).padStart(5, '0')}${extension.replace(/^(?=\w)/, '.')}`;
-  const path = resolve(folder, name);
+  const path = isS3(folder) ? pathIn(folder, name) : resolve(folder, name);
+  if (isS3(path)) return writeOutput(path, batches(content)).then(() => path);
   const draft = resolve(folder, `.${name}.${attempt}-${randomUUID()}.draft`);
   let drafting = false;
   try {

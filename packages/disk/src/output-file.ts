@@ -2,6 +2,8 @@
 import { readlink, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '#api';
+import { checkWritable, writeObject } from '#s3';
+import { isS3 } from './paths.js';
 import { draftOf, replaceFile } from './replace-file.js';
 import type { Content } from './replace-file.js';
 
@@ -16,12 +18,13 @@ const CAUSES: Record<string, string> = {
 
 /** Refuses a path that could not be written, or that is one of `inputs` under any name. */
 export async function checkOutput(path: string, inputs: readonly string[]): Promise<void> {
+  const overwrites = (input: string) =>
+    new InputError(`writing ${path} would overwrite the input ${input}; choose another name`);
+  if (isS3(path)) return inputs.includes(path) ? Promise.reject(overwrites(path)) : checkWritable(path);
   const target = await stat(path).catch(() => undefined);
   for (const input of target ? inputs : []) {
     const source = await stat(input).catch(() => undefined);
-    if (source?.dev === target!.dev && source.ino === target!.ino) {
-      throw new InputError(`writing ${path} would overwrite the input ${input}; choose another name`);
-    }
+    if (source?.dev === target!.dev && source.ino === target!.ino) throw overwrites(input);
   }
   await withTarget(path, async (file) => {
     const draft = draftOf(file);
@@ -32,6 +35,7 @@ export async function checkOutput(path: string, inputs: readonly string[]): Prom
 
 /** After a crash or an error the file is either as it was or whole. It keeps its mode, and a link stays a link. */
 export function writeOutput(path: string, content: Content): Promise<void> {
+  if (isS3(path)) return writeObject(path, content);
   return withTarget(path, (file, mode) => replaceFile(file, content, { mode }));
 }
 

@@ -7,6 +7,7 @@ import { CodedError } from '#api/errors.js';
 import * as inversify from '#api/inversify.js';
 import { isJob } from '#api/job.js';
 import type { Job } from '#api/job.js';
+import * as s3 from '#s3';
 import type { Timers } from './job-timers.js';
 import { Recent } from './recent.js';
 
@@ -34,6 +35,7 @@ function provide(run: () => Promise<never>): Record<string, object> {
       slurm: runtime,
     },
     'imru/workflow': { sweep: run, pipeline: run, resume: run },
+    '#s3': s3,
     'imru/testing': { runInProcess: run },
   };
 }

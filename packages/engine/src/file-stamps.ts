@@ -1,13 +1,13 @@
 // How imru tells that a file has not changed. A size and an mtime can be set at will; the kernel alone sets a ctime.
 import type { BigIntStats } from 'node:fs';
-import type { Files } from '#api/files.js';
+import type { FileEntry, Files } from '#api/files.js';
 
 /** Linux reads the time of a change from a clock that may tick only every 10 ms. */
 export const FINE_TICK_MS = 20;
 /** For filesystems that keep whole seconds, or even ones. */
 const COARSE_TICK_MS = 2000;
 
-export interface StampedFiles extends Files {
+export interface StampedFiles extends Required<Files> {
   /** Differs after any later change to the file. Undefined if that cannot be promised. */
   stamp(path: string): Promise<string | undefined>;
 }
@@ -24,6 +24,7 @@ export function settledAt({ ctimeMs, ctimeNs }: BigIntStats): number {
 /** Notes each file's stamp before it is first used, so that what was made from the files can be reused safely. */
 export class FileWatch {
   private readonly stamps = new Map<string, Promise<string | undefined>>();
+  private readonly listings: [path: string, entries: string][] = [];
   readonly files: StampedFiles;
 
   constructor(watched: StampedFiles) {
@@ -35,6 +36,11 @@ export class FileWatch {
     this.files = {
       stamp,
       size: (path) => stamp(path).then(() => watched.size(path)),
+      stat: (path) => stamp(path).then(() => watched.stat(path)),
+      list: (path) => {
+        const entries = watched.list(path);
+        return spell(entries).then((text) => (this.listings.push([path, text]), entries));
+      },
       async *read(path, range) {
         await stamp(path);
         yield* watched.read(path, range);
@@ -45,6 +51,12 @@ export class FileWatch {
   async unchanged(files: StampedFiles): Promise<boolean> {
     const isSame = async ([path, noted]: [string, Promise<string | undefined>]): Promise<boolean> =>
       (await noted) !== undefined && (await noted) === (await files.stamp(path));
-    return (await Promise.all([...this.stamps].map(isSame))).every(Boolean);
+    const listsSame = async ([path, text]: [string, string]): Promise<boolean> =>
+      text === (await spell(files.list(path)));
+    return (await Promise.all([...[...this.stamps].map(isSame), ...this.listings.map(listsSame)])).every(Boolean);
   }
+}
+
+function spell(entries: Promise<FileEntry[]>): Promise<string> {
+  return entries.then(JSON.stringify, ({ code }: NodeJS.ErrnoException) => String(code));
 }

@@ -11,6 +11,7 @@ import { fingerprint } from './fingerprint.js';
 import { listenerFailed } from './listener.js';
 import { loadPartition } from './load.js';
 import { LocalFold } from './local-fold.js';
+import { filesOf } from './local-files.js';
 import { createEventLogger } from './logging.js';
 import { MapTask, SharedInput } from './map-task.js';
 import { makePlan } from './plan.js';
@@ -50,7 +51,7 @@ export async function runInProcess<Params, Result>(
     throw refusal(RUN_ID, error);
   });
   const { params, seed, parts } = plan;
-  const scope = { job: job as Job, params, partitions: parts.length, seed, attempt: 0, logger };
+  const scope = { job: job as Job, params, partitions: parts.length, seed, attempt: 0, logger, files: filesOf(plan) };
   return (await new InProcessRun(scope, plan, onEvent, interruption).run()) as Report<Result>;
 }
 

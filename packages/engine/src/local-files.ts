@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
-import { open, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
+import type { FileStat } from '#api/files.js';
+import { diskFiles, isS3, openFiles } from '#disk';
+import { Objects } from '#s3';
 import { FINE_TICK_MS, settledAt, stampOf } from './file-stamps.js';
 import type { StampedFiles } from './file-stamps.js';
 
-const CHUNK_BYTES = 256 * 1024;
-/** A range this short is read at once, which spares a caller that needs it whole from joining chunks. */
-const WHOLE_BYTES = 5 * 1024 * 1024;
-
 export const localFiles: StampedFiles = {
-  size: async (path) => (await stat(path)).size,
+  ...diskFiles,
 
   async stamp(path) {
     const stats = await stat(path, { bigint: true }).catch(() => undefined);
@@ -19,23 +18,22 @@ export const localFiles: StampedFiles = {
     if (waitMs > 0) await setTimeout(waitMs);
     return stampOf(stats);
   },
-
-  async *read(path, { start = 0, end = Infinity } = {}) {
-    const chunkBytes = end - start <= WHOLE_BYTES ? WHOLE_BYTES : CHUNK_BYTES;
-    const file = await open(path);
-    try {
-      for (let position = start; position < end;) {
-        const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, end - position));
-        const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
-        if (bytesRead === 0) return;
-        position += bytesRead;
-        yield buffer.subarray(0, bytesRead);
-      }
-    } finally {
-      await file.close();
-    }
-  },
 };
+
+/** A run's `context.files`. An object's stamp is the version that the run sees. */
+export function withObjects(disk: StampedFiles, objects: Objects): StampedFiles {
+  const stampOfObject = (path: string): Promise<string | undefined> =>
+    objects.stat(path).then(
+      ({ kind, etag }) => etag ?? kind,
+      ({ code }: NodeJS.ErrnoException) => (code === 'ENOENT' ? 'absent' : undefined),
+    );
+  return { ...openFiles(disk, objects), stamp: (path) => (isS3(path) ? stampOfObject(path) : disk.stamp(path)) };
+}
+
+/** For the tasks of a plan that run in the process that made it. */
+export function filesOf({ objects }: { objects?: FileStat[] }): StampedFiles {
+  return withObjects(localFiles, new Objects(objects));
+}
 
 export async function hashRange(path: string, start: number, end: number): Promise<string> {
   const hash = createHash('sha256');

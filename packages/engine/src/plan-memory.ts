@@ -1,16 +1,19 @@
-import type { PlanContext } from '#api/tasks.js';
+import type { Context } from '#api/tasks.js';
 import type { Logger } from '#api/tokens.js';
 import type { Fields } from '#api/values.js';
 import { copyValue, decodeValue, encodeValue } from './codec.js';
 import { FileWatch } from './file-stamps.js';
+import type { StampedFiles } from './file-stamps.js';
 import { fingerprint } from './fingerprint.js';
-import { localFiles } from './local-files.js';
 import { createLogger } from './logging.js';
 import { Recent } from './recent.js';
 
 const MAX_ENTRIES = 32;
 
-export type Reuse = NonNullable<PlanContext['reuse']>;
+type Make<T> = (context: Pick<Context, 'files' | 'logger'>) => Promise<T>;
+
+/** A plan's `context.reuse`, given the plan's own `files`. */
+export type Reuse = <T>(key: unknown, make: Make<T>, files: StampedFiles) => Promise<T>;
 
 interface Entry {
   value: Promise<Uint8Array>;
@@ -37,10 +40,10 @@ export class PlanMemory {
   }
 
   private reuseFor(code: string, logger: Logger, ended: Promise<false>): Reuse {
-    return async <T>(key: unknown, make: Parameters<Reuse>[1]): Promise<T> => {
+    return async <T>(key: unknown, make: Make<T>, files: StampedFiles): Promise<T> => {
       const name = fingerprint([code, copyValue(key, 'the key of reuse()')]);
       const known = this.entries.get(name);
-      const entry = known && (await isSound(known)) ? known : begin(make, ended);
+      const entry = known && (await isSound(known, files)) ? known : begin(make, files, ended);
       this.entries.set(name, entry);
       try {
         return decodeValue(await entry.value) as T;
@@ -51,8 +54,8 @@ export class PlanMemory {
   }
 }
 
-function begin(make: Parameters<Reuse>[1], ended: Promise<false>): Entry {
-  const watch = new FileWatch(localFiles);
+function begin(make: Make<unknown>, files: StampedFiles, ended: Promise<false>): Entry {
+  const watch = new FileWatch(files);
   const lines: string[] = [];
   const context = { files: watch.files, logger: createLogger((line) => lines.push(line)) };
   const value = Promise.resolve(context)
@@ -68,8 +71,8 @@ function begin(make: Parameters<Reuse>[1], ended: Promise<false>): Entry {
   return { value, made, watch, lines };
 }
 
-async function isSound({ made, watch }: Entry): Promise<boolean> {
-  return (await made) && watch.unchanged(localFiles);
+async function isSound({ made, watch }: Entry, files: StampedFiles): Promise<boolean> {
+  return (await made) && watch.unchanged(files);
 }
 
 function replay(line: string, logger: Logger): void {

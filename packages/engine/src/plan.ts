@@ -1,10 +1,13 @@
 import { CodedError } from '#api/errors.js';
+import type { FileStat } from '#api/files.js';
 import type { Job } from '#api/job.js';
-import type { DataLoader } from '#api/tasks.js';
+import type { DataLoader, PlanContext } from '#api/tasks.js';
 import type { Logger } from '#api/tokens.js';
-import { describeValue } from '#api/values.js';
+import { describeValue, stringsIn } from '#api/values.js';
+import { Objects } from '#s3';
 import { copyValue, encodeValue } from './codec.js';
 import { blameMissingFile } from './failure.js';
+import { localFiles, withObjects } from './local-files.js';
 import { resolveParams } from './params.js';
 import type { Reuse } from './plan-memory.js';
 import { Instance } from './scope.js';
@@ -30,6 +33,8 @@ export interface Plan {
   inMemory: boolean;
   /** One encoded value per partition. */
   parts: Uint8Array[];
+  /** The versions of the objects in S3 that the plan saw, which are the only ones that the run may read. */
+  objects?: FileStat[];
 }
 
 export async function makePlan(job: Job, options: PlanOptions, logger: Logger, reuse?: Reuse): Promise<Plan> {
@@ -46,13 +51,19 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger, r
   if (data) return { params, seed, inMemory: true, parts: encodeData(data) };
 
   let descriptors: readonly unknown[] = Array.from({ length: partitions });
+  const seen = new Objects();
   if (job.data && hasPlan(job)) {
-    const scope = { job, params, partitions, seed, attempt: 0, logger };
+    const files = withObjects(localFiles, seen);
+    const scope = { job, params, partitions, seed, attempt: 0, logger, files };
     const first = { index: 0, count: partitions, descriptor: undefined };
     const loader = await Instance.build<DataLoader>(job.data, ['plan', 'load'], scope, first);
     // It runs once and alone, so it may change its own copy of the params. Round -1 gives it a stream of its own.
     const own = { params: copyValue(params, 'params'), requested: options.partitions !== undefined, logger };
-    const context = { ...loader.context(-1), ...own, ...(reuse && { reuse }) };
+    const context: PlanContext = {
+      ...loader.context(-1),
+      ...own,
+      ...(reuse && { reuse: (key, make) => reuse(key, make, files) }),
+    };
     try {
       descriptors = await loader.value.plan!(context);
     } catch (error) {
@@ -65,7 +76,9 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger, r
     }
     checkCount(descriptors.length, 'the number of descriptors from plan()');
   }
-  return { params, seed, inMemory: false, parts: descriptors.map((part, i) => encodeValue(part, `plan()[${i}]`)) };
+  const parts = descriptors.map((part, i) => encodeValue(part, `plan()[${i}]`));
+  const objects = seen.pins(() => stringsIn(descriptors));
+  return { params, seed, inMemory: false, parts, ...(objects.length > 0 && { objects }) };
 }
 
 export function hasPlan(job: Job): boolean {

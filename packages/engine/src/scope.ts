@@ -19,7 +19,7 @@ export interface Scope {
   readonly seed: number;
   readonly attempt: number;
   readonly logger: Logger;
-  /** By default, this machine's. */
+  /** By default, this machine's disk. */
   readonly files?: StampedFiles;
   /** Wraps every disposal, for an evaluator whose driver holds them to a limit. */
   readonly disposing?: (work: () => Promise<void>) => Promise<void>;

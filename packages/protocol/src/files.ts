@@ -1,8 +1,11 @@
-// How an evaluator on another host asks for the driver's files. These messages share the control link, behind a tag
-// of their own, and never reach the driver's core.
+// How an evaluator asks for the driver's files, and for its access to S3. These messages share the control link, behind
+// a tag of their own, and never reach the driver's core, its log or its trace.
 import { stat } from 'node:fs/promises';
+import type { FileEntry, FileStat } from '#api/files.js';
+import type { ErrorCode } from '#api/report.js';
 import { decodeValue } from '#engine/codec.js';
 import { stampOf } from '#engine/file-stamps.js';
+import type { Access } from '#s3/access.js';
 
 export const FILE_TAG = 'file';
 
@@ -11,7 +14,8 @@ export const FILE_PIECE_BYTES = 2 * 1024 * 1024;
 
 export interface FileRequest {
   id: number;
-  operation: 'identify' | 'stamp' | 'hash' | 'read';
+  operation: 'identify' | 'stamp' | 'hash' | 'read' | 'stat' | 'list' | 'access';
+  /** For `access`, the id of the one that S3 has refused, if any. */
   path: string;
   start: number;
   end: number;
@@ -23,7 +27,11 @@ export interface FileReply {
   identity?: FileIdentity;
   stamp?: string;
   hash?: string;
-  error?: { code?: string; message: string };
+  stat?: FileStat;
+  entries?: FileEntry[];
+  access?: Access;
+  /** `fatal` is set if a retry cannot help. */
+  error?: { code?: string; message: string; fatal?: ErrorCode };
 }
 
 export interface FileIdentity {

@@ -1,7 +1,11 @@
+import { CodedError, InputError } from '#api/errors.js';
+import type { FileEntry, FileStat } from '#api/files.js';
 import type { StampedFiles } from '#engine/file-stamps.js';
-import { hashRange, localFiles } from '#engine/local-files.js';
+import { hashRange, localFiles, withObjects } from '#engine/local-files.js';
 import { FILE_PIECE_BYTES, identify } from '#protocol/files.js';
 import type { FileReply, FileRequest } from '#protocol/files.js';
+import { Objects } from '#s3';
+import { takeAccessFrom } from '#s3/access.js';
 
 type Answer = FileReply & { bytes: Buffer };
 
@@ -12,6 +16,12 @@ export class DriverFiles implements StampedFiles {
 
   constructor(private readonly send: (request: FileRequest) => void) {}
 
+  /** A new run's `context.files`. An evaluator on the driver's machine reads that machine's disk itself. */
+  openForRun(isRemote: boolean): StampedFiles {
+    takeAccessFrom(async (refused = '') => check(await this.ask('access', refused)).access!);
+    return withObjects(isRemote ? this : localFiles, new Objects([], (path) => this.stat(path)));
+  }
+
   onReply(reply: FileReply, bytes: Buffer): void {
     this.waiting.get(reply.id)?.({ ...reply, bytes });
     this.waiting.delete(reply.id);
@@ -19,6 +29,14 @@ export class DriverFiles implements StampedFiles {
 
   async size(path: string): Promise<number> {
     return check(await this.ask('identify', path)).identity!.size;
+  }
+
+  async stat(path: string): Promise<FileStat> {
+    return check(await this.ask('stat', path)).stat!;
+  }
+
+  async list(path: string): Promise<FileEntry[]> {
+    return check(await this.ask('list', path)).entries!;
   }
 
   async stamp(path: string): Promise<string | undefined> {
@@ -61,6 +79,8 @@ export class DriverFiles implements StampedFiles {
 }
 
 function check(answer: Answer): Answer {
-  if (answer.error) throw Object.assign(new Error(answer.error.message), { code: answer.error.code });
-  return answer;
+  if (!answer.error) return answer;
+  const { code, message, fatal } = answer.error;
+  if (fatal !== undefined && fatal !== 'BAD_INPUT') throw new CodedError(fatal, message);
+  throw Object.assign(fatal ? new InputError(message) : new Error(message), { code });
 }

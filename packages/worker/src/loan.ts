@@ -35,7 +35,8 @@ export class Loan {
   /** Undefined if the job's module does not load. */
   static async begin(ports: Ports, setup: Setup, data: HeldData): Promise<Loan | undefined> {
     const { partitions, seed } = setup;
-    const { logger, files, disposing } = ports;
+    const { logger, disposing } = ports;
+    const files = ports.openFiles?.();
     try {
       const scope = {
         job: await ports.loadJob(setup),

@@ -73,7 +73,7 @@ const ports: Ports = {
   memoryShare: () => process.memoryUsage.rss() / (limitBytes ?? Infinity),
   tell: (message) => post(control, [encodeMessage(message)]),
   connect: (peers, onLost) => connectPeers(peers, network, onLost),
-  files: network && files,
+  openFiles: () => files.openForRun(network !== undefined),
   sayHello: () =>
     ports.tell({
       type: 'hello',

@@ -14,9 +14,9 @@ export interface PeerSockets {
 /** All that an evaluator's logic needs of the world: a process supplies it, and so does the simulator. */
 export interface Ports {
   readonly logger: Logger;
-  /** Set when the driver's files are not this machine's. */
-  readonly files?: StampedFiles;
   readonly memory?: SharedMemory;
+  /** Gives a run its `context.files`, before any of its code runs. */
+  readonly openFiles?: () => StampedFiles;
   /** How much data to hold for later runs, unless the fleet says. */
   readonly holdBytes: number;
   /** How much of that may stay while a run loads other data, unless the fleet has set the cap. */

@@ -1,10 +1,12 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Files } from '#api/files.js';
+import { diskFiles, openFiles } from '#disk';
 
 const CHUNK_BYTES = 256 * 1024;
 
 /** For a thread with nothing else to do. When every core scores, a read through Node's pool waits for one. */
-export const blockingFiles: Files = {
+export const blockingFiles: Files = openFiles({
+  ...diskFiles,
   size: async (path) => statSync(path).size,
 
   async *read(path, { start = 0, end = Infinity } = {}) {
@@ -21,4 +23,4 @@ export const blockingFiles: Files = {
       closeSync(file);
     }
   },
-};
+});

@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '#api/errors.js';
 import type { TableOptions } from '#data';
-import { loadModel } from '#ml/model/file.js';
+import { fetchModel } from '#ml/model/file.js';
 import { writeOutput } from '#disk';
 import { hasCode } from '#store/files.js';
 import { checkOut } from '../out-flag.js';
@@ -18,7 +18,7 @@ export interface PredictFlags extends Omit<TableOptions, 'files'> {
 }
 
 export async function predict(path: string, files: string[], flags: PredictFlags): Promise<void> {
-  const model = loadModel(path);
+  const model = await fetchModel(path);
   const { out } = flags;
   if (out !== undefined) await checkOut(out, [path, files]);
   const looksUp = model.kind === 'als' || model.kind === 'pagerank';

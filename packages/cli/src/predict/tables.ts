@@ -67,7 +67,7 @@ export async function* tablePredictions(
 
 async function sizeOf(files: readonly string[]): Promise<number> {
   let bytes = 0;
-  for (const path of await expandFiles(files)) bytes += await blockingFiles.size(path);
+  for (const path of await expandFiles(files, blockingFiles)) bytes += await blockingFiles.size(path);
   return bytes;
 }
 

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { InputError } from '#api/errors.js';
+import { CodedError, InputError } from '#api/errors.js';
 import type { TablePart } from '#data';
 import { TableLines } from './table-lines.js';
 import type { LineOptions } from './table-lines.js';
@@ -18,8 +18,8 @@ async function serve(part: TablePart): Promise<void> {
     );
   } catch (error) {
     // Any other error ends the thread, which reports it with its stack.
-    if (!(error instanceof InputError)) throw error;
-    answer({ refusal: error.message });
+    if (!(error instanceof InputError || error instanceof CodedError)) throw error;
+    answer({ refusal: error.message, code: error instanceof CodedError ? error.code : undefined });
   }
 }
 

@@ -1,10 +1,11 @@
 import { Worker } from 'node:worker_threads';
-import { InputError } from '#api/errors.js';
+import { CodedError, InputError } from '#api/errors.js';
+import type { ErrorCode } from '#api/report.js';
 import type { TablePart } from '#data';
 import type { LineOptions, PartLines } from './table-lines.js';
 
 /** From a thread: rows that are done, a part's lines, or what is wrong with its input. */
-export type Answer = { rows: number } | { lines: PartLines } | { refusal: string };
+export type Answer = { rows: number } | { lines: PartLines } | { refusal: string; code?: ErrorCode };
 
 interface Order {
   readonly part: TablePart;
@@ -55,7 +56,7 @@ export class Threads {
     this.working.delete(worker);
     this.free.push(worker);
     if ('lines' in answer) order.resolve(answer.lines);
-    else order.reject(new InputError(answer.refusal));
+    else order.reject(answer.code ? new CodedError(answer.code, answer.refusal) : new InputError(answer.refusal));
     this.assign();
   }
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { Fields } from '#api/values.js';
 import { run } from '#driver';
-import { loadModel } from '#ml';
 import { ALGORITHMS } from '#ml/algorithms.js';
 import type { Algorithm } from '#ml/algorithms.js';
+import { fetchModel } from '#ml/model/file.js';
 import type { ModelName } from '#ml/model/file.js';
 import type { ParamsSchema } from '#ml/params.js';
 import { execute } from '../execute.js';
@@ -32,7 +32,7 @@ function addAlgorithm(train: Command, algorithm: Algorithm): void {
     .action(async (files: string[], { json, out, init, ...flags }: Flags) => {
       const { params, options } = splitFlags(flags, flagged);
       params.file = files.length === 1 ? files[0] : files;
-      if (init !== undefined) params.init = loadModel(init, name as ModelName).result;
+      if (init !== undefined) params.init = (await fetchModel(init, name as ModelName)).result;
       if (out !== undefined) await checkOut(out, [...inputsOf(algorithm, params), init]);
       await execute(
         (hooks) => run(job, { ...options, params, ...hooks }),

@@ -1,5 +1,5 @@
 // How `imru train` and `imru resume` end a training run.
-import { InputError } from '#api/errors.js';
+import { CodedError, InputError } from '#api/errors.js';
 import type { Report } from '#api/report.js';
 import type { Fields } from '#api/values.js';
 import { decodeValue } from '#engine/codec.js';
@@ -39,8 +39,11 @@ async function saveRun(out: string, folder: RunFolder, { runId, result }: Report
   try {
     await saveModel(out, { kind: folder.readRecord().job as ModelName, result: result as never, schema });
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(`${error.message}. The run is stored: \`imru resume ${runId} --out FILE\` saves its model`);
+    if (!(error instanceof InputError || error instanceof CodedError)) throw error;
+    throw new CodedError(
+      error instanceof CodedError ? error.code : 'BAD_INPUT',
+      `${error.message}. The run is stored: \`imru resume ${runId} --out FILE\` saves its model`,
+    );
   }
   say(`saved the model in ${out}`);
 }

@@ -50,7 +50,7 @@ export async function planGraph(options: GraphOptions, context: TablePlanContext
       `${columns ? '--columns' : '--weight'} is for edge lists; in an adjacency list every cell is a vertex`,
     );
   }
-  const paths = await expandFiles(options.files);
+  const paths = await expandFiles(options.files, context.files);
   return reusePlan(
     ['graph', format, columns, weight, undirected, separator, headerLine],
     paths,

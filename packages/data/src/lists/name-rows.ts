@@ -43,7 +43,7 @@ export async function readNameRows(
   const separator: ListClues['separator'] = (rows, found) =>
     roles.length === 1 && rows.some(({ text }) => text.includes(' ') && isName(text)) ? '\t' : found;
   const clues = { ...cluesFor(roles), isName, separator, ragged: roles.length === 1 && !columns };
-  const parts = await planList(await expandFiles(options.files), options, clues, context, (file) => {
+  const parts = await planList(await expandFiles(options.files, context.files), options, clues, context, (file) => {
     const choice = { roles, usualWidth: hasNames(file) ? 4 : Infinity, flags: '--columns' };
     const kept = namedColumns(file.path, file.columns, keep).map(({ index }) => index);
     return { indexes: [...chooseColumns(file, choice, context.logger), ...kept], rows: { least: 0, most: Infinity } };

@@ -42,7 +42,7 @@ export const reader: DenseReader<ParquetPiece> = {
     return {
       index,
       async open(path): Promise<OpenFile | string> {
-        const { size } = await inspectFile(path);
+        const { size } = await inspectFile(files, path);
         if (size === 0) return `${path} is empty`;
         const file = await ParquetFile.open(files, path, size);
         const end = file.bounds.at(-1)!;

@@ -40,7 +40,7 @@ export async function planRatings(options: RatingsOptions, context: TablePlanCon
   if (columns && columns.length !== 2 && (columns.length !== 3 || label !== undefined)) {
     throw new InputError('--columns must name two columns, the user and then the item; --label names the rating');
   }
-  const [paths, roles] = [await expandFiles(options.files), rolesOf(options)];
+  const [paths, roles] = [await expandFiles(options.files, context.files), rolesOf(options)];
   const parts = await reusePlan(['ratings', columns, label, separator, headerLine, decimal], paths, context, (own) =>
     planList(paths, options, cluesFor(roles.slice(0, 2)), own, (file, matrix) =>
       decideRatings(file, matrix, roles, own.logger),

@@ -16,7 +16,7 @@ const third = (i) => TEXT.subarray((i * TEXT.length) / 3, ((i + 1) * TEXT.length
 
 /** The digest of each part's numbered lines, and how much text lies between the parts and their access points. */
 async function digests(content, partitions) {
-  const [path] = await expandFiles([folderOf({ a: content })]);
+  const [path] = await expandFiles([folderOf({ a: content })], localFiles);
   const index = new RowIndex(localFiles);
   await index.scan(await openText(localFiles, path), { syntax: {} });
   const found = { parts: [], skipped: 0 };

@@ -56,7 +56,7 @@ export class RowIndex<Form extends { readonly syntax: Syntax }> {
       end = this.mark(block, end);
       visit?.(block);
     }
-    if ((await inspectFile(path)).changedAtMs !== file.changedAtMs) throw fileChanged(path);
+    if ((await inspectFile(this.files, path)).modifiedMs !== file.modifiedMs) throw fileChanged(path);
     const to = { offset: end.offset, line: Number.MAX_SAFE_INTEGER, row: this.rows, span: { start: end, end } };
     this.scanned.push({ ...form, path, gzip, omitted, from, to });
   }

@@ -13,7 +13,7 @@ export interface TextSource {
 }
 
 export interface TextFile extends TextSource {
-  readonly changedAtMs: number;
+  readonly modifiedMs: number;
   /** The first byte after any byte-order mark. */
   readonly start: number;
   /** The first few thousand characters. */
@@ -35,14 +35,14 @@ const HEAD_LINES = 16;
 const MAX_HEAD_BYTES = 64 * 1024 * 1024;
 
 export async function openText(files: Files, path: string): Promise<TextFile> {
-  const { changedAtMs } = await inspectFile(path);
+  const { modifiedMs } = await inspectFile(files, path);
   const gzip = (await readBytes(files, { path, start: 0, end: 2 })).toString('hex') === '1f8b';
   const chunks: Buffer[] = [];
   for await (const chunk of readText(files, { path, gzip }, 0, TOP_BYTES)) chunks.push(chunk);
   const top = Buffer.concat(chunks);
   refuseOtherFormats(path, top);
   const start = top.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
-  return { path, gzip, changedAtMs, start, top: top.toString('utf8', start) };
+  return { path, gzip, modifiedMs, start, top: top.toString('utf8', start) };
 }
 
 export function readText(

@@ -16,6 +16,8 @@ const BEAT: EvaluatorMessage = { type: 'beat' };
 /** A fleet's end of every evaluator's control link. What is not a message from an evaluator is dropped. */
 export class ControlSocket {
   private bound?: BoundRouter;
+  /** Absent while the socket is local. */
+  network?: Network;
   /** Every evaluator of a run gets the same setup, bundle included, so its bytes are shared. */
   private readonly setups = new WeakMap<DriverMessage, Uint8Array>();
 
@@ -26,6 +28,7 @@ export class ControlSocket {
   }
 
   async listenTcp(network: Network): Promise<number> {
+    this.network = network;
     const router = (this.bound = await openRouter(network));
     return router.port;
   }

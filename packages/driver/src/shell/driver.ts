@@ -109,7 +109,7 @@ export class Driver {
     let lease!: Lease;
     const admitted = new Promise<number>((onAdmit, refuse) => {
       lease = lender.enrol({
-        files: new FileServer(plan, directoryOf(record)),
+        files: new FileServer(plan, directoryOf(record), this.run.bundle.code),
         output: new OutputReader(
           (event) => this.emit(event),
           (event) => this.dispatch(event),

@@ -196,7 +196,8 @@ export class Lender {
     const loan = this.opened?.core.borrowerOf(process);
     const error = { code: 'EACCES', message: 'the run is over, so the driver serves none of its files' };
     return (
-      (loan && this.borrowers.get(loan.run)?.files.answer(request)) ?? Promise.resolve([{ id: request.id, error }])
+      (loan && this.borrowers.get(loan.run)?.files.answer(request, this.control.network)) ??
+      Promise.resolve([{ id: request.id, error }])
     );
   }
 

@@ -5,6 +5,7 @@ import { fingerprintData } from '../fingerprint.js';
 import { loadPartition } from '../load.js';
 import type { LoadedPartition } from '../load.js';
 import { LocalFold } from '../local-fold.js';
+import { filesOf } from '../local-files.js';
 import { MapTask, SharedInput } from '../map-task.js';
 import type { Plan } from '../plan.js';
 import type { Scope } from '../scope.js';
@@ -152,7 +153,7 @@ export class Trial {
     const job = await this.observer.call({ round: this.rounds, stage: 'import' }, () => this.subject.importJob());
     const { attempt = 0 } = this.conditions;
     const params = copyValue(plan.params, 'params');
-    return { job, params, partitions: plan.parts.length, seed: plan.seed, attempt, logger };
+    return { job, params, partitions: plan.parts.length, seed: plan.seed, attempt, logger, files: filesOf(plan) };
   }
 
   private async buildMappers(): Promise<void> {

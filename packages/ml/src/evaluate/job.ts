@@ -8,7 +8,7 @@ import type { Model } from '#predict';
 import { scorerOf } from '#predict/scorer.js';
 import { mergeMeasures, verdictOf } from '../metrics/index.js';
 import type { Verdict } from '../metrics/index.js';
-import { loadModel, parseModel } from '../model/file.js';
+import { fetchModel, parseModel } from '../model/file.js';
 import type { Label } from '../table/features.js';
 import { ownModule } from '../own-module.js';
 import { params } from './params.js';
@@ -37,7 +37,7 @@ const hashOf = ({ kind, result, schema }: Model): string =>
 /** A partition's data is only its scores' measure, so the table need not fit in memory. */
 class ScoringLoader implements DataLoader<Answer, Part, EvaluateParams> {
   async plan(context: PlanContext<EvaluateParams>): Promise<Part[]> {
-    const model = loadModel(context.params.model);
+    const model = await fetchModel(context.params.model, undefined, context.files);
     if (model.kind === 'pagerank') throw new InputError('PageRank predicts nothing that rows could test');
     const parts = await (model.kind === 'als'
       ? planRatingsParts(model, context)

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { text as textOf } from 'node:stream/consumers';
 import { InputError } from '#api';
-import { writeOutput } from '#disk';
+import type { Files } from '#api';
+import { isS3, openFiles, writeOutput } from '#disk';
 import { problemOf } from '#predict/check.js';
 import { isModelFile, openModel } from '#predict/model.js';
 import type { Model, ModelName, Opened } from '#predict/model.js';
@@ -24,6 +26,11 @@ export async function saveModel<Name extends ModelName>(
 
 /** Reads a model file. With `kind`, it refuses a model of any other, and the types follow. */
 export function loadModel<Name extends ModelName = ModelName>(path: string, kind?: Name): Opened<Name> {
+  if (isS3(path)) {
+    throw new InputError(
+      `loadModel cannot wait for ${path}; read it with localContext().files, and pass it to fromJSON`,
+    );
+  }
   let text: string;
   try {
     text = readFileSync(path, 'utf8');
@@ -33,6 +40,15 @@ export function loadModel<Name extends ModelName = ModelName>(path: string, kind
     throw new InputError(`cannot read the model file ${path} (${message})`);
   }
   return parseModel(text, path, kind);
+}
+
+/** As `loadModel`, but also from S3. */
+export async function fetchModel<Name extends ModelName = ModelName>(
+  path: string,
+  kind?: Name,
+  files: Files = openFiles(),
+): Promise<Opened<Name>> {
+  return isS3(path) ? parseModel(await textOf(files.read(path)), path, kind) : loadModel(path, kind);
 }
 
 export function parseModel<Name extends ModelName = ModelName>(text: string, path: string, kind?: Name): Opened<Name> {
