@@ -22,8 +22,10 @@ export function defineEvaluate(command: Command): void {
           run(evaluate, { ...options, params: { ...params, model: path, file: files } as EvaluateParams, ...hooks }),
         { json },
         // A success prints the metrics alone, and a failure its report.
-        () =>
-          Promise.resolve({ json: false, formatResult: (result) => (json ? toJson(result) : formatVerdict(result)) }),
+        {
+          onSuccess: () =>
+            Promise.resolve({ json: false, formatResult: (result) => (json ? toJson(result) : formatVerdict(result)) }),
+        },
       );
     });
   command.options.find(({ long }) => long === '--json')!.description = 'print the metrics as JSON, alone, on stdout';

@@ -1,6 +1,6 @@
 import { JobFailedError } from '#api/errors.js';
 import type { Report } from '#api/report.js';
-import type { ResumeOptions } from '#driver';
+import type { ResumeOptions, RunEvent } from '#driver';
 import { Progress } from './progress.js';
 import { printReport } from './report.js';
 import type { ReportStyle } from './report.js';
@@ -25,22 +25,32 @@ export function cancelOnSignals(): AbortSignal {
   return controller.signal;
 }
 
+/** What a command does with a run, beyond reporting it. */
+export interface Sequel<Result> {
+  onEvent?(event: RunEvent): void;
+  /** It may return more of the style. */
+  onSuccess(report: Report<Result>): Promise<ReportStyle<Result>>;
+}
+
 /** Starts a run with progress on standard error and Ctrl-C to cancel it, then prints its report. */
 export async function execute<Result>(
   start: (hooks: Pick<ResumeOptions, 'signal' | 'onEvent'>) => Promise<Report<Result>>,
   style: ReportStyle<Result>,
-  /** It may return more of the style. */
-  onSuccess?: (report: Report<Result>) => Promise<ReportStyle<Result>>,
+  sequel?: Sequel<Result>,
 ): Promise<void> {
   reserveStdout();
   const signal = cancelOnSignals();
   const progress = new Progress();
-  const report = await start({ signal, onEvent: (event) => progress.onEvent(event) })
+  const onEvent = (event: RunEvent): void => {
+    progress.onEvent(event);
+    sequel?.onEvent?.(event);
+  };
+  const report = await start({ signal, onEvent })
     .catch((error: unknown) => {
       if (error instanceof JobFailedError) return error.report as Report<Result>;
       throw error;
     })
     .finally(() => progress.stop());
-  const more = report.status === 'succeeded' ? await onSuccess?.(report) : undefined;
+  const more = report.status === 'succeeded' ? await sequel?.onSuccess(report) : undefined;
   printReport(report, { ...style, ...more });
 }

@@ -31,7 +31,11 @@ export function addPlanFlags(command: Command): Command {
 
 /** The flags of a new run. They are named as the options of `run` are. */
 export function addRunFlags(command: Command): Command {
-  return addResumeFlags(addPlanFlags(command).option('--run-id <id>', 'name the run'));
+  return addResumeFlags(
+    addPlanFlags(command)
+      .option('--run-id <id>', 'name the run')
+      .option('--resume', 'with --run-id: start that run, take it on, or give its result'),
+  );
 }
 
 export function addResumeFlags(command: Command): Command {

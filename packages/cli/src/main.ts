@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { CodedError } from '#api/errors.js';
+import { refuseOtherSystems } from '#driver/systems.js';
 import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
 import { addDashboard } from './dashboard.js';
@@ -21,6 +22,8 @@ const { version, description } = JSON.parse(
   version: string;
   description: string;
 };
+
+const STARTS_EVALUATORS = ['run', 'train', 'evaluate', 'sweep', 'pipeline', 'resume', 'doctor'];
 
 const program = new Command('imru')
   .description(description)
@@ -45,9 +48,6 @@ Exit codes: 0 succeeded, 1 failed, 2 bad usage or input, 130 cancelled.`,
 addRun(program);
 const train = program.command('train').description('train a model on your files');
 const evaluate = program.command('evaluate').description('judge a saved model on rows with right answers');
-// Their flags come from the algorithms' code, which other commands need not wait for.
-if (process.argv.includes('train')) (await import('./train/command.js')).addAlgorithms(train);
-if (process.argv.includes('evaluate')) (await import('./evaluate.js')).defineEvaluate(evaluate);
 addPredict(program);
 addExport(program);
 addSweep(program);
@@ -66,6 +66,10 @@ process.once('beforeExit', () => {
 });
 
 try {
+  if (STARTS_EVALUATORS.includes(process.argv[2]!)) refuseOtherSystems();
+  // Their flags come from the algorithms' code, which other commands need not wait for.
+  if (process.argv.includes('train')) (await import('./train/command.js')).addAlgorithms(train);
+  if (process.argv.includes('evaluate')) (await import('./evaluate.js')).defineEvaluate(evaluate);
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {

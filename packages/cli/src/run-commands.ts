@@ -4,6 +4,7 @@ import type { ResumeOptions, RunOptions } from '#driver';
 import { badOption } from '#engine/plan.js';
 import { execute } from './execute.js';
 import { addResumeFlags, addRunFlags, addSetFlag, toNumber } from './flags.js';
+import { absoluteOut } from './out-flag.js';
 import { openRun } from './store-commands.js';
 import { resumeTraining } from './train/resume.js';
 
@@ -25,6 +26,7 @@ export function addRun(program: Command): void {
 Examples:
   imru run job.ts
   imru run job.ts --set rate=0.1 --set 'layers=[64,32]' --evaluators 4 --json
+  imru run job.ts --run-id nightly --resume
   imru run job.ts --fault kill:task=2,at=map,call=10`,
     )
     .action(async (job: string, { set, json, ...options }: RunOptions & { set?: Fields; json?: boolean }) => {
@@ -37,7 +39,10 @@ export function addResume(program: Command): void {
   addResumeFlags(program.command('resume'))
     .description('take a run, a sweep or a pipeline on from where it stopped, with its stored settings')
     .argument('<run>', 'its id, as `imru runs` lists it')
-    .option('--out <model.json>', "save the model of `imru train` or a sweep's best result, also after a success")
+    .option(
+      '--out <model.json>',
+      "save the model of `imru train` or a sweep's best result (default: where it was first asked for)",
+    )
     .option('--csv <file>', "save a sweep's trials")
     .option('--max-trials <n>', 'let a sweep have this many trials in all, also after it has ended', toNumber)
     .option('--max-failed-trials <n>', 'let it go on until this many have failed in all', toNumber)
@@ -52,8 +57,8 @@ export function addResume(program: Command): void {
       if ((csv ?? maxTrials ?? maxFailedTrials) !== undefined) {
         throw badOption(`--csv, --max-trials and --max-failed-trials apply to a sweep, and ${runId} is a plain run`);
       }
-      const { resume } = await import('#driver');
-      const onSuccess = await resumeTraining(runId, out);
-      await execute((hooks) => resume(runId, { ...options, ...hooks }), { json }, onSuccess);
+      const { resumeOn } = await import('#driver/resume.js');
+      const sequel = await resumeTraining(runId, out);
+      await execute((hooks) => resumeOn(runId, { ...options, ...hooks }, { out: absoluteOut(out) }), { json }, sequel);
     });
 }

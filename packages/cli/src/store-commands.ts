@@ -5,12 +5,12 @@ import type { TaskId } from '#api/report.js';
 import { badOption } from '#engine/plan.js';
 import { unreadable } from '#store/files.js';
 import { toJson } from '#store/json.js';
-import { removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import { cancelRun, readStatus } from '#store/status.js';
 import { TaskLogs } from '#store/task-logs.js';
 import { followRun } from './follow.js';
+import { addRemove } from './remove.js';
 import { formatCounts, resumeCommandOf } from './report.js';
 import { addRuns } from './runs.js';
 import { print, printInTurn, say } from './streams.js';
@@ -37,10 +37,7 @@ export function addStoreCommands(program: Command): void {
     .option('--json', 'print JSON Lines')
     .action(showLogs);
   program.command('cancel <run>').description('stop a run; it can be resumed').action(cancel);
-  program
-    .command('rm <runs...>')
-    .description('delete runs that are not running, with their trials and steps')
-    .action(remove);
+  addRemove(program);
 }
 
 function toTask(text: string): TaskId {
@@ -102,8 +99,4 @@ async function cancel(runId: string): Promise<void> {
     throw new CodedError('RUN_LOCKED', `the driver of ${runId} does not answer; it will cancel the run when it wakes`);
   }
   say(`Run ${runId} has ended: ${folder.exists ? (await readStatus(folder)).status : 'its folder was not kept'}.`);
-}
-
-function remove(runIds: string[]): void {
-  removeRuns([...new Set(runIds)].map((runId) => new RunFolder(homeOf(), runId)));
 }

@@ -1,7 +1,23 @@
-const writeOut = process.stdout.write.bind(process.stdout);
+import { fstatSync, writeFileSync } from 'node:fs';
+import { hasCode } from '#store/files.js';
 
-// A reader such as `head` may leave early. The run and its exit code go on regardless.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+const writeOut = process.stdout.write.bind(process.stdout);
+let outputError: Error | undefined;
+
+process.stdout.on('error', (error: Error) => (outputError ??= error));
+process.stderr.on('error', () => {});
+
+// Node writes each chunk to a file once, and takes no notice when a full disk accepts only a part of it.
+if (fstatSync(1).isFile()) {
+  process.stdout._write = (chunk: Buffer, _, done) => {
+    try {
+      writeFileSync(1, chunk);
+    } catch (error) {
+      return done(error as Error);
+    }
+    done();
+  };
+}
 
 /** The command's answer, on standard output. */
 export function print(line: string): void {
@@ -32,6 +48,11 @@ export function roomToSay(): Promise<void> | undefined {
   ));
 }
 
+/** Whether it is standard output's failure, which `exit` deals with. */
+export function isOutputError(error: unknown): boolean {
+  return error === outputError;
+}
+
 /** Progress and messages, on standard error. */
 export function say(line: string): void {
   process.stderr.write(`${line}\n`);
@@ -42,7 +63,17 @@ export function reserveStdout(): void {
   process.stdout.write = process.stderr.write.bind(process.stderr);
 }
 
+/** An answer that did not reach standard output makes any command fail. */
 export async function exit(): Promise<never> {
-  await Promise.all([new Promise((done) => writeOut('', done)), new Promise((done) => process.stderr.write('', done))]);
+  // A device that is full refuses an empty write too, and that loses nothing.
+  if (process.stdout.writableLength > 0) await new Promise((done) => writeOut('', done));
+  // A stream reports its error after the write's callback.
+  await new Promise(setImmediate);
+  // A reader such as `head` may leave early, having seen enough.
+  if (outputError && !hasCode(outputError, 'EPIPE', 'ECONNRESET')) {
+    say(`imru: cannot write to standard output (${outputError.message}); free some space, or send it elsewhere`);
+    process.exitCode ||= 1;
+  }
+  await new Promise((done) => process.stderr.write('', done));
   process.exit();
 }

@@ -1,7 +1,17 @@
 // The one way in which imru replaces a file: a draft is written, synced and renamed over it. After a crash or an error
 // the file is either as it was or whole.
 import { randomBytes } from 'node:crypto';
-import { chmodSync, closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  closeSync,
+  copyFileSync,
+  fsyncSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 
@@ -33,14 +43,15 @@ export async function replaceFile(path: string, content: Content, options?: Repl
 }
 
 export function replaceFileSync(path: string, content: Piece, options?: ReplaceOptions): void {
-  const draft = new Draft(path, options);
-  try {
-    writeFileSync(draft.path, content, draft.writeOptions);
-    draft.commit();
-  } catch (error) {
-    draft.discard();
-    throw error;
-  }
+  new Draft(path, options).complete((draft) => writeFileSync(draft.path, content, draft.writeOptions));
+}
+
+/** Cuts a file off from whoever has it open. */
+export function replaceWithCopy(path: string, draftPath: string): void {
+  new Draft(path, { draft: draftPath }).complete((draft) => {
+    copyFileSync(path, draft.path);
+    appendFileSync(draft.path, '', { flush: true });
+  });
 }
 
 class Draft {
@@ -53,6 +64,16 @@ class Draft {
   ) {
     this.path = draft;
     this.writeOptions = { flag: 'wx', flush: durable, mode };
+  }
+
+  complete(write: (draft: Draft) => void): void {
+    try {
+      write(this);
+      this.commit();
+    } catch (error) {
+      this.discard();
+      throw error;
+    }
   }
 
   commit(): void {
@@ -79,8 +100,8 @@ export function syncFolder(path: string): void {
     folder = openSync(path, 'r');
     fsyncSync(folder);
   } catch (error) {
-    // A folder may be writable but not readable, and some network file systems cannot sync one.
-    if (!['EACCES', 'EINVAL', 'ENOTSUP'].includes((error as NodeJS.ErrnoException).code!)) throw error;
+    // A folder may be writable but not readable, and Windows and some network file systems cannot sync one.
+    if (!['EACCES', 'EINVAL', 'ENOTSUP', 'EPERM'].includes((error as NodeJS.ErrnoException).code!)) throw error;
   } finally {
     if (folder !== undefined) closeSync(folder);
   }

@@ -7,12 +7,13 @@ import { badOption } from '#engine/plan.js';
 import { cachingBundler } from './bundle/bundle-cache.js';
 import { prepareJob } from './bundle/prepare-job.js';
 import { onAbort } from './cancel.js';
+import type { Venue } from './drive.js';
 import { FLEET_RULES, PROCESS_OPTIONS, checkOptions, settingsOf } from './options.js';
 import type { FleetOptions, ResumeOptions, RunOptions } from './options.js';
 import { Planning } from './planning.js';
 import { resumeOn } from './resume.js';
 import { runFrom } from './run.js';
-import type { Origin, Venue } from './run.js';
+import type { Origin } from './run.js';
 import type { Cluster } from './runtimes/runtime.js';
 import { selectRuntime } from './runtimes/select.js';
 import { Lender } from './shell/lender.js';
@@ -87,7 +88,7 @@ export class SharedFleet implements Fleet {
   }
 
   resume<Result = unknown>(runId: string, options: ResumeOptions = {}): Promise<Report<Result>> {
-    return this.admit(runId, options, (own, venue) => resumeOn(runId, own, venue)) as Promise<Report<Result>>;
+    return this.admit(runId, options, (own, venue) => resumeOn(runId, own, { venue })) as Promise<Report<Result>>;
   }
 
   close(): Promise<void> {

@@ -63,6 +63,8 @@ export interface ResumeOptions extends Settings, RuntimeOptions {
 
 export interface RunOptions<Params = Record<string, unknown>> extends ResumeOptions, PlanOptions<Params> {
   runId?: string;
+  /** If `runId` is stored already, takes that run on or returns its result. It must have the same code and parameters. */
+  resume?: boolean;
 }
 
 /** What a fleet's processes are started with, so that its runs cannot differ in it. */
@@ -114,6 +116,7 @@ export const RESUME_RULES: Record<keyof ResumeOptions, Rule> = {
 export const RUN_RULES: Record<keyof RunOptions, Rule> = {
   ...RESUME_RULES,
   runId: CHECKED_LATER,
+  resume: FLAG,
   params: CHECKED_LATER,
   partitions: CHECKED_LATER,
   seed: CHECKED_LATER,

@@ -10,13 +10,14 @@ import type { UntimedEvent } from '#store/events.js';
 import { storeFailed, unreadable } from '#store/files.js';
 import { readHistory } from '#store/history.js';
 import { RunFolder } from '#store/run-folder.js';
+import type { Waiting } from '#store/run-lock.js';
 import { homeOf } from '#store/run-names.js';
 import type { RunRecord } from '#store/run-record.js';
 import { otherPlatform } from './core/verdicts.js';
 import { RESUME_RULES, checkOptions, settingsOf } from './options.js';
 import type { ResumeOptions, Settings } from './options.js';
-import { driveAndRelease, faultsOf, lenderForOne, letGo } from './run.js';
-import type { Venue } from './run.js';
+import { driveAndRelease, faultsOf, lenderForOne, letGo, tell } from './drive.js';
+import type { Venue } from './drive.js';
 import { selectRuntime } from './runtimes/select.js';
 import type { LockedRun } from './shell/configure.js';
 
@@ -28,7 +29,12 @@ export function resume<Result = unknown>(runId: string, options: ResumeOptions =
   return resumeOn(runId, options) as Promise<Report<Result>>;
 }
 
-export async function resumeOn(runId: string, options: ResumeOptions, venue?: Venue): Promise<Report> {
+/** `out` replaces the stored place of the model, if the run has yet to succeed. */
+export async function resumeOn(
+  runId: string,
+  options: ResumeOptions,
+  { venue, out }: { venue?: Venue; out?: string } = {},
+): Promise<Report> {
   const warnings: UntimedEvent[] = [];
   let release: (() => void) | undefined;
   let locked: LockedRun;
@@ -38,13 +44,17 @@ export async function resumeOn(runId: string, options: ResumeOptions, venue?: Ve
     const stored = await readSuccess(folder);
     // A success never changes, so reading one needs no lock, and works on a full or read-only disk.
     if (stored && options.keep !== false) return stored;
-    release = lock(folder);
+    release = await lock(folder, {
+      signal: options.signal,
+      onWarning: (message) => tell(options, { type: 'warning', message }),
+    });
     // The driver before may have finished meanwhile.
     const report = stored ?? (await readSuccess(folder));
     if (report) {
       letGo(folder, release, options);
       return report;
     }
+    if (out !== undefined) folder.amend({ out });
     locked = await readBack(folder, options, venue, (message) => warnings.push({ type: 'warning', message })).catch(
       (error: unknown) => Promise.reject(unreadable(folder.path, error)),
     );
@@ -69,9 +79,10 @@ async function readSuccess(folder: RunFolder): Promise<Report | undefined> {
   }
 }
 
-export function lock(folder: RunFolder): () => void {
+export async function lock(folder: RunFolder, waiting?: Waiting): Promise<() => void> {
   try {
-    return folder.lock();
+    await folder.lock.awaitIdle(waiting);
+    return folder.lock.take();
   } catch (error) {
     folder.assertExists();
     throw storeFailed(folder.path, error);

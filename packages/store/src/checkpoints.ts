@@ -21,13 +21,17 @@ export function checkpointRounds(folder: string): number[] {
   return files.flatMap((file) => (/^\d+\.ckpt$/.test(file) ? [parseInt(file, 10)] : [])).sort((a, b) => b - a);
 }
 
-export async function saveCheckpoint(folder: string, { position, snapshots }: Checkpoint): Promise<void> {
+export async function saveCheckpoint(
+  folder: string,
+  { position, snapshots }: Checkpoint,
+  draft?: string,
+): Promise<void> {
   const { round, input, state } = position;
-  await writeSealed(join(folder, fileOf(round)), { meta: { round }, blobs: [input, state, ...snapshots] });
+  await writeSealed(join(folder, fileOf(round)), { meta: { round }, blobs: [input, state, ...snapshots] }, draft);
   const kept = checkpointRounds(folder).slice(0, KEPT).map(fileOf);
   // Drafts that a crash left and damaged files go too.
   for (const file of readdirSync(folder)) {
-    if (/^\.?\d+\.ckpt/.test(file) && !kept.includes(file)) rmSync(join(folder, file), { force: true });
+    if (/^\d+\.ckpt/.test(file) && !kept.includes(file)) rmSync(join(folder, file), { force: true });
   }
 }
 

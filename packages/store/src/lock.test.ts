@@ -28,16 +28,16 @@ test('a lock is refused while it is held, in the same process too', () => {
   const folder = join(scratch(), 'lock');
   const first = takeLock(folder);
   expect(takeLock(folder).holder).toMatchObject({ pid: process.pid });
-  first.release();
+  first.claim.release();
   expect(lockHolder(folder)).toBeUndefined();
-  expect(takeLock(folder).release).toBeDefined();
-  first.release();
+  expect(takeLock(folder).claim).toBeDefined();
+  first.claim.release();
   expect(lockHolder(folder)).toBeDefined();
 });
 
 test('of the processes that rush at the lock of a killed one, one wins; a stopped one keeps it', async () => {
   const folder = join(scratch(), 'lock');
-  const code = `process.on('message', () => process.send(!!takeLock(folder).release)); process.send('ready');`;
+  const code = `process.on('message', () => process.send(!!takeLock(folder).claim)); process.send('ready');`;
   let takers = Array.from({ length: 5 }, () => startTaker(folder, code));
   await Promise.all(takers.map(answerOf));
   while (takers.length > 1) {
@@ -60,10 +60,10 @@ test('processes that take turns never hold it together', async () => {
     process.send('ready');
     process.once('message', () => {
       for (let turns = 0; turns < 50; ) {
-        const { release } = takeLock(folder);
-        if (!release) continue;
+        const { claim } = takeLock(folder);
+        if (!claim) continue;
         fs.writeFileSync(folder + '.count', String(Number(fs.readFileSync(folder + '.count', 'utf8')) + 1));
-        release();
+        claim.release();
         turns++;
       }
       process.send('done');
@@ -90,5 +90,5 @@ test.runIf(process.platform === 'linux').each([{ birth: '1' }, { boot: 'earlier'
 );
 
 test.each(['', '{"pid":1', '\0\0\0}'])('a claim that a power cut left as %j holds nothing', (text) => {
-  expect(takeLock(claimedWith(text)).release).toBeDefined();
+  expect(takeLock(claimedWith(text)).claim).toBeDefined();
 });

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { RunFolder } from './run-folder.js';
 import type { RunRecord } from './run-record.js';
 
@@ -18,7 +17,7 @@ export function readRecords(home: string): [RunFolder, RunRecord][] {
 /** The trials and steps of these sweeps and pipelines, and theirs in turn, the innermost first. */
 export function descendantsOf(folders: readonly RunFolder[]): RunFolder[] {
   if (folders.length === 0) return [];
-  const records = readRecords(dirname(dirname(folders[0]!.path)));
+  const records = readRecords(folders[0]!.home);
   const found: RunFolder[] = [];
   const family = new Set(folders.map(({ runId }) => runId));
   // A Set's iterator also visits what is added on the way.
@@ -32,10 +31,17 @@ export function descendantsOf(folders: readonly RunFolder[]): RunFolder[] {
   return found.reverse();
 }
 
-/** Deletes runs of one store, with their trials and steps. If one is running or missing, it deletes none. */
-export function removeRuns(folders: readonly RunFolder[]): void {
+/** All that `removeRuns` would delete, in order. It refuses if one is running or missing. */
+export async function checkRemoval(folders: readonly RunFolder[]): Promise<RunFolder[]> {
   for (const folder of folders) folder.assertExists();
   const all = [...descendantsOf(folders), ...folders];
-  for (const folder of all.toReversed()) folder.refuseRunning();
+  await Promise.all(all.toReversed().map(({ lock }) => lock.awaitIdle()));
+  return all;
+}
+
+/** Deletes runs of one store, with their trials and steps, and returns them all. If one is running or missing, it deletes none. */
+export async function removeRuns(folders: readonly RunFolder[]): Promise<RunFolder[]> {
+  const all = await checkRemoval(folders);
   for (const folder of all) folder.removeIdle();
+  return all;
 }

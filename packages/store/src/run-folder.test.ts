@@ -28,8 +28,9 @@ test('of two creations at once, one is refused and harms nothing', async () => {
 
 test('a new run inherits nothing from a removal that was cut short', async () => {
   const folder = new RunFolder(scratch(), 'r');
-  (await create(folder))();
+  const release = await create(folder);
   folder.writeOutcome({ status: 'succeeded' });
+  release();
   folder.requestCancel();
   writeFileSync(join(folder.file('checkpoints'), '0000000005.ckpt'), '');
   rmSync(folder.file('run.json'));
@@ -45,7 +46,7 @@ test('a run is removed only when idle, and neither a lock nor a cancel brings it
   release();
   folder.removeIdle();
   folder.requestCancel();
-  expect(() => folder.lock()).toThrow('ENOENT');
+  expect(() => folder.lock.take()).toThrow('ENOENT');
   expect(readdirSync(dirname(folder.path))).toEqual([]);
 });
 
@@ -57,9 +58,11 @@ test('the status follows the lock and the outcome', async () => {
   await look();
   release();
   await look();
+  const releaseAgain = folder.lock.take();
   folder.writeOutcome({ status: 'failed' });
+  releaseAgain();
   await look();
-  folder.lock();
+  folder.lock.take();
   await look();
   expect(statuses).toEqual(['running', 'interrupted', 'failed', 'running']);
 });

@@ -1,23 +1,26 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { CodedError } from '#api/errors.js';
-import { replaceFileSync, syncFolder } from '#disk/replace-file.js';
+import { replaceFile, replaceFileSync, syncFolder } from '#disk/replace-file.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
 import { badOption } from '#engine/plan.js';
 import type { Plan } from '#engine/plan.js';
+import { commandLine } from './command-line.js';
 import { FORMAT, checkFormat, hasCode, ifPresent, readJson, storeFailed, writeTogether } from './files.js';
-import type { Holder } from './holder.js';
 import { toJson } from './json.js';
-import { lockHolder, takeLock } from './lock.js';
+import { RunLock } from './run-lock.js';
 import { RUN_ID } from './run-names.js';
 import type { Bundle, Outcome, RunRecord } from './run-record.js';
 import { readSealed, writeSealed } from './sealed-file.js';
+import type { Sealed } from './sealed-file.js';
 
-/** The files of one run. */
+type SealedName = 'plan.bin' | 'result.bin' | 'workflow.bin';
+
+/** The files of one run. Every write but a request to cancel needs its lock. */
 export class RunFolder {
   readonly path: string;
+  readonly lock: RunLock;
 
   constructor(
     readonly home: string,
@@ -28,6 +31,7 @@ export class RunFolder {
       throw badOption(`${JSON.stringify(runId)} cannot be a run id; ${rule}`);
     }
     this.path = join(home, 'runs', runId);
+    this.lock = new RunLock(this);
   }
 
   static list(home: string): RunFolder[] {
@@ -56,7 +60,7 @@ export class RunFolder {
     return this.createWith(record, async () => {
       const { params, parts, ...meta } = plan;
       const blobs = [encodeValue(params, 'params'), ...parts];
-      await writeTogether(this.writeBundle(bundle), writeSealed(join(this.path, 'plan.bin'), { meta, blobs }));
+      await writeTogether(this.writeBundle(bundle), this.writeSealed('plan.bin', { meta, blobs }));
     });
   }
 
@@ -69,19 +73,21 @@ export class RunFolder {
       // It holds the job's parameters and data.
       mkdirSync(this.path, { recursive: true, mode: 0o700 });
       this.refuseExisting();
-      release = this.lock();
+      await this.lock.awaitIdle();
+      release = this.lock.take();
       this.refuseExisting();
       ours = true;
       // A removal that was cut short may have left another run's checkpoints.
       this.empty();
       this.makeSubfolders();
       await fill();
-      replaceFileSync(this.file('run.json'), JSON.stringify({ format: FORMAT, runId: this.runId, ...record }, null, 2));
+      this.write('run.json', JSON.stringify({ format: FORMAT, runId: this.runId, ...record }, null, 2));
+      this.lock.noteRun();
       syncFolder(dirname(this.path));
       return release;
     } catch (error) {
       // No command lists half a run, so nobody else would free its space.
-      if (ours) this.remove();
+      if (ours && this.lock.held) this.remove();
       else release?.();
       throw storeFailed(this.path, error);
     }
@@ -93,38 +99,22 @@ export class RunFolder {
 
   refuseExisting(): void {
     if (!this.exists) return;
-    const fix = `choose another id, or use \`imru resume ${this.runId}\` or \`imru rm ${this.runId}\``;
+    const fix = `choose another id, or use ${this.command('resume')} or ${this.command('rm')}`;
     throw new CodedError('RUN_EXISTS', `run ${this.runId} exists already; ${fix}`);
   }
 
-  /** Returns the lock's release. */
-  lock(): () => void {
-    const { release, holder } = takeLock(this.file('lock'));
-    if (release) return release;
-    throw this.locked(holder);
-  }
-
-  refuseRunning(): void {
-    const holder = lockHolder(this.file('lock'));
-    if (holder) throw this.locked(holder);
-  }
-
-  private locked(holder: Holder): CodedError {
-    const fix = `wait for it, or stop it with \`imru cancel ${this.runId}\``;
-    return new CodedError(
-      'RUN_LOCKED',
-      `run ${this.runId} has a driver already (pid ${holder.pid} on ${holder.host}); ${fix}. ` +
-        `If that host or container is gone for good, delete ${this.file('lock')}`,
-    );
+  /** A command for this run, as a message shows it. */
+  command(verb: string): string {
+    return `\`${commandLine([verb, this.runId], this.home)}\``;
   }
 
   get hasDriver(): boolean {
-    return lockHolder(this.file('lock')) !== undefined;
+    return this.lock.holder !== undefined;
   }
 
   assertExists(): void {
     if (this.exists) return;
-    const fix = '`imru runs` lists them, and IMRU_HOME names another store';
+    const fix = `\`${commandLine(['runs'], this.home)}\` lists them, and IMRU_HOME names another store`;
     throw new CodedError('RUN_NOT_FOUND', `there is no run ${this.runId} in ${dirname(this.path)}; ${fix}`);
   }
 
@@ -137,15 +127,23 @@ export class RunFolder {
 
   amend(changes: Partial<RunRecord>): void {
     try {
-      replaceFileSync(this.file('run.json'), JSON.stringify({ ...this.readRecord(), ...changes }, null, 2));
+      this.write('run.json', JSON.stringify({ ...this.readRecord(), ...changes }, null, 2));
     } catch (error) {
       throw storeFailed(this.path, error);
     }
   }
 
+  write(name: `${'run' | 'outcome' | 'fingerprints' | 'workflow'}.json`, text: string): void {
+    replaceFileSync(join(this.path, name), text, { draft: this.lock.draft() });
+  }
+
+  async writeSealed(name: SealedName, sealed: Sealed<object>): Promise<void> {
+    await writeSealed(join(this.path, name), sealed, this.lock.draft());
+  }
+
   writeBundle({ code, sourceMap }: Bundle): Promise<void> {
-    const write = (name: string, text: string): Promise<void> =>
-      writeFile(join(this.path, name), text, { flush: true });
+    const write = async (name: string, text: string): Promise<void> =>
+      replaceFile(join(this.path, name), text, { draft: this.lock.draft() });
     return writeTogether(write('bundle.js', code), write('bundle.js.map', sourceMap));
   }
 
@@ -165,7 +163,7 @@ export class RunFolder {
   }
 
   writeFingerprints(fingerprints: Record<number, string>): void {
-    replaceFileSync(this.file('fingerprints.json'), JSON.stringify(fingerprints));
+    this.write('fingerprints.json', JSON.stringify(fingerprints));
   }
 
   readOutcome(): Outcome | undefined {
@@ -173,11 +171,12 @@ export class RunFolder {
   }
 
   writeOutcome(outcome: Outcome): void {
-    replaceFileSync(join(this.path, 'outcome.json'), toJson(outcome, 2));
+    this.write('outcome.json', toJson(outcome, 2));
   }
 
   /** Readies an ended run for another driver. */
   reopen(): void {
+    this.lock.assertHeld();
     for (const name of ['outcome.json', 'cancel']) rmSync(join(this.path, name), { force: true });
     // Some ways of copying a run leave its empty folders out.
     this.makeSubfolders();
@@ -192,7 +191,7 @@ export class RunFolder {
   }
 
   writeResult(result: Uint8Array): Promise<void> {
-    return writeSealed(join(this.path, 'result.bin'), { meta: {}, blobs: [result] });
+    return this.writeSealed('result.bin', { meta: {}, blobs: [result] });
   }
 
   /** The driver looks for this file. A signal could not be used: the driver may be somebody's server. */
@@ -208,8 +207,13 @@ export class RunFolder {
     return existsSync(this.file('cancel'));
   }
 
-  /** For the lock's holder. The lock goes with the folder, so it is not to be released afterwards. */
+  /** For the lock's holder. The lock goes with the folder. */
   remove(): void {
+    this.lock.assertHeld();
+    this.erase();
+  }
+
+  private erase(): void {
     // The lock and the name go in one step, so that nobody starts a run in a folder that is being deleted.
     const doomed = `${this.path}~${randomBytes(4).toString('hex')}`;
     try {
@@ -221,16 +225,17 @@ export class RunFolder {
     }
   }
 
-  /** Refuses while the run has a driver. */
+  /** Refuses while the run has a driver. A lease counts until `lock.awaitIdle` has seen it run out. */
   removeIdle(): void {
     try {
-      this.lock();
+      this.lock.take();
     } catch (error) {
       // A full disk has no room for a lock, and removing runs is its cure.
       if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw this.unremovable(error);
-      this.refuseRunning();
+      const { holder } = this.lock;
+      if (holder) throw this.lock.locked(holder);
     }
-    this.remove();
+    this.erase();
   }
 
   /** Deletes all but the lock. `run.json` goes first, so that no half of a run is ever found. */

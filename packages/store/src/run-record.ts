@@ -23,6 +23,11 @@ export interface RunRecord {
   runtime?: string;
   platform: string;
   partitions: number;
+  /** The count that was asked for, which a loader's plan may have overruled. */
+  askedPartitions?: number;
+  /** Where the command saves the model or the best result, and a sweep's trials. */
+  out?: string;
+  csv?: string;
   /** The settings that were given, which a resume takes as its defaults. */
   settings: Record<string, number | boolean>;
   /** When each resume began, and what it ran with. Older folders lack it. */

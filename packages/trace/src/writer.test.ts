@@ -16,7 +16,7 @@ const failure = { type: 'failure', attempt: 0, message: 'threw', evaluator: 1, l
 
 /** Rounds of 10 ms, ten to a batch, in which partition 1 takes three times as long as partition 0. */
 function write(path, rounds, maxDetailBytes?) {
-  const writer = new TraceWriter(path, (problem) => expect.fail(problem), maxDetailBytes);
+  const writer = new TraceWriter(path, (problem) => expect.fail(problem), { maxDetailBytes });
   const at = writer.startMs;
   writer.note({ type: 'driver', at, time: 0 });
   [['update'], [0], [1]].forEach((tasks, evaluator) => writer.note({ type: 'row', at, evaluator, host: 'a', tasks }));
@@ -104,7 +104,7 @@ test('an evaluator that closed before its first span does not make the rest of t
 
 test('spans that make no sense are left out', () => {
   const path = write(join(scratch(), 'trace.bin'), 10);
-  const writer = new TraceWriter(path, (problem) => expect.fail(problem), 100);
+  const writer = new TraceWriter(path, (problem) => expect.fail(problem), { maxDetailBytes: 100 });
   writer.note({ type: 'row', at: 100, evaluator: 0, host: 'a', tasks: [0] });
   writer.batch({ evaluator: 0, attempt: 0, shiftMs: 0, through: 200, spans: new Uint8Array(24 * 9 + 5).fill(255) });
   writer.close();

@@ -1,5 +1,6 @@
 import { appendFileSync, closeSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
 import { replaceFileSync } from '#disk/replace-file.js';
+import type { RunLock } from '#store/run-lock.js';
 import { decodeRecords, encodeArchive, encodeBatch, encodeHeader, encodeNote, sizeOf } from './records.js';
 import type { Batch, Note } from './records.js';
 import { fold, toTrace } from './replay.js';
@@ -18,12 +19,16 @@ export class TraceWriter {
   private driver = 0;
   private file?: number;
   private detailBytes = 0;
+  private readonly maxDetailBytes: number;
+  private readonly lock?: RunLock;
 
   constructor(
     private readonly path: string,
     private readonly onFailure: (problem: string) => void,
-    private readonly maxDetailBytes = MAX_DETAIL_BYTES,
+    { maxDetailBytes = MAX_DETAIL_BYTES, lock }: { maxDetailBytes?: number; lock?: RunLock } = {},
   ) {
+    this.maxDetailBytes = maxDetailBytes;
+    this.lock = lock;
     this.guard(() => {
       this.file = openSync(path, 'a');
       const records = decodeRecords(readFileSync(path));
@@ -49,7 +54,11 @@ export class TraceWriter {
   close(): void {
     const { file } = this;
     this.file = undefined;
-    if (file !== undefined) this.guard(() => closeSync(file));
+    try {
+      if (file !== undefined) closeSync(file);
+    } catch (error) {
+      this.onFailure((error as Error).message);
+    }
   }
 
   private append(bytes: Uint8Array): void {
@@ -66,12 +75,16 @@ export class TraceWriter {
     }
     const parts = [encodeHeader(), encodeArchive(fold(records, count)), ...notes.map(encodeNote)];
     this.close();
-    replaceFileSync(this.path, Buffer.concat([...parts, ...batches.slice(count).map(encodeBatch)]), { durable: false });
+    replaceFileSync(this.path, Buffer.concat([...parts, ...batches.slice(count).map(encodeBatch)]), {
+      durable: false,
+      draft: this.lock?.draft(),
+    });
     this.file = openSync(this.path, 'a');
   }
 
   private guard(write: () => void): void {
     try {
+      this.lock?.assertHeld();
       write();
     } catch (error) {
       this.close();

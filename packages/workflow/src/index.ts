@@ -1,3 +1,5 @@
+import '#driver/refuse-bun.js';
+
 export { WorkflowFailedError } from './failure.js';
 export { pipeline } from './pipeline/pipeline.js';
 export { resume } from './resume.js';

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { CodedError } from '#api/errors.js';
 import { onAbort } from '#driver/cancel.js';
-import { letGo } from '#driver/run.js';
+import { letGo } from '#driver/drive.js';
 import { toThrown } from '#engine/failure.js';
 import { callListener, listenerFailed } from '#engine/listener.js';
 import { badOption } from '#engine/plan.js';
-import { descendantsOf } from '#store/remove.js';
+import { descendantsOf, removeRuns } from '#store/remove.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { Journal } from '#store/workflow/journal.js';
 import type { Entry, UntimedEntry } from '#store/workflow/records.js';
@@ -36,7 +36,10 @@ export class Manager {
   static async hold<T>(folder: RunFolder, release: () => void, hooks: Hooks, work: (manager: Manager) => Promise<T>) {
     let manager: Manager | undefined;
     const cancel = (): void => manager?.halt(new CodedError('CANCELLED', `${folder.runId} was cancelled`));
-    const poll = setInterval(() => folder.cancelRequested && cancel(), CANCEL_POLL_MS);
+    const poll = setInterval(() => {
+      if (!folder.lock.held) manager?.halt(folder.lock.loss());
+      else if (folder.cancelRequested) cancel();
+    }, CANCEL_POLL_MS);
     const stopListening = onAbort(hooks.signal, cancel);
     try {
       folder.reopen();
@@ -46,7 +49,7 @@ export class Manager {
     } finally {
       clearInterval(poll);
       stopListening();
-      if (hooks.keep === false) for (const child of descendantsOf([folder])) letGo(child, () => {}, { keep: false });
+      if (hooks.keep === false && folder.lock.held) await removeRuns(descendantsOf([folder])).catch(() => {});
       letGo(folder, release, { keep: hooks.keep });
     }
   }

@@ -1,14 +1,17 @@
+import { existsSync } from 'node:fs';
 import { lock, withStoredSettings } from '#driver/resume.js';
 import { unlessCancelled } from '#driver/cancel.js';
 import { badOption } from '#engine/plan.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
+import type { RunRecord } from '#store/run-record.js';
+import { Journal } from '#store/workflow/journal.js';
 import { unlessFailed } from './failure.js';
 import { WORKFLOW_RESUME_RULES, checkWorkflowOptions } from './options.js';
 import { refusedPipeline, resumePipeline } from './pipeline/pipeline.js';
 import { readSweep } from './sweep/stored.js';
 import { checkExports, driveSweep, refusedSweep } from './sweep/sweep.js';
-import type { PipelineReport, SweepReport, WorkflowResumeOptions } from './types.js';
+import type { PipelineReport, SweepExports, SweepReport, WorkflowResumeOptions } from './types.js';
 
 const SWEEP_ONLY = ['maxTrials', 'maxFailedTrials', 'out', 'csv'] as const;
 
@@ -31,8 +34,17 @@ export async function resume(runId: string, given: WorkflowResumeOptions = {}): 
       return resumePipeline(folder, record, options, runtime);
     }
     const plan = await unlessCancelled(readSweep(folder), given.signal);
-    checkExports(options, plan, record.file);
-    return driveSweep(folder, lock(folder), plan, options, runtime);
+    const exports = await exportsOf(folder, record, given);
+    checkExports(exports, plan, record.file);
+    return driveSweep(folder, await lock(folder, given), plan, { ...options, ...exports }, runtime);
   };
   return unlessFailed(await takeOn().catch((error: unknown) => refused(runId, error)));
+}
+
+/** The stored places are the defaults. A sweep that is over has written them, and they may hold a later one's files by now. */
+async function exportsOf(folder: RunFolder, record: RunRecord, given: WorkflowResumeOptions): Promise<SweepExports> {
+  const { ending } = await Journal.read(folder);
+  const isOver = ending?.status === 'succeeded' && (given.maxTrials ?? given.maxFailedTrials) === undefined;
+  const owed = (path?: string): string | undefined => (isOver && path && existsSync(path) ? undefined : path);
+  return { out: given.out ?? owed(record.out), csv: given.csv ?? owed(record.csv) };
 }

@@ -3,9 +3,8 @@ import { InputError } from '#api/errors.js';
 import type { TableOptions } from '#data';
 import { fetchModel } from '#ml/model/file.js';
 import { writeOutput } from '#disk';
-import { hasCode } from '#store/files.js';
 import { checkOut } from '../out-flag.js';
-import { say } from '../streams.js';
+import { isOutputError, say } from '../streams.js';
 import { namePredictions } from './names.js';
 import { tablePredictions } from './tables.js';
 
@@ -29,7 +28,6 @@ export async function predict(path: string, files: string[], flags: PredictFlags
   const csv = looksUp ? namePredictions(model, files, flags, logger) : tablePredictions(model, files, flags, logger);
   if (out !== undefined) return writeOutput(out, csv);
   await pipeline(csv, process.stdout, { end: false }).catch((error: unknown) => {
-    // A reader such as `head` has seen enough.
-    if (!hasCode(error, 'EPIPE')) throw error;
+    if (!isOutputError(error)) throw error;
   });
 }

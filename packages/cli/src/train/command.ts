@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Fields } from '#api/values.js';
-import { run } from '#driver';
+import { prepareJob } from '#driver/bundle/prepare-job.js';
+import { runFrom } from '#driver/run.js';
 import { ALGORITHMS } from '#ml/algorithms.js';
 import type { Algorithm } from '#ml/algorithms.js';
 import { fetchModel } from '#ml/model/file.js';
@@ -8,8 +9,8 @@ import type { ModelName } from '#ml/model/file.js';
 import type { ParamsSchema } from '#ml/params.js';
 import { execute } from '../execute.js';
 import { addRunFlags } from '../flags.js';
-import { checkOut } from '../out-flag.js';
-import { endTraining, inputsOf } from './ending.js';
+import { absoluteOut, checkOut } from '../out-flag.js';
+import { TrainingEnd, inputsOf } from './ending.js';
 import { addParamFlags, splitFlags } from './param-flags.js';
 
 type Flags = Fields & { json?: boolean; out?: string; init?: string };
@@ -34,10 +35,11 @@ function addAlgorithm(train: Command, algorithm: Algorithm): void {
       params.file = files.length === 1 ? files[0] : files;
       if (init !== undefined) params.init = (await fetchModel(init, name as ModelName)).result;
       if (out !== undefined) await checkOut(out, [...inputsOf(algorithm, params), init]);
+      const origin = { prepare: () => prepareJob(job), cwd: process.cwd(), out: absoluteOut(out) };
       await execute(
-        (hooks) => run(job, { ...options, params, ...hooks }),
+        (hooks) => runFrom(origin, { ...options, params, ...hooks }),
         { json },
-        (report) => endTraining(algorithm, out, report),
+        new TrainingEnd(algorithm, out),
       );
     });
 }

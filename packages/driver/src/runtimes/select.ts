@@ -1,6 +1,7 @@
 import { badOption } from '#engine/plan.js';
 import { REMOTE_FLAGS } from '../deploy/remote-options.js';
 import { flagOf } from '../option-rules.js';
+import { refuseOtherSystems } from '../systems.js';
 import { local } from './local.js';
 import { KINDS, RUNTIME_FLAGS } from './registry.js';
 import type { RuntimeOptions } from './registry.js';
@@ -12,6 +13,7 @@ const CHOICES: Name[] = ['runtime', ...KINDS.flatMap(({ chosenBy }) => chosenBy)
 
 /** It refuses settings that contradict each other, or that the chosen runtime would ignore. */
 export function selectRuntime(options: RuntimeOptions): Runtime {
+  refuseOtherSystems();
   const [choice, other] = CHOICES.filter((name) => options[name] !== undefined && options[name] !== false);
   if (other) throw badOption(`${choice} and ${other} both say where to run; give one of them`);
   const kind = KINDS.find(({ chosenBy }) => choice && chosenBy.includes(choice));

@@ -37,8 +37,12 @@ export class Driver {
   constructor(private readonly run: LockedRun) {
     this.stacks = new StackMapper(run.bundle.sourceMap);
     this.listener = new Listener(run.options.onEvent, (thrown) => this.onListenerFailure(thrown));
-    this.recorder = new Recorder(run.folder, run.logBytes, run.metrics ?? {}, (error) =>
-      this.dispatch({ type: 'abort', error }),
+    this.recorder = new Recorder(
+      run.folder,
+      run.logBytes,
+      run.metrics ?? {},
+      (error) => this.dispatch({ type: 'abort', error }),
+      (message) => this.emit({ type: 'warning', message }),
     );
   }
 
@@ -65,7 +69,8 @@ export class Driver {
     };
     const { lease, admitted } = this.enrol();
     const ticker = setInterval(() => {
-      if (folder.cancelRequested) cancel();
+      this.recorder.checkLock();
+      if (folder.cancelRequested && folder.lock.held) cancel();
       if (this.core) this.dispatch({ type: 'tick' });
     }, tickIntervalOf(lender.options));
     const stopListening = onAbort(options.signal, cancel);
@@ -75,7 +80,7 @@ export class Driver {
       // The bits are those of the evaluators, whose platform may not be the driver's.
       if (this.run.past.counts.attempts === 0 && record.platform !== cluster.platform) {
         record.platform = cluster.platform;
-        folder.amend({ platform: record.platform });
+        if (this.recorder.checkLock()) folder.amend({ platform: record.platform });
       }
       const { partitions, job } = record;
       const affinity = affinityOf(this.run);
@@ -131,9 +136,12 @@ export class Driver {
   }
 
   private openTracer(lease: Lease): Tracer {
-    const writer = new TraceWriter(this.run.folder.file('trace.bin'), (problem) =>
-      this.emit({ type: 'warning', message: `the trace stops here, and the run goes on: ${problem}` }),
-    );
+    const { folder } = this.run;
+    const warn = (problem: string): void => {
+      if (this.recorder.checkLock())
+        this.emit({ type: 'warning', message: `the trace stops here, and the run goes on: ${problem}` });
+    };
+    const writer = new TraceWriter(folder.file('trace.bin'), warn, { lock: folder.lock });
     return new Tracer(writer, hostClock, (to, message) => lease.send(to, message));
   }
 
@@ -186,6 +194,7 @@ export class Driver {
   }
 
   private emit(untimed: UntimedEvent): void {
+    if (untimed.type === 'checkpoint' && this.recorder.homeless) return;
     const event = { ...untimed, time: Date.now() };
     if (event.type === 'failure' && event.error) event.error = this.stacks.thrown(event.error);
     if (event.type === 'log') {

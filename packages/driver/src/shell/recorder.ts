@@ -8,12 +8,15 @@ import { saveCheckpoint } from '#store/checkpoints.js';
 import type { Checkpoint } from '#store/checkpoints.js';
 import { EventLog } from '#store/event-log.js';
 import type { RunEvent } from '#store/events.js';
-import { storeFailed, writeTogether } from '#store/files.js';
+import { hasCode, storeFailed, writeTogether } from '#store/files.js';
 import { isOnePiece } from '#store/json-pieces.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { Ending } from '../core/types.js';
 
-/** Writes a run to its folder, in order. After the first write that fails, it reports that and writes no more events. */
+/**
+ * Writes a run to its folder, in order. After the first write that fails, it reports that and writes no more events.
+ * If the folder is deleted, it warns and writes no more, and the run goes on to its result.
+ */
 export class Recorder {
   private readonly log: EventLog;
   private writes = Promise.resolve();
@@ -22,6 +25,9 @@ export class Recorder {
   private success?: Pick<Report, 'result' | 'resultHash'>;
   private storedOutcome?: object;
   private failure?: ErrorReport;
+  private unflushed = false;
+  /** Whether the run has outlived its folder. */
+  homeless = false;
   /** Set once the folder says that the run has succeeded. Nothing takes that back. */
   private storedSuccess?: Ending;
 
@@ -30,6 +36,7 @@ export class Recorder {
     wholeLogBytes: number,
     private metrics: Metrics,
     private readonly onFailure: (error: ErrorReport) => void,
+    private readonly onWarning: (message: string) => void,
   ) {
     try {
       this.log = new EventLog(folder.file('events.jsonl'), folder.file('logs'), wholeLogBytes);
@@ -41,9 +48,10 @@ export class Recorder {
   /** A gap would be worse than an early end: a resume fills in whatever follows the log's last round. */
   add(event: RunEvent): void {
     if (event.type === 'round' && event.metrics) this.metrics = { ...this.metrics, ...event.metrics };
-    if (this.failure) return;
+    if (this.failure || this.homeless) return;
     if (event.type !== 'log' && (this.queuedEvents > 0 || !isOnePiece(event))) return this.queue(event);
     this.log.add(event);
+    this.unflushed = true;
   }
 
   /** Resolves when the events so far have been written. */
@@ -51,19 +59,29 @@ export class Recorder {
     await this.writes;
   }
 
+  /** Says whether it may write. To be called now and then, so that a driver which has been replaced stops. */
+  checkLock(): boolean {
+    const { lock } = this.folder;
+    if (lock.held) return !this.homeless;
+    if (lock.takenOver) this.fail(lock.loss());
+    else this.abandonFolder();
+    return false;
+  }
+
   flush(): void {
-    this.guard(() => this.log.flush());
+    if (this.unflushed) this.guard(() => this.log.flush());
+    this.unflushed = false;
   }
 
   saveFingerprints(fingerprints: Record<number, string>): void {
     void this.enqueue(() => this.folder.writeFingerprints(fingerprints));
   }
 
-  /** Says whether it worked. The rounds that it covers reach the disk first. */
+  /** Says whether the run can go on. The rounds that it covers reach the disk first. */
   saveCheckpoint(checkpoint: Checkpoint): Promise<boolean> {
     return this.enqueue(async () => {
       await this.log.sync();
-      await saveCheckpoint(this.folder.file('checkpoints'), checkpoint);
+      await saveCheckpoint(this.folder.file('checkpoints'), checkpoint, this.folder.lock.draft());
     });
   }
 
@@ -79,7 +97,7 @@ export class Recorder {
   async conclude(ending: Ending): Promise<Report> {
     await this.writes;
     if (this.storedSuccess) return this.reportOf({ ...this.storedSuccess, counts: ending.counts });
-    const unstored = ending.status === 'succeeded';
+    const unstored = ending.status === 'succeeded' && this.failure !== undefined;
     return this.reportOf(unstored ? { ...ending, status: 'failed', result: undefined, error: this.failure } : ending);
   }
 
@@ -98,7 +116,7 @@ export class Recorder {
     void this.enqueue(async () => {
       for (const _ of this.log.writeInPieces(copy)) {
         await setImmediate();
-        if (this.failure) return;
+        if (this.failure || !this.checkLock()) return;
       }
     }).then(() => this.queuedEvents--);
   }
@@ -123,9 +141,9 @@ export class Recorder {
   private enqueue(write: () => void | Promise<void>): Promise<boolean> {
     const written = this.writes.then(async () => {
       try {
-        if (!this.failure) await write();
+        if (!this.failure && this.checkLock()) await write();
       } catch (error) {
-        this.fail(error);
+        this.onWriteError(error);
       }
       return !this.failure;
     });
@@ -135,10 +153,25 @@ export class Recorder {
 
   private guard(write: () => void): void {
     try {
-      write();
+      if (this.checkLock()) write();
     } catch (error) {
-      this.fail(error);
+      this.onWriteError(error);
     }
+  }
+
+  private onWriteError(error: unknown): void {
+    if (!this.checkLock()) return;
+    // A deletion that is under way may not have come to the lock yet.
+    if (hasCode(error, 'ENOENT')) this.abandonFolder();
+    else this.fail(error);
+  }
+
+  private abandonFolder(): void {
+    if (this.homeless) return;
+    this.homeless = true;
+    this.onWarning(
+      `${this.folder.path}, or a part of it, has been deleted; the run goes on, but nothing more is stored`,
+    );
   }
 
   private fail(error: unknown): void {

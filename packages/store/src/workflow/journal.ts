@@ -1,4 +1,3 @@
-import { appendFileSync } from 'node:fs';
 import { storeFailed } from '../files.js';
 import { toJson } from '../json.js';
 import { endsMidLine, readJsonLines } from '../lines.js';
@@ -32,7 +31,7 @@ export class Journal {
     const path = this.folder.file('workflow.jsonl');
     try {
       // A line that a crash left torn must not swallow this one.
-      appendFileSync(path, `${endsMidLine(path) ? '\n' : ''}${toJson(entry)}\n`, { flush: true });
+      this.folder.lock.append(path, `${endsMidLine(path) ? '\n' : ''}${toJson(entry)}\n`, { flush: true });
     } catch (error) {
       throw storeFailed(this.folder.path, error);
     }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import { accessSync, chmodSync, constants, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { accessSync, chmodSync, constants, existsSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { assert } from '#api/assert.js';
+import { ownFolder } from '#disk/own-folder.js';
 import { replaceFileSync } from '#disk/replace-file.js';
 import type { AgentBoot } from '#protocol/agent.js';
 
@@ -90,15 +91,4 @@ function allowsExecution(file: string): boolean {
 
 function hashOf(content: Buffer): string {
   return createHash('sha256').update(content).digest('hex');
-}
-
-/** Code is run from it, so nobody else may be able to write there. */
-function ownFolder(path: string): string {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
-  accessSync(path, constants.W_OK);
-  const stats = lstatSync(path);
-  if (stats.uid !== process.getuid!() || (stats.isDirectory() && stats.mode & 0o022)) {
-    throw new Error('it is open to other users');
-  }
-  return path;
 }

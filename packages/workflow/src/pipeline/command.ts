@@ -3,8 +3,9 @@ import { closeSync, openSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { CodedError } from '#api/errors.js';
 import { cancelled } from '#engine/failure.js';
-import { holderOf, statOf, thisProcess } from '#store/holder.js';
+import { holderOf, thisProcess } from '#store/holder.js';
 import type { Holder } from '#store/holder.js';
+import { statOf } from '#store/process-table.js';
 import type { Order, Outcome } from './keeper.js';
 import { KEEPER_LIMIT_MS, familyOf, signalAll } from './processes.js';
 

@@ -2,7 +2,7 @@
 // exits or the channel to the manager closes: so a command dies even with a manager that had no time to kill it.
 import { spawn } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
-import { holderOf, mayBeAlive } from '#store/holder.js';
+import { holderOf, sightOf } from '#store/holder.js';
 import { KEEPER_LIMIT_MS, familyOf, signalAll } from './processes.js';
 
 export interface Order {
@@ -26,7 +26,9 @@ let ending: Promise<never> | undefined;
 async function endAll(): Promise<never> {
   // One in a session of its own is known by its parent alone, which may be the first to die.
   const first = others().map(holderOf);
-  const left = (): number[] => [...new Set([...first.filter(mayBeAlive).map(({ pid }) => pid), ...others()])];
+  const left = (): number[] => [
+    ...new Set([...first.filter((it) => sightOf(it) !== 'dead').map(({ pid }) => pid), ...others()]),
+  ];
   const startedAt = performance.now();
   signalAll(left(), 'SIGTERM');
   for (let pids; (pids = left()).length > 0 && performance.now() - startedAt < KEEPER_LIMIT_MS;) {

@@ -54,13 +54,13 @@ async function drive(source: Source, options: PipelineOptions, runtime: Runtime)
     const steps = await unlessCancelled(foresee(loaded, memories, restarted, { home, signal }), signal);
     return { runId: folder.runId, status: 'succeeded', dryRun: true, steps };
   }
-  for (const known of [folder, ...twinsOf(folder, home, source)]) known.refuseRunning();
+  await Promise.all([folder, ...twinsOf(folder, home, source)].map(({ lock }) => lock.awaitIdle(options)));
   return withClaim(source.file, async () => {
     const release = await storePipeline(folder, source, options, runtime);
     return Manager.hold(folder, release, options, async (manager) => {
       // Again under the lock: of two that start at once on different hosts, at least one sees the other.
       const twins = twinsOf(folder, home, source);
-      for (const twin of twins) twin.refuseRunning();
+      await Promise.all(twins.map(({ lock }) => lock.awaitIdle(options)));
       const memories = await latestMemories([folder, ...twins]);
       return Runner.hold(options, runtime, manager, (runner) =>
         new Steps(manager, runner, loaded).run(memories, restarted),

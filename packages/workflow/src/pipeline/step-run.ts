@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { CodedError, JobFailedError } from '#api/errors.js';
 import type { ErrorCode } from '#api/report.js';
@@ -132,7 +132,9 @@ export class StepRun {
     const parent = manager.folder.runId;
     // Trials are compared with each other, so all run the code that the first did, also across an upgrade of imru.
     const { job } = folder.exists ? await readSweep(folder) : work;
-    const release = folder.exists ? lock(folder) : await storeSweep(folder, work, { options, runtime, parent });
+    const release = folder.exists
+      ? await lock(folder, manager)
+      : await storeSweep(folder, work, { options, runtime, parent });
     const onEvent = (event: WorkflowEvent): void => {
       if (event.type !== 'trial') return;
       const { number, status, value, error, params, runId } = event.trial;
@@ -151,6 +153,7 @@ export class StepRun {
 
   private async saveOut(runId: string): Promise<void> {
     const { out } = this.step;
+    this.context.manager.folder.lock.assertHeld();
     if (out !== undefined) await saveResult(resolve(this.context.cwd, out), this.context.runner.folderOf(runId));
   }
 
@@ -172,6 +175,7 @@ export class StepRun {
   }
 
   private write(line: string): void {
-    appendFileSync(this.log, `${endsMidLine(this.log) ? '\n' : ''}${line}\n`);
+    const { lock } = this.context.manager.folder;
+    if (lock.held) lock.append(this.log, `${endsMidLine(this.log) ? '\n' : ''}${line}\n`);
   }
 }

@@ -103,6 +103,7 @@ export class Steps {
     const { manager, runner } = this;
     const context = { manager, runner, cwd: this.pipeline.source.folder, ways: () => this.rivalsOf(step) };
     const started = { status: 'running' as const, log: stepLogOf(manager.folder, step.name), startedAt: Date.now() };
+    manager.folder.lock.assertHeld();
     writeFileSync(started.log, '');
     for (let tries = 1, reason = why; ; tries++) {
       const run = new StepRun(step, stamp, context);
@@ -122,7 +123,7 @@ export class Steps {
     if (this.manager.signal.aborted) return this.update(name, { status: 'cancelled', endedAt });
     const error = failureOf(thrown).error.message;
     const log = stepLogOf(this.manager.folder, name);
-    if (!this.records.get(name)!.log) writeFileSync(log, `${error}\n`);
+    if (!this.records.get(name)!.log && this.manager.folder.lock.held) writeFileSync(log, `${error}\n`);
     this.update(name, { status: 'failed', error, log, endedAt });
     for (const later of this.pipeline.graph.descendantsOf(name)) {
       if (this.records.get(later)!.status === 'pending')

@@ -8,12 +8,11 @@ import { prepareJob } from '#driver/bundle/prepare-job.js';
 import { lock } from '#driver/resume.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
 import { fingerprint } from '#engine/fingerprint.js';
-import { replaceFileSync } from '#disk/replace-file.js';
 import { storeFailed } from '#store/files.js';
 import { readRecords } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import type { RunRecord } from '#store/run-record.js';
-import { readSealed, writeSealed } from '#store/sealed-file.js';
+import { readSealed } from '#store/sealed-file.js';
 import { Journal } from '#store/workflow/journal.js';
 import { openSource } from '../definition/source.js';
 import type { Source } from '../definition/source.js';
@@ -55,16 +54,16 @@ export async function storePipeline(folder: RunFolder, source: Source, options: 
   const { file, folder: cwd } = source;
   const setup = { cwd, ...setupOf(options, runtime) };
   const fill = async (): Promise<void> => {
-    replaceFileSync(folder.file('workflow.json'), JSON.stringify({ text: source.text() }, null, 2));
+    folder.write('workflow.json', JSON.stringify({ text: source.text() }, null, 2));
     if (file !== undefined) return;
     const portable = await mapJobs(source.value, (job) => (isJob(job) ? [job.module, job.name] : String(job)));
-    await writeSealed(folder.file('workflow.bin'), { meta: {}, blobs: [encodeValue(portable, 'the pipeline')] });
+    await folder.writeSealed('workflow.bin', { meta: {}, blobs: [encodeValue(portable, 'the pipeline')] });
   };
   if (!folder.exists) {
     const origin = { job: file === undefined ? 'pipeline' : basename(file), module: '', file, createdAt: Date.now() };
     return folder.createWith({ kind: 'pipeline', ...origin, ...setup }, fill);
   }
-  const release = lock(folder);
+  const release = await lock(folder, options);
   try {
     folder.amend(setup);
     await fill();

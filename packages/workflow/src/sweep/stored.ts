@@ -3,15 +3,14 @@ import { StackMapper } from '#driver/bundle/stacks.js';
 import type { Runtime } from '#driver';
 import { loadBundledJob } from '#engine/bundled-job.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
-import { replaceFileSync } from '#disk/replace-file.js';
 import { unreadable } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
-import { readSealed, writeSealed } from '#store/sealed-file.js';
+import { readSealed } from '#store/sealed-file.js';
 import type { Search } from '#store/workflow/records.js';
 import { asStored } from '../algorithms.js';
 import { setupOf } from '../options.js';
-import type { WorkflowOptions } from '../types.js';
+import type { SweepExports, WorkflowOptions } from '../types.js';
 import type { LoadedSweep } from './load.js';
 import type { SweepPlan } from './trials.js';
 
@@ -19,14 +18,19 @@ import type { SweepPlan } from './trials.js';
 export function storeSweep(
   folder: RunFolder,
   { source, job, search }: LoadedSweep,
-  { options, runtime, parent }: { options: WorkflowOptions; runtime: Runtime; parent?: string },
+  {
+    options,
+    runtime,
+    parent,
+    exports,
+  }: { options: WorkflowOptions; runtime: Runtime; parent?: string; exports?: SweepExports },
 ): Promise<() => void> {
   const origin = { job: job.job.name, module: job.module, file: source.file, cwd: source.folder, parent };
-  const record = { kind: 'sweep' as const, ...origin, createdAt: Date.now(), ...setupOf(options, runtime) };
+  const record = { kind: 'sweep' as const, ...origin, ...exports, createdAt: Date.now(), ...setupOf(options, runtime) };
   return folder.createWith(record, async () => {
     await folder.writeBundle(job.bundle);
-    await writeSealed(folder.file('workflow.bin'), { meta: {}, blobs: [encodeValue(search, 'the sweep')] });
-    replaceFileSync(folder.file('workflow.json'), toJson({ text: source.text(), search }, 2));
+    await folder.writeSealed('workflow.bin', { meta: {}, blobs: [encodeValue(search, 'the sweep')] });
+    folder.write('workflow.json', toJson({ text: source.text(), search }, 2));
   });
 }
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Runtime } from '#driver';
+import { resolvePath } from '#disk/paths.js';
 import { unlessCancelled } from '#driver/cancel.js';
 import { badOption } from '#engine/plan.js';
 import { RunFolder } from '#store/run-folder.js';
@@ -57,8 +58,17 @@ async function start(runId: string, definition: unknown, options: SweepOptions):
     if (!isGlob && !existsSync(path)) throw refuse(source, field, `there is no file or folder ${path}`);
   }
   checkExports(options, plan, source.file);
-  const release = await storeSweep(folder, { source, job, search }, { options, runtime });
+  const release = await storeSweep(
+    folder,
+    { source, job, search },
+    { options, runtime, exports: absoluteExports(options) },
+  );
   return driveSweep(folder, release, plan, options, runtime);
+}
+
+/** As they are stored with the sweep, which may be resumed from another directory. */
+export function absoluteExports({ out, csv }: SweepExports): SweepExports {
+  return { out: out && resolvePath('.', out), csv: csv && resolvePath('.', csv) };
 }
 
 export function checkExports({ out, csv }: SweepExports, { job, search, cwd }: SweepPlan, file?: string): void {
@@ -82,6 +92,9 @@ export function driveSweep(
     const last: Limits = manager.journal.limits ?? plan.search;
     if (maxTrials !== undefined && maxTrials < trials.length) {
       throw badOption(`--max-trials counts all trials, and ${trials.length} have started; give at least that many`);
+    }
+    if (manager.journal.startedAt !== undefined && manager.journal.ending?.status !== 'succeeded') {
+      folder.amend(absoluteExports({ out, csv }));
     }
     const search = {
       ...plan.search,

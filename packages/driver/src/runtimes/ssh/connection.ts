@@ -9,7 +9,7 @@ import type { BaseBoot } from '../../deploy/network-options.js';
 import type { Payload } from '../../deploy/payload.js';
 import { HostProblem } from '../../deploy/problems.js';
 import { shellQuote } from '#store/shell-quote.js';
-import { openConfig } from './config-file.js';
+import { plainConfigPath } from './config-file.js';
 import { diagnose, unreachable } from './diagnosis.js';
 
 export interface ConnectionSettings {
@@ -56,9 +56,8 @@ export class Connection {
       'ControlMaster=no',
       'ExitOnForwardFailure=no',
     ];
-    const config = sshConfig === undefined ? undefined : openConfig(sshConfig);
     const args = [
-      ...(config ? ['-F', config.path] : []),
+      ...(sshConfig === undefined ? [] : ['-F', plainConfigPath(sshConfig)]),
       ...options.flatMap((option) => ['-o', option]),
       '-T',
       '-R',
@@ -85,7 +84,6 @@ export class Connection {
       // A control master that ssh has left in the background may hold the pipes open.
       this.child.on('exit', () => setTimeout(() => this.child.stdio.forEach((pipe) => pipe?.destroy()), 500).unref());
       this.child.on('close', (code) => {
-        config?.close();
         this.link.fail(diagnose(host, code, this.said));
         resolve('the SSH connection closed');
       });
