@@ -41,9 +41,9 @@ export async function execute<Result>(
   reserveStdout();
   const signal = cancelOnSignals();
   const progress = new Progress();
-  const onEvent = (event: RunEvent): void => {
-    progress.onEvent(event);
+  const onEvent = (event: RunEvent): unknown => {
     sequel?.onEvent?.(event);
+    return progress.onEvent(event);
   };
   const report = await start({ signal, onEvent })
     .catch((error: unknown) => {
