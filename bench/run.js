@@ -68,7 +68,10 @@ async function takeTurns({ id, contenders }) {
 
 async function compare(comparison) {
   const { title, counts, unit, headline, unavailable } = comparison;
-  if (unavailable) return void console.error(`Left out: ${title}, as ${unavailable}.`);
+  if (unavailable) {
+    console.error(`Left out: ${title}, as ${unavailable}.`);
+    return undefined;
+  }
   try {
     await comparison.open?.();
     return { title, counts, unit, headline, engines: await takeTurns(comparison) };
@@ -97,7 +100,7 @@ for (const id of ids.filter((id) => command.args.length === 0 || command.args.in
 const comparisons = COMPARISONS.flatMap(({ id }) => results[id] ?? []);
 const reports = Object.fromEntries(Object.entries(results).filter(([id]) => id in REPORTS));
 const hardware = `${cpus().length} cores (${cpus()[0].model.trim()}) and ${Math.round(totalmem() / 2 ** 30)} GiB`;
-const machine = `Measured in ${flags.turns} turns on ${hardware}, with Node ${process.versions.node}`;
+const machine = `Measured on ${hardware}, in ${flags.turns} turn${flags.turns > 1 ? 's' : ''}, with Node ${process.versions.node}`;
 const tables = [...(comparisons.length > 0 ? [comparisonTable(comparisons)] : []), ...Object.values(reports)];
 console.log([`${machine}.`, ...tables].join('\n\n'));
 if (flags.write) await writePages({ machine: `${machine}, ${await peerVersions()}.`, comparisons, reports });

@@ -15,21 +15,23 @@ export class PeerLink {
     const { world, from, to } = this;
     if (!to.alive) return this.reportLoss();
     if (from.cutOff || to.cutOff) return this.lost || this.break();
-    const { run, kind, payload, attempt, round, lane } = decodeFrame(parts);
+    const { run, kind, payload, attempt, round, slice, lane } = decodeFrame(parts);
     const isData = kind !== FrameKind.credit;
     if (isData) {
       this.#bytesInFlight += payload.length;
       from.fleet.auditor.inFlight(this, ++this.#framesInFlight, this.#bytesInFlight);
     } else world.count('credit');
     world.traffic.frames++;
+    if (kind === FrameKind.clear) world.count('slices cleared');
+    if (slice > 0) world.count(world.counted[`${world.scenario.job} job balanced`] ? 'slice after a move' : 'slice');
     this.channel.send(() =>
       to.run(() => {
         if (isData) this.#framesInFlight--;
         this.#bytesInFlight -= payload.length;
         if (run !== to.driver?.run) world.count('frame of another run');
-        else if (attempt < to.attempt) world.count('stale frame');
+        else if (attempt < to.attempt) world.count(slice > 0 ? 'stale slice' : 'stale frame');
         world.traceFrame?.(
-          `${from.name} → ${to.name} ${Object.keys(FrameKind)[kind]} attempt=${attempt} round=${round} lane=${lane}`,
+          `${from.name} → ${to.name} ${Object.keys(FrameKind)[kind]} attempt=${attempt} round=${round} slice=${slice} lane=${lane}`,
         );
         // A send copies nothing, so what arrives is what the buffer holds by then.
         to.evaluator.onFrame(parts.map((part) => Buffer.from(part)));

@@ -10,6 +10,7 @@ const MUST_HAPPEN = [
   ['crash', 'throw', 'freeze', 'thaw', 'thaw after eviction', 'hang', 'busy', 'time-out', 'eviction'],
   ['hang in a disposal'],
   ['delay', 'stale frame', 'lost link', 'eviction for lost links', 'credit', 'full window'],
+  ['slice', 'slices cleared', 'stale slice', 'slice after a move'],
   ['slow launch', 'failed launch', 'shrink', 'sleep', 'blocked driver', 'driver death', 'resume', 'heal'],
   ['runs side by side', 'run beside a long one', 'cancel while waiting', 'frame of another run'],
   ['held data reused', 'held data dropped', 'untidy evaluator replaced', 'evaluator ended after its run'],
@@ -42,6 +43,13 @@ test.each(MOVE_STEPS)('a run gives the bits of a clean one after any death at th
       if (strike !== 'the driver') expect(counted['stateful job balanced']).toBeGreaterThan(0);
     }
   }
+});
+
+test('slices among 20 hosts give the bits of a clean run, through faults', async () => {
+  const strikes = ['crash', 'lost link', 'freeze'];
+  const sliced = { hosts: 20, params: { width: 11, rounds: 4 }, chunkBytes: 8, strikes, strikeGap: 1500 };
+  const { counted } = await new World(1, { scenario: { ...wideScenario(45), ...sliced } }).run();
+  expect([...strikes, 'slice'].filter((kind) => !counted[kind])).toEqual([]);
 });
 
 test('a seed replays to the same trace', async () => {

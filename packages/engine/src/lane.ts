@@ -36,8 +36,8 @@ export class Lane {
     return lane;
   }
 
-  /** Combines each pair of chunks as soon as both are there. */
-  static zip(operation: Operation, left: Lane, right: Lane, path: string): Lane {
+  /** Combines each pair of chunks as soon as both are there. `placeOf` finds a chunk in its array, for messages. */
+  static zip(operation: Operation, left: Lane, right: Lane, path: string, placeOf = (offset: number) => offset): Lane {
     const out = new Lane(left.kind, left.length, true);
     const lefts: TypedArray[] = [];
     const rights: TypedArray[] = [];
@@ -48,7 +48,7 @@ export class Lane {
       const [a, b] = [lefts.shift()!, rights.shift()!];
       const inPlace = out.whole?.subarray(offset, offset + a.length);
       const target = inPlace ?? (left.writable ? a : right.writable ? b : out.kind.allocate(a.length));
-      combineArrays(operation, a, b, target, path, offset);
+      combineArrays(operation, a, b, target, path, placeOf(offset));
       offset += a.length;
       out.push(target);
     };

@@ -1,19 +1,34 @@
+import { defined } from '#api/assert.js';
 import type { Reducer } from '#api/reducers.js';
 import { packValue } from '#engine/codec.js';
 import { Fold, keyOf } from '#engine/order.js';
 import type { Range } from '#engine/order.js';
 import { combinePartials, gatherPartial } from '#engine/partial.js';
+import { SLICES } from '#engine/slices.js';
+import type { Slice } from '#engine/slices.js';
 import { FrameKind, RoundFlag } from './frame.js';
 import type { Frame, ReceivedFrame } from './frame.js';
 import type { Links } from './links.js';
 import type { EvaluatorId } from './messages.js';
 import { ParcelReader, postParcel, sizeOf } from './parcels.js';
 import type { Route, Routes } from './routes.js';
+import type { Slicing } from './slice-routes.js';
+import { SlicedReduce } from './sliced-reduce.js';
 
 /** With fewer chunks than this, a deeper tree loses more to its hops than pipelining wins back. */
 const LARGE_CHUNKS = 4;
 /** From this size, whatever its chunks, a value would pile up on an evaluator that took it from many others. */
 const LARGE_BYTES = 4 * 1024 * 1024;
+const CLEAR = {
+  kind: FrameKind.clear,
+  flags: 0,
+  start: 0,
+  end: 0,
+  slice: 0,
+  lane: 0,
+  count: 0,
+  payload: new Uint8Array(0),
+};
 
 export interface ExchangeOptions {
   attempt: number;
@@ -44,6 +59,7 @@ function arrivalOf(round: number, value: unknown, flags: number): Arrival {
 class Round {
   input?: ParcelReader;
   fold?: Fold<unknown>;
+  sliced?: SlicedReduce;
   /** Partials that came before the input, which a reducer may need. */
   readonly early: Frame[] = [];
   readonly partials = new Map<number, ParcelReader>();
@@ -78,7 +94,7 @@ export class Exchange {
       ((this.totalBytes ?? inputBytes) >= large ? RoundFlag.largeTotal : 0) |
       (snapshot ? RoundFlag.snapshot : 0) |
       (lap ? RoundFlag.lap : 0);
-    const address = { kind: FrameKind.input, flags, attempt, round, start: 0, end: 0 };
+    const address = { kind: FrameKind.input, flags, attempt, round, start: 0, end: 0, slice: 0 };
     postParcel(parcel, address, chunkBytes, (frame) => this.forward(frame));
     this.round = new Round(round);
     this.beginFold(input, flags);
@@ -134,24 +150,39 @@ export class Exchange {
 
   private beginFold(input: unknown, flags: number): void {
     const { partitions, reducer, params } = this.options;
-    const targets = this.targetsOf(this.route(flags, RoundFlag.largeTotal));
+    const route = this.route(flags, RoundFlag.largeTotal);
+    const targets = this.targetsOf(route);
     const context = { params, input };
-    this.round.unsent = targets.size;
-    this.round.fold = new Fold(
+    const sliced = route.slicing && this.beginSlices(route.slicing, flags);
+    const fold: Fold<unknown> = new Fold(
       partitions,
       (left, right) => combinePartials(reducer, left, right, context),
       (range, partial) => {
         const target = targets.get(keyOf(range));
-        if (target !== undefined) this.sendPartial(target, range, partial);
-        else if (range[1] - range[0] === partitions) this.gatherTotal(partial, flags);
-        else return false;
+        if (sliced?.cuts(range)) sliced.cut(range, partial, (rest) => fold.add(range, rest));
+        else if (target !== undefined) this.sendPartial(target, range, partial, 0);
+        else if (range[1] - range[0] < partitions) return false;
+        else if (sliced) sliced.addRest(partial);
+        else this.gatherTotal(partial, flags);
         return true;
       },
     );
+    this.round.unsent = targets.size + (sliced?.sends ?? 0);
+    this.round.fold = fold;
+    this.round.sliced = sliced;
     for (const frame of this.round.early.splice(0)) this.readPartial(frame);
   }
 
-  private sendPartial(target: EvaluatorId, range: Range, partial: unknown): void {
+  private beginSlices(slicing: Slicing, flags: number): SlicedReduce {
+    const { attempt, links } = this.options;
+    const isChained = (flags & RoundFlag.largeInput) !== 0;
+    const clear = { ...CLEAR, attempt, round: this.round.number };
+    if (isChained) for (const peer of slicing.clears) links.send(peer, clear);
+    const onTotal = (total: unknown): void => this.gatherTotal(total, flags);
+    return new SlicedReduce(slicing, isChained && slicing.waits, this.options, this.sendPartial.bind(this), onTotal);
+  }
+
+  private sendPartial(target: EvaluatorId, range: Range, partial: unknown, slice: number): void {
     const { attempt, chunkBytes, links } = this.options;
     const address = {
       kind: FrameKind.partial,
@@ -160,6 +191,7 @@ export class Exchange {
       round: this.round.number,
       start: range[0],
       end: range[1],
+      slice,
     };
     const parcel = packValue(partial, 'output');
     let left = sizeOf(parcel);
@@ -177,12 +209,17 @@ export class Exchange {
   }
 
   private readPartial(frame: Frame): void {
-    const { partials, fold } = this.round;
+    const { partials, fold, sliced } = this.round;
+    if (frame.kind === FrameKind.clear) return defined(sliced, 'a sliced round').clear();
+    const { slice } = frame;
     const range: Range = [frame.start, frame.end];
-    let reader = partials.get(keyOf(range));
+    const key = keyOf(range) * (SLICES + 1) + slice;
+    let reader = partials.get(key);
     if (!reader) {
-      reader = new ParcelReader(this.options.chunkBytes, (partial) => fold!.add(range, partial));
-      partials.set(keyOf(range), reader);
+      reader = new ParcelReader(this.options.chunkBytes, (partial) =>
+        slice === 0 ? fold!.add(range, partial) : defined(sliced, 'a sliced round').add(slice, range, partial as Slice),
+      );
+      partials.set(key, reader);
     }
     reader.read(frame);
   }

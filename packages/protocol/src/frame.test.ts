@@ -10,6 +10,7 @@ const frames = fc.record({
   round: word,
   start: word,
   end: word,
+  slice: word,
   lane: word,
   count: word,
   payload: fc.constantFrom(0, 1, 16_384, 16_385).map((length) => Buffer.alloc(length, length)),

@@ -1,11 +1,14 @@
 import type { EvaluatorId, RunNumber } from './messages.js';
 
-export const FrameKind = { credit: 0, input: 1, partial: 2, offer: 3 } as const;
+export const FrameKind = { credit: 0, input: 1, partial: 2, offer: 3, clear: 4 } as const;
 
 /** What the update evaluator decides for a round, carried by the frames of its input. */
 export const RoundFlag = { largeInput: 1, largeTotal: 2, snapshot: 4, lap: 8 } as const;
 
-/** A piece of a value on its way between two evaluators, credits for more of them, or an offer of shared memory. */
+/**
+ * A piece of a value on its way between two evaluators, credits for more of them, an offer of shared memory, or word
+ * that the input is clear of the update evaluator's host.
+ */
 export interface Frame {
   kind: (typeof FrameKind)[keyof typeof FrameKind];
   flags: number;
@@ -14,6 +17,8 @@ export interface Frame {
   /** The partitions that a partial covers. */
   start: number;
   end: number;
+  /** Which slice of a partial's lanes this is, from 1, or 0 for the partial itself. */
+  slice: number;
   /** 0 for a piece of the head, else which lane's next chunk this is, from 1. */
   lane: number;
   /** The length of the whole head, or the number of credits. */
@@ -54,6 +59,7 @@ export function writeHeader(words: Uint32Array, at: number, origin: Origin, fram
   words[at + 8] = sequence;
   words[at + 9] = sequence < WORD ? 0 : sequence / WORD;
   words[at + 10] = origin.run;
+  words[at + 11] = frame.slice;
 }
 
 export function readHeader(words: Uint32Array, at: number, payload: Uint8Array): ReceivedFrame {
@@ -66,6 +72,7 @@ export function readHeader(words: Uint32Array, at: number, payload: Uint8Array):
     round: words[at + 3]!,
     start: words[at + 4]!,
     end: words[at + 5]!,
+    slice: words[at + 11]!,
     lane: words[at + 6]!,
     count: words[at + 7]!,
     sequence: wraps === 0 ? words[at + 8]! : wraps * WORD + words[at + 8]!,
@@ -96,5 +103,5 @@ export function decodeFrame(parts: readonly Buffer[]): ReceivedFrame | undefined
   scratchBytes.set(new Uint8Array(buffer, byteOffset, HEADER_BYTES));
   const payload = second ?? new Uint8Array(buffer, byteOffset + HEADER_BYTES, length - HEADER_BYTES);
   const frame = readHeader(scratch, 0, payload);
-  return (scratch[0]! & 0xffff) === MAGIC && frame.kind <= FrameKind.offer ? frame : undefined;
+  return (scratch[0]! & 0xffff) === MAGIC && frame.kind <= FrameKind.clear ? frame : undefined;
 }

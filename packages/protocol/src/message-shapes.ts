@@ -34,7 +34,9 @@ function record(fields: Record<string, Check>): Check {
 const thrown: Check = record({ name: text, message: text, stack: optional(text), cause: optional((it) => thrown(it)) });
 const failure = record({ thrown, fatal: optional(text) });
 const position = record({ round: whole, input: bytes, state: bytes });
-const route = record({ children: list(whole), sends: list(pair(pair(whole, whole), whole)) });
+const sends = list(pair(pair(whole, whole), whole));
+const slicing = record({ cuts: list(pair(whole, whole)), sends: list(sends), waits: flag, clears: list(whole) });
+const route = record({ children: list(whole), sends, slicing: optional(slicing) });
 const affinity = record({ loader: text, plan: text, params: list(pair(text, text)) });
 const wiring = { routes: record({ small: route, large: route }), peers: list(pair(whole, text)) };
 const start = {

@@ -9,7 +9,7 @@ import type { Frame } from './frame.js';
 /** Nothing can be done with part of a head, so tiny chunks would only slow it. */
 const MIN_HEAD_PIECE_BYTES = 64 * 1024;
 
-export type Address = Pick<Frame, 'kind' | 'flags' | 'attempt' | 'round' | 'start' | 'end'>;
+export type Address = Pick<Frame, 'kind' | 'flags' | 'attempt' | 'round' | 'start' | 'end' | 'slice'>;
 
 export function sizeOf({ head, lanes }: Parcel): number {
   return lanes.reduce((bytes, lane) => bytes + lane.byteLength, head.length);
@@ -17,10 +17,10 @@ export function sizeOf({ head, lanes }: Parcel): number {
 
 /** Posts the head, then each chunk as its lane yields it. */
 export function postParcel(parcel: Parcel, address: Address, chunkBytes: number, post: (frame: Frame) => void): void {
-  const { kind, flags, attempt, round, start, end } = address;
+  const { kind, flags, attempt, round, start, end, slice } = address;
   const { head, lanes } = parcel;
   const piece = (lane: number, payload: Uint8Array): void =>
-    post({ kind, flags, attempt, round, start, end, lane, count: head.length, payload });
+    post({ kind, flags, attempt, round, start, end, slice, lane, count: head.length, payload });
   const stride = Math.max(chunkBytes, MIN_HEAD_PIECE_BYTES);
   if (head.length <= stride) piece(0, head);
   else for (let at = 0; at < head.length; at += stride) piece(0, head.subarray(at, at + stride));

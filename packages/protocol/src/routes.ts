@@ -1,6 +1,8 @@
 import { splitOf } from '#engine/order.js';
 import type { Range } from '#engine/order.js';
 import type { EvaluatorId } from './messages.js';
+import { planSlices } from './slice-routes.js';
+import type { Layout, Slicing } from './slice-routes.js';
 
 /** One evaluator's part in a round. It decides where values go, and never how they are combined. */
 export interface Route {
@@ -8,19 +10,14 @@ export interface Route {
   children: EvaluatorId[];
   /** The nodes of the reduction tree that it sends away. It combines all others that it comes to hold. */
   sends: [range: Range, to: EvaluatorId][];
+  /** With this, large arrays leave a host in slices, and only the rest of a partial follows `sends`. */
+  slicing?: Slicing;
 }
 
 /** Small values are bound by latency, so they go in few hops. Large ones are bound by each link's bandwidth. */
 export interface Routes {
   small: Route;
   large: Route;
-}
-
-export interface Layout {
-  update: EvaluatorId;
-  /** The holder of each partition. */
-  owners: readonly EvaluatorId[];
-  hostOf(evaluator: EvaluatorId): string;
 }
 
 const SMALL_FAN_OUT = 16;
@@ -37,10 +34,13 @@ export function planRoutes(
 ): Map<EvaluatorId, { routes: Routes; peers: Set<EvaluatorId> }> {
   const plans = new Map([...new Set([layout.update, ...layout.owners])].map((id) => [id, noRoutes()]));
   const evaluators = [...plans.keys()];
+  const connect = (from: EvaluatorId, to: EvaluatorId): void => {
+    plans.get(to)!.peers.add(from);
+    plans.get(from)!.peers.add(to);
+  };
   for (const size of ['small', 'large'] as const) {
     const link = (from: EvaluatorId, to: EvaluatorId): Route => {
-      plans.get(to)!.peers.add(from);
-      plans.get(from)!.peers.add(to);
+      connect(from, to);
       return plans.get(from)!.routes[size];
     };
     const width = fanOut ?? (size === 'small' ? SMALL_FAN_OUT : LARGE_FAN_OUT);
@@ -48,6 +48,13 @@ export function planRoutes(
     const hostWidth = fanOut ?? (size === 'small' ? SMALL_FAN_OUT : 1);
     planBroadcast(evaluators, layout, width, hostWidth, (from, to) => link(from, to).children.push(to));
     planReduce(layout, Math.max(2, width), (range, from, to) => link(from, to).sends.push([range, to]));
+  }
+  // Slices go to more peers than a given fan-out may allow.
+  if (fanOut !== undefined) return plans;
+  for (const [id, slicing] of planSlices(layout)) {
+    plans.get(id)!.routes.large.slicing = slicing;
+    for (const [, to] of slicing.sends.flat()) connect(id, to);
+    for (const to of slicing.clears) connect(id, to);
   }
   return plans;
 }

@@ -136,7 +136,7 @@ export class Transport {
     peer.queue = this.outbox.addQueue();
     if (peer.queue === undefined) return;
     const payload = Buffer.from(this.outbox.segment.name);
-    const address = { kind: FrameKind.offer, flags: 0, attempt, round: 0, start: 0, end: 0, lane: 0 };
+    const address = { kind: FrameKind.offer, flags: 0, attempt, round: 0, start: 0, end: 0, slice: 0, lane: 0 };
     this.post(id, { ...address, count: peer.queue, payload }, 0);
   }
 
