@@ -6,7 +6,7 @@ import type { LogFile } from './views/logs.js';
 import { Views } from './views/views.js';
 import type { Overview } from './views/views.js';
 
-const VIEWS = { run: ['limit', 'timeline', 'configuration', 'logs'], sweep: ['csv'], pipeline: ['logs'] };
+const VIEWS = { run: ['result', 'limit', 'timeline', 'configuration', 'logs'], sweep: ['csv'], pipeline: ['logs'] };
 /** Shared between a run's logs, of which a report holds the ends. */
 const LOG_BYTES = 2 * 1024 * 1024;
 const MIN_LOG_BYTES = 512;

@@ -5,9 +5,10 @@ import { algorithm as gbt } from './gbt/algorithm.js';
 import { algorithm as kmeans } from './kmeans/algorithm.js';
 import { algorithm as linear } from './linear/algorithm.js';
 import { algorithm as logistic } from './logistic/algorithm.js';
+import type { Outline } from './outline.js';
 import { algorithm as pagerank } from './pagerank/algorithm.js';
 
-/** All that the CLI, sweeps and pipelines know of an algorithm. */
+/** All that the CLI, the dashboard, sweeps and pipelines know of an algorithm. */
 export interface Algorithm<Result = unknown> {
   /** Its name is the algorithm's, and its model's kind. Its `params` declare the flags and the input files. */
   readonly job: Job<object, Result>;
@@ -16,6 +17,9 @@ export interface Algorithm<Result = unknown> {
   readonly examples: readonly string[];
   /** The result, for a person to read. */
   summarize(result: Result): string;
+  outline(result: Result): Outline;
+  /** Whether it can be judged on held-out rows. */
+  readonly holdsOut?: true;
 }
 
 /** In the order of the help. */

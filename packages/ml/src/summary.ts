@@ -15,23 +15,38 @@ export function formatColumns(table: readonly (readonly (string | number)[])[]):
   return texts.map((cells) => cells.map((cell, i) => cell.padStart(widths[i]!)).join('  ')).join('\n');
 }
 
-/** A line for each feature, and a column for each row of coefficients. Of many features, those that weigh most. */
-export function formatCoefficients(
-  features: readonly string[],
-  columns: readonly { title: string; coefficients: readonly number[]; intercept: number }[],
-): string {
-  const sizes = features.map((_, j) =>
+export interface Coefficients {
+  title: string;
+  coefficients: readonly number[];
+  intercept: number;
+}
+
+/** The positions of the `count` largest values, from the largest down. */
+export function largest(values: readonly number[], count: number): number[] {
+  const least = Float64Array.from(values).sort().at(-count) ?? -Infinity;
+  return [...values.keys()]
+    .filter((i) => values[i]! >= least)
+    .sort((a, b) => values[b]! - values[a]!)
+    .slice(0, count);
+}
+
+/** The size of each feature's largest coefficient. */
+export function weightsOf(features: readonly string[], columns: readonly Coefficients[]): number[] {
+  return features.map((_, j) =>
     columns.reduce((size, { coefficients }) => Math.max(size, Math.abs(coefficients[j]!)), 0),
   );
-  const order = [...features.keys()];
-  if (order.length > MAX_LINES) order.sort((a, b) => sizes[b]! - sizes[a]!);
+}
+
+/** A line for each feature, and a column for each row of coefficients. Of many features, those that weigh most. */
+export function formatCoefficients(features: readonly string[], columns: readonly Coefficients[]): string {
+  const order = features.length > MAX_LINES ? largest(weightsOf(features, columns), MAX_LINES) : [...features.keys()];
   const table = formatColumns([
     ['feature', ...columns.map(({ title }) => title)],
-    ...order.slice(0, MAX_LINES).map((j) => [features[j]!, ...columns.map(({ coefficients }) => coefficients[j]!)]),
+    ...order.map((j) => [features[j]!, ...columns.map(({ coefficients }) => coefficients[j]!)]),
     ['(intercept)', ...columns.map(({ intercept }) => intercept)],
   ]);
-  if (order.length <= MAX_LINES) return table;
-  return `${table}\n\nThese are the ${MAX_LINES} largest of ${order.length} features; --json and --out give all.`;
+  if (features.length <= MAX_LINES) return table;
+  return `${table}\n\nThese are the ${MAX_LINES} largest of ${features.length} features; --json and --out give all.`;
 }
 
 export function visible(text: string): string {

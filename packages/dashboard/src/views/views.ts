@@ -19,6 +19,7 @@ import { readConfiguration } from './configuration.js';
 import { confine } from './confine.js';
 import { listLogs, readLog } from './logs.js';
 import { withoutColors } from './plain-text.js';
+import { readResult } from './result.js';
 import { RunReader } from './run-reader.js';
 import type { RunView } from './run-reader.js';
 import { WorkflowReader } from './workflow-reader.js';
@@ -142,6 +143,7 @@ export class Views {
     }
     if (reader instanceof RunReader) {
       if (view === 'overview') return withoutColors(await this.digesting(reader).view());
+      if (view === 'result') return readResult(folder, (await reader.status()).status);
       if (view === 'limit') return { sentence: await readLimit(folder) };
       if (view === 'timeline') return readTimeline(folder);
       if (view === 'configuration') return readConfiguration(folder, (await this.digesting(reader).digest()).digest);

@@ -17,7 +17,7 @@ import { planRatingsParts, scoreRatingsPart } from './ratings.js';
 import type { Scored } from './scored.js';
 import { planTableParts, scoreTablePart } from './tables.js';
 
-export type EvaluateResult = Omit<Verdict, 'loss' | 'folds'>;
+export type EvaluateResult = Omit<Verdict, 'loss' | 'folds' | 'rocs' | 'sample'>;
 
 /** Evaluators read the model from its file, since a copy in each descriptor would be too much for a large one. */
 interface Part {
@@ -76,7 +76,7 @@ class Judge {
     if (rows === 0) throw new InputError(`the data has no ${dropped > 0 ? 'usable ' : ''}rows`);
     if (strangers === rows) throw new InputError("no row has a user and an item of the model's; check --columns");
     if (strangers > 0) logger.warn(`${strangers} of ${rows} rows have a user or an item that the model lacks`);
-    const { loss, ...result } = measure ? verdictOf(measure, classes) : judgeClusters(rows, distances!);
+    const { loss, rocs, sample, ...result } = measure ? verdictOf(measure, classes) : judgeClusters(rows, distances!);
     return done<EvaluateResult>(result, { metrics: result.metrics });
   }
 }

@@ -1,6 +1,9 @@
 import { sum } from '#api';
 import type { Logger, Metrics } from '#api';
+import { mergeSamples } from '../metrics/points.js';
 import type { Confusion, Verdict } from '../metrics/verdict.js';
+
+const MAX_CURVES = 10;
 
 /** How a fold's fit ended. */
 export interface FoldScore {
@@ -29,6 +32,7 @@ function joinVerdicts(verdicts: readonly Verdict[]): Verdict {
   const meansOf = (all: (Metrics | undefined)[]) =>
     Object.fromEntries([...byName(all)].map(([name, values]) => [name, meanOf(values)]));
   const totalOf = (count: (verdict: Verdict) => number) => verdicts.reduce((total, one) => total + count(one), 0);
+  const rocs = verdicts.flatMap((verdict) => verdict.rocs ?? []).slice(0, MAX_CURVES);
   return {
     folds: verdicts.length,
     rows: totalOf(({ rows }) => rows),
@@ -36,6 +40,8 @@ function joinVerdicts(verdicts: readonly Verdict[]): Verdict {
     metrics: meansOf(verdicts.map(({ metrics }) => metrics)),
     baseline: { metrics: meansOf(verdicts.map(({ baseline }) => baseline?.metrics)) },
     confusion: verdicts.map(({ confusion }) => confusion).reduce(addConfusions),
+    rocs: rocs.length > 0 ? rocs : undefined,
+    sample: verdicts.map(({ sample }) => sample).reduce((left, right) => left && right && mergeSamples(left, right)),
     unknownRows: totalOf(({ unknownRows = 0 }) => unknownRows) || undefined,
   };
 }

@@ -4,6 +4,7 @@ import { bestOf, probabilitiesOf } from '#predict/probabilities.js';
 import { listNames } from '../table/features.js';
 import type { Label } from '../table/features.js';
 import { ExactSum, addParts, totalOf } from './exact-sum.js';
+import { rocOf } from './points.js';
 import { areasOf, mergeRankings, rankingOf } from './ranking.js';
 import type { Ranking } from './ranking.js';
 import type { Confusion, Verdict } from './verdict.js';
@@ -121,6 +122,7 @@ export function judgeClasses(measure: ClassMeasure, classes: readonly Label[]): 
     metrics,
     baseline: { answer: classes[commonest]!, metrics: baseline },
     ...(confusion && { confusion: tabulate(confusion, classes) }),
+    ...(areas && { rocs: [rocOf(measure.ranking!)] }),
     ...(unknownRows > 0 && { unknownRows }),
   };
 }

@@ -6,40 +6,65 @@ import type { Confusion, Verdict } from './verdict.js';
 
 const MAX_CLASSES_SHOWN = 30;
 
+type Judged = Omit<Verdict<unknown>, 'loss'>;
+
+/** A metric of the model, beside the baseline's. */
+export interface Comparison {
+  name: string;
+  value: number;
+  /** The standard deviation over folds. */
+  spread?: number;
+  baseline?: number;
+}
+
 /** For `imru evaluate`. */
-export function formatVerdict(verdict: Omit<Verdict, 'loss'>): string {
-  return formatMetrics(verdict.metrics, verdict.baseline?.metrics) + formatDetails(verdict, 'row');
+export function formatVerdict(verdict: Judged): string {
+  return formatMetrics(compare(verdict.metrics, verdict.baseline?.metrics)) + formatDetails(verdict, 'row');
 }
 
 /** The lines under a training run's summary, if it held rows out. */
-export function formatHeldOut(metrics: Metrics, verdict: Verdict | undefined): string {
-  const heldOut = Object.entries(metrics).filter(([name]) => name.startsWith('validation'));
-  if (heldOut.length === 0) return '';
-  const base = verdict?.baseline?.metrics;
-  const baseline = base && validationMetrics({ loss: base.logLoss ?? base.rmse! * base.rmse!, metrics: base });
-  const details = verdict ? formatDetails(verdict, 'held-out row') : '';
-  return `\n${formatMetrics(Object.fromEntries(heldOut), baseline)}${details}`;
+export function formatHeldOut(metrics: Metrics, verdict: Judged | undefined): string {
+  const compared = compareHeldOut(metrics, verdict);
+  if (compared.length === 0) return '';
+  return `\n${formatMetrics(compared)}${verdict ? formatDetails(verdict, 'held-out row') : ''}`;
 }
 
-function formatMetrics(metrics: Metrics, baseline: Metrics = {}): string {
-  const names = Object.keys(metrics).filter((name) => !name.endsWith('Std'));
-  const lines = names.map((name) => {
-    const spread = metrics[`${name}Std`];
-    return `${name} ${rounded(metrics[name]!)}${spread === undefined ? '' : ` ± ${Number(spread.toPrecision(3))}`}`;
-  });
+/** Those of a training run's metrics that are of held-out rows. */
+export function compareHeldOut(metrics: Metrics, verdict: Judged | undefined): Comparison[] {
+  const heldOut = Object.entries(metrics).filter(([name]) => name.startsWith('validation'));
+  const base = verdict?.baseline?.metrics;
+  const baseline = base && validationMetrics({ loss: base.logLoss ?? base.rmse! * base.rmse!, metrics: base });
+  return compare(Object.fromEntries(heldOut), baseline);
+}
+
+function compare(metrics: Metrics, baseline: Metrics = {}): Comparison[] {
+  return Object.entries(metrics)
+    .filter(([name]) => !name.endsWith('Std'))
+    .map(([name, value]) => ({ name, value, spread: metrics[`${name}Std`], baseline: baseline[name] }));
+}
+
+function formatMetrics(compared: Comparison[]): string {
+  const lines = compared.map(
+    ({ name, value, spread }) =>
+      `${name} ${rounded(value)}${spread === undefined ? '' : ` ± ${Number(spread.toPrecision(3))}`}`,
+  );
   const width = Math.max(...lines.map(({ length }) => length));
   const beside = (line: string, value?: number) =>
     value === undefined ? line : `${line.padEnd(width)}   baseline ${rounded(value)}`;
-  return lines.map((line, i) => beside(line, baseline[names[i]!])).join('\n');
+  return lines.map((line, i) => beside(line, compared[i]!.baseline)).join('\n');
 }
 
-function formatDetails({ rows, folds, baseline, confusion, unknownRows }: Omit<Verdict, 'loss'>, noun: string): string {
-  const sentences = [
+export function describeVerdict({ rows, folds, baseline, unknownRows }: Judged, noun: string): string[] {
+  return [
     plural(rows, noun) + (folds ? ` in ${folds} folds; each metric is their mean ± standard deviation.` : '.'),
-    baseline && `The baseline always answers ${describeBaseline(baseline)}.`,
-    unknownRows && `The model lacks the class of ${plural(unknownRows, 'row')}, counted as wrong.`,
+    ...(baseline ? [`The baseline always answers ${describeBaseline(baseline)}.`] : []),
+    ...(unknownRows ? [`The model lacks the class of ${plural(unknownRows, 'row')}, counted as wrong.`] : []),
   ];
-  return `\n\n${sentences.filter(Boolean).join('\n')}${confusion ? `\n\n${formatConfusion(confusion)}` : ''}`;
+}
+
+function formatDetails(verdict: Judged, noun: string): string {
+  const table = verdict.confusion ? `\n\n${formatConfusion(verdict.confusion)}` : '';
+  return `\n\n${describeVerdict(verdict, noun).join('\n')}${table}`;
 }
 
 function describeBaseline({ answer, metrics }: NonNullable<Verdict['baseline']>): string {

@@ -13,7 +13,7 @@ export { measureNumbers } from './numbers.js';
 export { doneJudged, validationMetrics } from './verdict.js';
 export type { Verdict } from './verdict.js';
 
-/** One that is `brief` sorts nothing, so its verdict has no AUC or average precision, and no MAE of the baseline. */
+/** One that is `brief` sorts nothing, so its verdict has no AUC, average precision, MAE of the baseline or points to draw. */
 export type Measure = ClassMeasure | NumberMeasure;
 
 export function mergeMeasures(left: Measure, right: Measure): Measure {

@@ -1,4 +1,6 @@
 import { ExactSum, addParts, totalOf } from './exact-sum.js';
+import { mergeSamples, sampleOf } from './points.js';
+import type { Sample } from './points.js';
 import { meanDistance, mergeRankings, rankingOf } from './ranking.js';
 import type { Ranking } from './ranking.js';
 import type { Verdict } from './verdict.js';
@@ -27,6 +29,7 @@ export interface NumberMeasure {
   spread: Spread;
   /** Of the labels, for their distance from a mean that no partition knows. */
   ranking: Ranking | undefined;
+  sample: Sample | undefined;
 }
 
 export function measureNumbers(predicted: PredictedNumbers, { brief = false } = {}): NumberMeasure {
@@ -56,6 +59,7 @@ export function measureNumbers(predicted: PredictedNumbers, { brief = false } = 
     distance,
     spread: { weight, origin, offset, scatter },
     ranking: brief ? undefined : rankingOf(labels, undefined, weights),
+    sample: brief ? undefined : sampleOf(labels, predictions),
   };
 }
 
@@ -68,6 +72,7 @@ export function mergeNumberMeasures(left: NumberMeasure, right: NumberMeasure): 
     distance: left.distance + right.distance,
     spread: mergeSpreads(left.spread, right.spread),
     ranking: left.ranking && right.ranking && mergeRankings(left.ranking, right.ranking),
+    sample: left.sample && right.sample && mergeSamples(left.sample, right.sample),
   };
 }
 
@@ -80,7 +85,7 @@ function mergeSpreads(left: Spread, right: Spread): Spread {
   return { weight, origin: left.origin, offset: left.offset + step, scatter };
 }
 
-export function judgeNumbers({ rows, distance, spread, ranking, ...sums }: NumberMeasure): Verdict {
+export function judgeNumbers({ rows, distance, spread, ranking, sample, ...sums }: NumberMeasure): Verdict {
   const [squares, weight] = [totalOf(sums.loss), totalOf(sums.weight)];
   const { scatter } = spread;
   const mean = spread.origin + spread.offset;
@@ -93,5 +98,5 @@ export function judgeNumbers({ rows, distance, spread, ranking, ...sums }: Numbe
   };
   const loss = squares / weight;
   const metrics = { rmse: Math.sqrt(loss), mae: distance / weight, r2: r2Of(squares) };
-  return { rows, loss, metrics, baseline: { answer: mean, metrics: baseline } };
+  return { rows, loss, metrics, baseline: { answer: mean, metrics: baseline }, ...(sample && { sample }) };
 }

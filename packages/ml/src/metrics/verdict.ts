@@ -1,5 +1,6 @@
 import { done } from '#api';
 import type { Done, Metrics } from '#api';
+import type { Points, Sample } from './points.js';
 
 export interface Confusion {
   /** The model's. */
@@ -8,8 +9,8 @@ export interface Confusion {
   counts: number[][];
 }
 
-/** How a model did on some rows. */
-export interface Verdict {
+/** How a model did on some rows. In the event log, a `List` is an array. */
+export interface Verdict<List = Float64Array> {
   rows: number;
   /** Present if the metrics are means over folds. */
   folds?: number;
@@ -19,6 +20,9 @@ export interface Verdict {
   /** The metrics of the best answer that ignores the features: the classes' shares, or the mean, of these rows. */
   baseline?: { answer?: string | number; metrics: Metrics };
   confusion?: Confusion;
+  /** For two classes: the ROC curve, or that of each of the first folds. */
+  rocs?: Points<List>[];
+  sample?: Sample<List>;
   /** How many rows have a label that is no class of the model. They count as wrong, and add to no loss or area. */
   unknownRows?: number;
 }

@@ -1,5 +1,6 @@
 import type { RunView } from '../../views/run-reader.js';
 import { Frame } from '../frame.js';
+import { Result } from '../result/result.js';
 import { Timeline } from '../timeline/timeline.js';
 import type { TraceView } from '../timeline/use-trace.js';
 import { ConfigurationTab } from './configuration.js';
@@ -18,6 +19,7 @@ export function RunPage({ run, timeline, tab, choice }: RunProps) {
   const { runId, live } = run;
   const tabs = [
     { name: 'overview', render: () => <Overview run={run} /> },
+    { name: 'result', render: () => <Result run={run} /> },
     { name: 'timeline', render: () => <Timeline {...timeline} live={live} /> },
     { name: 'failures', count: run.failures, render: () => <Failures run={run} /> },
     { name: 'logs', render: () => <Logs runId={runId} live={live} choice={choice} /> },
