@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { traceOf } from '../../../test/traces.js';
 import { diagnose } from './diagnosis.js';
+import { findOutliers, groupOutliers } from './outliers.js';
 
 /** A run in which every duration is off by up to `noise` either way. `map` gives a partition's time in a round. */
 function sentenceOn({ map = (_partition, _round) => 10, notes = [], hosts = ['a'], ...shape }) {
@@ -40,6 +41,17 @@ test.each([
   ['slow-partition', { map: (p) => [40, 10, 10, 35][p] ?? 10 }, /partition 0 takes 4.0×.*1 more is nearly as slow/],
   ['slow-partition', { partitions: 2, evaluators: 2, hosts: ['a', 'b'], map: (p) => 10 + 20 * p }, /partition 1/],
   ['slow-host', { hosts: ['a', 'b'], map: (p) => (p >= 4 ? 25 : 10) }, /on host b they take 2.5× as long/],
+  [
+    'slow-partition',
+    { map: (p, round) => (p === 5 && round === 3 ? 9000 : 10) },
+    /: partition 5 stalled for 9 s in round 3\.$/,
+  ],
+  [
+    'slow-partition',
+    { rounds: 100, map: (p, round) => (p === 2 && round % 16 === 0 ? 3000 : 10) },
+    /: partition 2 stalls for up to 3 s in 6 rounds, which costs 17.5 s\.$/,
+  ],
+  ['jitter', { map: (p, round) => (p === round ? 3000 : 10) }, /no one partition is the cause/],
   ['update', { updateMs: 60 }, /update function takes 75% of the run/],
   ['communication', { wireMs: 30 }, /^Communication takes 75%/],
   ['communication', { partitions: 32, evaluators: 32, cores: 32, staggerMs: 0.2, map: () => 1 }, /^Communication/],
@@ -86,7 +98,9 @@ test('the wait for an evaluator that was lost is never taken for communication',
       traceOf(end + 1, [update, mapper], [{ type: 'failure', at: end, evaluator: 1, lost: true }, ...notes]),
     );
   };
-  expect(limitOf(200).sentence).toBe('The run waited for evaluator 1 on a, busy or frozen for 10 s.');
+  expect(limitOf(200).sentence).toBe(
+    'The run waited for evaluator 1 on a, busy or frozen for 10 s; it runs partition 0.',
+  );
   expect(limitOf(200, { type: 'recovery', attempt: 0, from: 200, to: 10_200 }).limit).toBe('recovery');
   const pause = { type: 'failure', at: 16_000, evaluator: 1, lost: true };
   const rows = [
@@ -100,4 +114,20 @@ test('the wait for an evaluator that was lost is never taken for communication',
     { tasks: [0], through: 9000, lines: [['map', 5000, 9000, 2, 0]] },
   ];
   expect(diagnose(traceOf(16_001, rows, [pause])).limit).toBe('update');
+});
+
+test('a partition that hangs is named and heads the outliers, also once a timeout has ended it', () => {
+  const maps = (partition) => [1, 2, 3].map((round) => ['map', 10 * round, 10 * round + 5, round, partition]);
+  const rows = [
+    { tasks: ['update'], lines: [] },
+    ...[0, 1, 2].map((partition) => ({ tasks: [partition], lines: maps(partition) })),
+    { tasks: [3], lines: [...maps(3).slice(0, 2), ['map', 30, 4030, 3, 3, 0]] },
+  ];
+  const trace = traceOf(4030, rows);
+  expect(diagnose(trace).sentence).toMatch(/^Maps take .*: partition 3 has spent 4 s in round 3 without finishing\.$/);
+  expect(groupOutliers(findOutliers(trace))).toMatchObject([{ worst: { span: { subject: 3 } }, excessMs: 3995 }]);
+
+  const failure = (attempt) => ({ type: 'failure', at: 4030, attempt, evaluator: 4, lost: true });
+  const notes = [failure(0), failure(1), { type: 'recovery', attempt: 0, from: 25, to: 9000 }];
+  expect(diagnose(traceOf(4030, rows, notes)).sentence).toMatch(/^Recoveries take .*; partition 3 has spent 4 s/);
 });

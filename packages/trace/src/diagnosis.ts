@@ -4,7 +4,8 @@ import { sum } from './busy.js';
 import { diagnoseMaps, mappingMs } from './map-diagnosis.js';
 import { isUpdateRow } from './model.js';
 import type { Row, Trace } from './model.js';
-import { formatMs, formatShare, rowName, spanName } from './words.js';
+import { describeStall, findStalls } from './stalls.js';
+import { formatMs, formatShare, rowName, spanName, tasksName } from './words.js';
 
 export type Limit =
   | 'none'
@@ -68,9 +69,8 @@ export function diagnose(trace: Trace): Diagnosis {
   const [limit, ms] = (Object.entries(all) as [keyof typeof all, number][]).sort((a, b) => b[1] - a[1])[0]!;
   const share = `${formatShare(ms / totalMs)} of the run`;
   if (limit === 'map') return diagnoseMaps(trace, map, share);
-  const count = recoveries.length === 1 ? 'One recovery takes' : `${recoveries.length} recoveries take`;
+  if (limit === 'recovery') return diagnoseRecoveries(trace, `${share}, ${formatMs(ms)} without a new round`);
   const sentences = {
-    recovery: `${count} ${share}, ${formatMs(ms)} without a new round.`,
     load: `Loading the data takes ${share}, ${formatMs(ms)} in all.`,
     update: `The update function takes ${share}, and every mapper waits for it.`,
     checkpoint: `Checkpoints take ${share}; raise --checkpoint-interval-ms, or keep less state.`,
@@ -78,6 +78,14 @@ export function diagnose(trace: Trace): Diagnosis {
     communication: `Communication takes ${share}: there is little to compute for each value that is sent.`,
   };
   return { limit, sentence: sentences[limit] };
+}
+
+function diagnoseRecoveries(trace: Trace, cost: string): Diagnosis {
+  // The trace joins recoveries with no new round between them, and has none across a resume, so it cannot count them.
+  const isOne = new Set(trace.failures.map(({ attempt }) => attempt)).size <= 1 && trace.drivers.length === 1;
+  const hang = findStalls(trace).find(({ unfinished }) => unfinished);
+  const cause = hang ? `; ${describeStall(trace, hang)}` : '';
+  return { limit: 'recovery', sentence: `${isOne ? 'One recovery takes' : 'Recoveries take'} ${cost}${cause}.` };
 }
 
 /** The longest time for which an evaluator did not report, and which no recovery accounts for. */
@@ -92,7 +100,7 @@ function longestSilence({ rows, recoveries }: Trace): Silence | undefined {
 
 function diagnoseSilence({ row, ms }: Silence): Diagnosis {
   const last = row.spans.at(-1);
-  const doing = last?.count === 0 ? `; its last word was of ${spanName(last)}` : '';
+  const doing = last?.count === 0 ? `; its last word was of ${spanName(last)}` : `; it runs ${tasksName(row)}`;
   const waits = row.fate === 'open' ? 'waits' : 'waited';
   return {
     limit: 'silence',

@@ -6,6 +6,7 @@ import type { Diagnosis } from './diagnosis.js';
 import { isUpdateRow } from './model.js';
 import type { Row, Trace } from './model.js';
 import { median } from './quantiles.js';
+import { describeStall, findStalls } from './stalls.js';
 import { formatRatio } from './words.js';
 
 /** A map is slow from this many times the median. */
@@ -49,7 +50,8 @@ export function mappingMs({ rows, sums }: Trace, roomMs: number): number {
 }
 
 /** `share` says how much of the run the maps take. */
-export function diagnoseMaps({ rows, sums, moves }: Trace, mapMs: number, share: string): Diagnosis {
+export function diagnoseMaps(trace: Trace, mapMs: number, share: string): Diagnosis {
+  const { rows, sums, moves } = trace;
   const partitions = new Map<number, Partition>();
   sums.partitions.forEach((times, index) => {
     if (!times) return;
@@ -58,7 +60,8 @@ export function diagnoseMaps({ rows, sums, moves }: Trace, mapMs: number, share:
   });
   const matters = (excessMs: number): boolean => excessMs >= Math.max(LEAST_MS, LEAST_SHARE * mapMs);
   const maps = { holders: holdersOf(rows), partitions, matters, mapMs, balanced: moves.length > 0 };
-  const { limit, sentence } = slowHost(maps) ?? slowPartition(maps) ?? placement(maps) ?? balance(maps);
+  const { limit, sentence } =
+    stall(trace, maps) ?? slowHost(maps) ?? slowPartition(maps) ?? placement(maps) ?? balance(maps);
   return { limit, sentence: `Maps take ${share}${sentence}.` };
 }
 
@@ -67,6 +70,13 @@ function heldBy(rows: Row[], { partitions }: Maps): Partition[] {
 }
 
 const typical = (partitions: Partition[]): number => median(partitions.map(({ typicalMs }) => typicalMs));
+
+function stall(trace: Trace, { matters }: Maps): Diagnosis | undefined {
+  const [worst, ...alike] = findStalls(trace);
+  if (!worst || !matters(sum([worst, ...alike].map(({ excessMs }) => excessMs)))) return undefined;
+  const more = alike.length === 0 ? '' : `, and ${alike.length} more ${alike.length === 1 ? 'stalls' : 'stall'} too`;
+  return { limit: 'slow-partition', sentence: `: ${describeStall(trace, worst)}${more}` };
+}
 
 /** With one partition on a host, there is no telling which of the two is slow. */
 function slowHost(maps: Maps): Diagnosis | undefined {

@@ -30,7 +30,7 @@ function kindOf(row: Row, { phase, subject, round }: TracedSpan): number {
 /** A span that stands for several partitions is judged by their mean. */
 export const eachMs = ({ duration, count }: TracedSpan): number => duration / Math.max(1, count);
 
-/** Among the finished spans that the trace has in detail, those above Q3 + 1.5·IQR of their kind. */
+/** Among the spans that the trace has in detail, those above Q3 + 1.5·IQR of the finished ones of their kind. */
 export function findOutliers({ rows }: Trace): Outlier[] {
   const samples: Sample[] = [];
   for (const row of rows) {
@@ -45,8 +45,8 @@ export function findOutliers({ rows }: Trace): Outlier[] {
   const outliers: Outlier[] = [];
   for (const row of rows) {
     for (const span of row.spans) {
-      const norm = norms[kindOf(row, span)]!;
-      if (span.count > 0 && eachMs(span) > norm.fenceMs) outliers.push({ row, span, ...norm });
+      const norm = norms[kindOf(row, span)];
+      if (norm && eachMs(span) > norm.fenceMs) outliers.push({ row, span, ...norm });
     }
   }
   return outliers;
@@ -61,7 +61,7 @@ export function groupOutliers(outliers: Outlier[]): OutlierGroup[] {
     const group = groups.get(key) ?? { worst: outlier, count: 0, excessMs: 0 };
     groups.set(key, group);
     group.count++;
-    group.excessMs += span.duration - medianMs * span.count;
+    group.excessMs += span.duration - medianMs * Math.max(1, span.count);
     if (eachMs(span) > eachMs(group.worst.span)) group.worst = outlier;
   }
   return [...groups.values()].sort((a, b) => b.excessMs - a.excessMs);

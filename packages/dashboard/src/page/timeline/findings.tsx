@@ -32,7 +32,12 @@ export function Outliers({ trace, groups, onShow }: { trace: Trace; groups: Outl
     { title: 'Of', value: subjectOf },
     measure('Spans', ({ count }) => count, String),
     measure('Time over median', ({ excessMs }) => excessMs, formatMs),
-    measure('Longest', ({ worst }) => eachMs(worst.span), formatMs),
+    {
+      title: 'Longest',
+      numeric: true,
+      value: ({ worst }) => eachMs(worst.span),
+      cell: ({ worst: { span } }) => `${formatMs(eachMs(span))}${span.count === 0 ? ', unfinished' : ''}`,
+    },
     measure('× median', ratioOf, formatRatio),
     { title: 'On', value: ({ worst: { row } }) => `${rowName(row)}, ${row.host}` },
     {
