@@ -17,7 +17,7 @@ const FLOORS = {
   worker: ['protocol'],
   driver: ['protocol', 'trace'],
   workflow: ['driver'],
-  dashboard: ['trace'],
+  dashboard: ['trace', 'ml'],
   cells: ['api'],
   data: ['disk', 'cells'],
   predict: ['cells'],
