@@ -1,60 +1,40 @@
 import './log-view.css';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { LogLine, LogPage } from '../views/logs.js';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { LogLine } from '../views/logs.js';
 import { formatBytes, formatClock } from './format.js';
-import { append, prepend } from './log-pages.js';
 import { Card, Notice } from './parts.js';
-import { embedded, request } from './source.js';
-import { repeat } from './use-view.js';
+import { useLog } from './use-log.js';
+import type { Log } from './use-log.js';
 
 const TONES: Record<string, string> = { warn: 'warn', stderr: 'warn', error: 'bad', fatal: 'bad' };
 
-/** The end of one log, followed as it grows. Reading further back pauses that. */
+/** The end of one log, followed as it grows. Scrolling up pauses that, and scrolling down reads on. */
 export function LogView({ runId, name, title, live }: { runId: string; name: string; title: string; live: boolean }) {
-  const [page, setPage] = useState<LogPage>();
-  const [error, setError] = useState<string>();
-  const [following, setFollowing] = useState(true);
+  const log = useLog(runId, name, live);
+  const { page, error, following } = log;
   const box = useRef<HTMLDivElement>(null);
-  const atBottom = useRef(true);
-  const end = useRef<number | undefined>(undefined);
-  end.current = page?.end;
-
-  const load = (range: string, use: (answer: LogPage) => void): Promise<void> =>
-    request<LogPage>(`runs/${runId}/log?name=${name}${range}`).then(
-      (answer) => (setError(undefined), use(answer)),
-      ({ message }: Error) => setError(message),
-    );
-  useEffect(() => {
-    if (!following) return undefined;
-    const poll = (stopped: () => boolean) =>
-      load(end.current === undefined ? '' : `&after=${end.current}`, (newer) => {
-        if (!stopped()) setPage((shown) => append(shown, newer));
-      });
-    return repeat(poll, () => (live ? 1000 : undefined));
-  }, [live, following]);
+  /** The line to keep at the foot of the box when the page next changes. */
+  const foot = useRef<number | undefined>(undefined);
   useLayoutEffect(() => {
-    if (following && atBottom.current) box.current!.scrollTop = box.current!.scrollHeight;
+    const element = box.current!;
+    const line = element.querySelector<HTMLElement>(`[data-at="${foot.current}"]`);
+    if (following) element.scrollTop = element.scrollHeight;
+    else if (line) element.scrollTop = line.offsetTop + line.offsetHeight - element.clientHeight;
+    foot.current = undefined;
   }, [page]);
 
+  const onScroll = ({ scrollTop, clientHeight, scrollHeight }: HTMLElement): void => {
+    if (scrollTop + clientHeight < scrollHeight - 8) return log.pause();
+    if (following || !page) return;
+    foot.current = page.lines.at(-1)?.at;
+    log.readLater();
+  };
   const readEarlier = (): void => {
-    setFollowing(false);
-    void load(`&before=${page!.start}`, (older) => setPage((shown) => shown && prepend(older, shown)));
+    foot.current = page!.start;
+    log.readEarlier();
   };
-  const follow = (): void => {
-    atBottom.current = true;
-    setPage(undefined);
-    setFollowing(true);
-  };
-  const earlier = page && page.start > 0 ? formatBytes(page.start) : undefined;
-  const controls = (
-    <div class="toolbar chart-controls">
-      {earlier && embedded && <span class="muted">The report leaves out the first {earlier}.</span>}
-      {earlier && !embedded && <button onClick={readEarlier}>Read earlier ({earlier})</button>}
-      {!following && <button onClick={follow}>Go to the end</button>}
-    </div>
-  );
   return (
-    <Card title={title} aside={controls}>
+    <Card title={title} aside={<Controls log={{ ...log, readEarlier }} live={live} />}>
       {error && <Notice tone="bad">{error}</Notice>}
       <div
         ref={box}
@@ -62,7 +42,7 @@ export function LogView({ runId, name, title, live }: { runId: string; name: str
         role="log"
         aria-label={`Log of ${title}`}
         tabIndex={0}
-        onScroll={({ currentTarget: it }) => (atBottom.current = it.scrollTop + it.clientHeight >= it.scrollHeight - 8)}
+        onScroll={(event) => onScroll(event.currentTarget)}
       >
         {page?.lines.map((line) => (
           <Line key={line.at} {...line} />
@@ -73,9 +53,21 @@ export function LogView({ runId, name, title, live }: { runId: string; name: str
   );
 }
 
-function Line({ time, level, text }: LogLine) {
+function Controls({ log: { page, following, readEarlier, goToEnd }, live }: { log: Log; live: boolean }) {
+  const { start = 0, leftOut = 0 } = page ?? {};
   return (
-    <div>
+    <div class="toolbar chart-controls">
+      {live && !following && <span class="muted">Paused while you read.</span>}
+      {start > leftOut && <button onClick={readEarlier}>Read earlier ({formatBytes(start - leftOut)})</button>}
+      {leftOut > 0 && <span class="muted">The report leaves out the first {formatBytes(leftOut)}.</span>}
+      {!following && <button onClick={goToEnd}>Go to the end</button>}
+    </div>
+  );
+}
+
+function Line({ at, time, level, text }: LogLine) {
+  return (
+    <div data-at={at}>
       {time !== undefined && <span class="muted">{formatClock(time)}</span>}
       {level && <span class={`level ${TONES[level] ?? 'quiet'}`}>{level}</span>}
       <span class="text">{text}</span>

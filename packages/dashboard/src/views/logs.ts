@@ -4,6 +4,7 @@ import { badOption } from '#engine/plan.js';
 import type { RunEvent } from '#store/events.js';
 import { ifPresent } from '#store/files.js';
 import { parseRecord } from '#store/json.js';
+import { withoutColors } from './plain-text.js';
 
 export interface LogLine {
   /** Where it starts in its file, in bytes. */
@@ -20,6 +21,8 @@ export interface LogPage {
   end: number;
   /** Of the whole file. */
   bytes: number;
+  /** The bytes at its start that a report does not hold. */
+  leftOut?: number;
 }
 
 export interface LogFile {
@@ -32,6 +35,8 @@ export interface LogRange {
   before?: number;
   /** The page starts here, unless more than a page has been written since. */
   after?: number;
+  /** The page starts here, however much follows. */
+  from?: number;
   maxBytes?: number;
 }
 
@@ -49,7 +54,12 @@ export function listLogs(folder: string): LogFile[] {
 }
 
 /** Reads one page of a log, however large the file. A line that is longer than a page comes in pieces. */
-export function readLog(folder: string, name: string, { before, after, maxBytes = PAGE_BYTES }: LogRange): LogPage {
+export function readLog(folder: string, name: string, range: LogRange): LogPage {
+  const {
+    maxBytes = PAGE_BYTES,
+    after = range.from,
+    before = range.from === undefined ? undefined : range.from + maxBytes,
+  } = range;
   if (!/^\w[\w.-]*$/.test(name)) throw badOption(`${JSON.stringify(name)} is not the name of a log`);
   const file = ifPresent(() => openSync(join(folder, name), 'r'));
   if (file === undefined) return { lines: [], start: 0, end: 0, bytes: 0 };
@@ -66,8 +76,12 @@ export function readLog(folder: string, name: string, { before, after, maxBytes 
     for (let at = skipped; at < buffer.length;) {
       const next = buffer.indexOf(NEWLINE, at) + 1 || buffer.length;
       const line = { at: from + at, ...parseLine(buffer.toString('utf8', at, next).replace(/\r?\n$/, '')) };
+      const isWhole = buffer[next - 1] === NEWLINE;
+      const isCut = !isWhole && range.from !== undefined && to < bytes;
+      // The next page has all of a line that this one cuts, unless it is longer than a page.
+      if (isCut && lines.length > 0) break;
       // A last line with no end is shown, and read again until it has one.
-      if (buffer[next - 1] === NEWLINE) end = from + next;
+      if (isWhole || isCut) end = from + next;
       lines.push(line);
       at = next;
     }
@@ -79,8 +93,8 @@ export function readLog(folder: string, name: string, { before, after, maxBytes 
 
 function parseLine(line: string): Omit<LogLine, 'at'> {
   const event = parseRecord<RunEvent>(line);
-  if (event?.type !== 'log') return { text: clip(line) };
-  const { time, level, message, fields } = event;
+  if (event?.type !== 'log') return { text: clip(withoutColors(line)) };
+  const { time, level, message, fields } = withoutColors(event);
   return { time, level, text: clip(fields ? `${message} ${JSON.stringify(fields)}` : `${message}`) };
 }
 

@@ -138,7 +138,7 @@ export class Views {
     const { reader } = this.follow(folder);
     if (view === 'logs') return listLogs(folder.file('logs'));
     if (view === 'log') {
-      const range = { before: toBytes(query.before), after: toBytes(query.after) };
+      const range = { before: toBytes(query.before), after: toBytes(query.after), from: toBytes(query.from) };
       return readLog(folder.file('logs'), query.name ?? '', range);
     }
     if (reader instanceof RunReader) {

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { LogFile } from '../../views/logs.js';
 import { formatBytes } from '../format.js';
 import { LogView } from '../log-view.js';
@@ -13,6 +13,8 @@ const labelOf = (task: string): string => task.replace('-', ' ');
 export function Logs({ runId, live, choice }: { runId: string; live: boolean; choice?: string }) {
   const { data, error } = useView<LogFile[]>(`runs/${runId}/logs`, live ? 2000 : undefined);
   const [filter, setFilter] = useState('');
+  // A log that appears later must not take the place of the one that is being read.
+  const first = useRef<string | undefined>(undefined);
   if (!data) return <Loading error={error} />;
   if (data.length === 0) {
     return (
@@ -22,7 +24,7 @@ export function Logs({ runId, live, choice }: { runId: string; live: boolean; ch
     );
   }
   const tasks = data.map(({ name, bytes }) => ({ task: name.replace(/\.jsonl$/, ''), bytes }));
-  const chosen = choice ?? tasks[0]!.task;
+  const chosen = choice ?? (first.current ??= tasks[0]!.task);
   const matching = tasks.filter(({ task }) => labelOf(task).includes(filter.trim()));
   return (
     <div class="logs">
