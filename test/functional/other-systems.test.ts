@@ -59,11 +59,11 @@ test.each([
   ['Windows', `Object.defineProperty(process, 'platform', { value: 'win32' })`, 'WSL 2'],
   ['Bun', `process.versions.bun = '1.3.11'`, 'use Node'],
 ])('%s is refused at once, by the command and by the library', async (name, pretence, advice) => {
-  const node = (...args) => start(process.execPath, args, { cwd: root }).ended;
+  const node = (...args) =>
+    start(process.execPath, ['--import', `data:text/javascript,${pretence}`, ...args], { cwd: root }).ended;
   const refusal = expect.stringMatching(`cannot run jobs on ${name}.*${advice}`);
-  expect(
-    await node('--import', `data:text/javascript,${pretence}`, cli, 'train', 'linear', 'absent.csv'),
-  ).toMatchObject({ code: 2, stderr: refusal });
-  const program = `import('imru/driver').then(({ run }) => (${pretence}, run('absent.js')))`;
+  expect(await node(cli, 'train', 'linear', 'absent.csv')).toMatchObject({ code: 2, stderr: refusal });
+  // With a pretended Windows, this also fails if an entry point loads ZeroMQ, whose addon is then not found.
+  const program = `import('imru/workflow').then(() => import('imru/driver')).then(({ run }) => run('absent.js'))`;
   expect(await node('-e', program)).toMatchObject({ code: 1, stderr: refusal });
 });

@@ -1,5 +1,3 @@
-import './refuse-bun.js';
-
 export { JobFailedError } from '#api/errors.js';
 export type { Report } from '#api/report.js';
 export type { RunEvent } from '#store/events.js';

@@ -2,7 +2,7 @@ import { badOption } from '#engine/plan.js';
 
 const ELSEWHERE = 'Saved models can be applied anywhere, with imru/predict';
 
-/** Refuses a system on which evaluators cannot run. It imports nothing that needs ZeroMQ. */
+/** Refuses a system on which evaluators cannot run. So that it gets its turn, no entry point may import ZeroMQ statically. */
 export function refuseOtherSystems(): void {
   if (process.versions.bun) {
     throw badOption(

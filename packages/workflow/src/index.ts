@@ -1,5 +1,3 @@
-import '#driver/refuse-bun.js';
-
 export { WorkflowFailedError } from './failure.js';
 export { pipeline } from './pipeline/pipeline.js';
 export { resume } from './resume.js';

@@ -1,5 +1,4 @@
 import { isMainThread } from 'node:worker_threads';
-import { bindRouter } from './bind.js';
 import type { BoundRouter, Place } from './bind.js';
 import { relayRouter } from './relayed.js';
 
@@ -8,5 +7,5 @@ import { relayRouter } from './relayed.js';
  * a socket, so a driver in a worker thread leaves its sockets to a child process.
  */
 export function openRouter(place: Place): Promise<BoundRouter> {
-  return isMainThread ? bindRouter(place) : relayRouter(place);
+  return isMainThread ? import('./bind.js').then(({ bindRouter }) => bindRouter(place)) : relayRouter(place);
 }

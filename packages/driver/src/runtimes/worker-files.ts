@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import 'zeromq';
 
 /** The evaluator's bundle, the one of ZeroMQ's addons that loaded in this process, and koffi's for this machine. */
 export function localWorkerFiles(): [worker: string, addon: string, ...koffi: string[]] {
   const require = createRequire(import.meta.url);
+  require('zeromq');
   const addon = Object.keys(require.cache).find((path) => /zeromq[\\/].*addon\.node$/.test(path))!;
   return [require.resolve('#worker/evaluator.cjs'), addon, ...koffiAddons(process.platform, process.arch)];
 }
