@@ -4,7 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { runInProcess } from '#engine/testing.js';
 import { cli, loggedEvents } from '../functional/harness.js';
 import drift, { GATE } from './jobs/drift.js';
-import { CHECKOUT, startCluster, startSlurm, startSsh, until } from './rig/index.js';
+import { AS_USER, CHECKOUT, startCluster, startSlurm, startSsh, until } from './rig/index.js';
 
 export const jobFile = (name: string) => join(CHECKOUT, 'test/cluster/jobs', name);
 
@@ -15,7 +15,7 @@ const RUNTIME_FLAGS = {
   slurm: ['--slurm', '--evaluators', '2'],
 };
 /** The rig's own servers, and the listener alone of sshd. */
-const SERVER = /^(sshd: .*\[listener\]|munged |slurmd |slurmctld |.*slurmscriptd|tcpdump )/;
+const SERVER = /^(sshd: .*\[listener\]|munged |slurmd |slurmctld |slurmdbd |mariadbd |.*slurmscriptd|tcpdump )/;
 
 /** The hash of the drift job with no network and no failure. */
 export async function cleanHash(params = {}) {
@@ -23,19 +23,27 @@ export async function cleanHash(params = {}) {
 }
 
 /** A new cluster with the servers of one runtime, gone when the test ends. With no hosts, Slurm's node is the driver. */
-export async function testbed(runtime: keyof typeof RUNTIME_FLAGS, { hosts = 3, sshd = [], cpus = 4 } = {}) {
+export async function testbed(
+  runtime: keyof typeof RUNTIME_FLAGS,
+  { hosts = 3, sshd = [], cpus = 4, slurm = {}, asUser = false, driverIsNode = hosts === 0 } = {},
+) {
   const cluster = await startCluster({ hosts: runtime === 'local' ? 0 : hosts });
   onTestFinished(() => cluster.close());
   const { driver, network } = cluster;
   if (runtime === 'ssh') await startSsh(driver, cluster.hosts, sshd);
-  if (runtime === 'slurm') await startSlurm(driver, hosts > 0 ? cluster.hosts : [driver], { cpus });
+  if (runtime === 'slurm')
+    await startSlurm(driver, [...(driverIsNode ? [driver] : []), ...cluster.hosts], { cpus, ...slurm });
   driver.write(`${WORK}/.keep`, '');
+  if (asUser) await driver.run(['chown', 'user', WORK]);
   let runs = 0;
 
   function start(args: string[], { cwd = WORK, under = [], env = {} } = {}) {
     const runId = args[0] === 'resume' ? args[1] : `run${++runs}`;
     const named = ['run', 'train'].includes(args[0]) ? ['--run-id', runId] : [];
-    const started = driver.start([...under, process.execPath, cli, ...args, ...named, '--json'], { cwd, env });
+    const started = driver.start(
+      [...(asUser ? AS_USER : []), ...under, process.execPath, cli, ...args, ...named, '--json'],
+      { cwd, env },
+    );
     const events = (type?: string) => {
       if (!existsSync(driver.path(`${cwd}/.imru/runs/${runId}/events.jsonl`))) return [];
       return loggedEvents(driver.path(cwd), runId).filter((event) => !type || event.type === type);

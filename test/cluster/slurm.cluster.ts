@@ -7,7 +7,7 @@ function jobOf(bed, { host, pid }) {
 }
 
 test('an evaluator that is cancelled is submitted again', async () => {
-  const bed = await testbed('slurm');
+  const bed = await testbed('slurm', { asUser: true });
   const run = bed.drift({ holdAt: 3 }, [...bed.flags, '--spares', '0', '--slurm-time', '7', '--slurm-memory', '700M']);
   const victim = jobOf(bed, holderOf(await run.held(), 0));
   expect(await bed.queue('%j %l %m')).toEqual(Array(3).fill(expect.stringMatching(/^imru-\S+ 7:00 700M$/)));
@@ -23,7 +23,7 @@ test('an evaluator that is cancelled is submitted again', async () => {
 });
 
 test('inside an allocation, evaluators are steps of it', async () => {
-  const bed = await testbed('slurm');
+  const bed = await testbed('slurm', { asUser: true });
   const under = ['salloc', '--nodes=3', '--ntasks=3'];
   const run = bed.drift({ holdAt: 3 }, ['--slurm', '--fault', 'kill:task=0,at=map,call=5'], { under });
   const placement = await run.held();
@@ -39,7 +39,7 @@ test('inside an allocation, evaluators are steps of it', async () => {
 });
 
 test('a driver that is itself a step, and holds all the CPUs, still gets its evaluators', async () => {
-  const bed = await testbed('slurm', { hosts: 0 });
+  const bed = await testbed('slurm', { asUser: true, hosts: 0 });
   const under = ['srun', '--cpus-per-task=2', '--mem-per-cpu=300'];
   const run = bed.drift({}, ['--slurm'], { under });
   expect((await run.exits(0)).resultHash).toBe(await cleanHash());
@@ -48,7 +48,7 @@ test('a driver that is itself a step, and holds all the CPUs, still gets its eva
 });
 
 test('a run starts on the evaluators that have come, grows, and cancels the jobs that never came', async () => {
-  const bed = await testbed('slurm', { hosts: 1, cpus: 3 });
+  const bed = await testbed('slurm', { asUser: true, hosts: 1, cpus: 3 });
   const blocker = await bed.driver.run(['sbatch', '--parsable', '--output=/dev/null', '--wrap=sleep 600']);
   const run = bed.drift({ holdAt: 2, untilAttempt: 1 }, ['--slurm', '--evaluators', '4', '--min-evaluators', '1']);
   expect(await run.held()).toHaveLength(1 + 1);
@@ -64,7 +64,7 @@ test('a run starts on the evaluators that have come, grows, and cancels the jobs
 });
 
 test.each(['SIGINT', 'SIGKILL'])('%s while all jobs are pending leaves none', async (signal) => {
-  const bed = await testbed('slurm', { hosts: 1 });
+  const bed = await testbed('slurm', { asUser: true, hosts: 1 });
   const run = bed.drift({}, [...bed.flags, '--slurm-arg=--begin=now+1hour']);
   await run.waitFor('three pending jobs', async () => (await bed.queue('%T')).join() === 'PENDING,PENDING,PENDING');
   run.signalGroup(signal);
@@ -73,7 +73,7 @@ test.each(['SIGINT', 'SIGKILL'])('%s while all jobs are pending leaves none', as
 });
 
 test('a wrong partition fails the run, and names the setting and the fix', async () => {
-  const bed = await testbed('slurm', { hosts: 1 });
+  const bed = await testbed('slurm', { asUser: true, hosts: 1 });
   const { error } = await bed.drift({}, [...bed.flags, '--slurm-partition', 'nowhere']).exits(1);
   expect(error.code).toBe('LAUNCH_FAILED');
   expect(error.message).toMatch(/nowhere[^]*--slurm-partition/);
@@ -82,7 +82,7 @@ test('a wrong partition fails the run, and names the setting and the fix', async
 });
 
 test.each([[[]], [['salloc']]])('under %j, a node with no Node fails the run, and is named', async (under) => {
-  const bed = await testbed('slurm', { hosts: 1 });
+  const bed = await testbed('slurm', { asUser: true, hosts: 1 });
   const { error } = await bed.drift({}, [...bed.flags, '--remote-node', `${WORK}/no-node`], { under }).exits(1);
   expect(error.code).toBe('LAUNCH_FAILED');
   expect(error.message).toMatch(/host1[^]*--remote-node/);

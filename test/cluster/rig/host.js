@@ -10,6 +10,9 @@ const BOOT = fileURLToPath(new URL('boot.sh', import.meta.url));
 const NAMESPACES = ['--net', '--mount', '--uts', '--ipc', '--pid'];
 const PATH = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
 
+/** In front of a command, it runs that as the hosts' ordinary user. */
+export const AS_USER = ['setpriv', '--reuid=user', '--regid=user', '--clear-groups', 'env', 'HOME=/home/user'];
+
 /** Resolves to the first truthy answer. */
 export async function until(what, ask, limitMs = 60_000) {
   for (const start = performance.now(); performance.now() - start < limitMs; await sleep(25)) {

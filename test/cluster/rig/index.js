@@ -8,8 +8,8 @@
 import { CHECKOUT } from './host.js';
 import { Network } from './network.js';
 
-export { CHECKOUT, until } from './host.js';
-export { startSlurm } from './slurm.js';
+export { AS_USER, CHECKOUT, until } from './host.js';
+export { startController, startSlurm } from './slurm.js';
 export { LOGIN_BIN, makeKey, startSsh } from './sshd.js';
 
 /** Boots `driver`, which alone sees the checkout, and `host1` to `hostN`. All see the folders in `visible`. */

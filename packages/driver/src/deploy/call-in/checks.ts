@@ -30,7 +30,9 @@ export async function checkCallIn(
   const problems: HostProblem[] = [];
   let finish!: () => void;
   const finished = new Promise<void>((resolve) => (finish = resolve));
-  const tally = (): void => void (agents.length + problems.length >= count && finish());
+  const tally = (): void => {
+    if (agents.length + problems.length >= count) finish();
+  };
   const fail = (problem: unknown, fix = endedFix): void => {
     const detail = problem instanceof Error ? problem.message : String(problem);
     problems.push(problem instanceof HostProblem ? problem : new HostProblem(host, 'submit', detail, fix));

@@ -1,16 +1,7 @@
 import type { ProcessId } from '#protocol/launch.js';
 import type { Ending, Launcher, Reports } from '../../deploy/call-in/launcher.js';
 import { problemOfExit } from '../../deploy/problems.js';
-import {
-  MAX_REFUSALS,
-  PATIENCE,
-  backoffMs,
-  endingOfSignal,
-  endingOfState,
-  isOutage,
-  isSubmitLimit,
-  refusal,
-} from './causes.js';
+import { PATIENCE, allowanceFor, backoffMs, endingOfSignal, endingOfState, refusal } from './causes.js';
 import { finish } from './commands.js';
 import type { Command } from './commands.js';
 import type { SlurmOptions } from './options.js';
@@ -123,11 +114,8 @@ export class BatchJobs implements Launcher {
     this.schedulePoll(FIRST_POLL_MS);
   }
 
-  /** Once Slurm has taken a job, the settings are sound, so any refusal may pass. */
   private onRefusal(id: ProcessId, stderr: string): void {
-    const mayPass = this.anyAccepted || isOutage(stderr);
-    const hopeless = ++this.refusals >= MAX_REFUSALS && this.jobs.size === 0;
-    if (!isSubmitLimit(stderr) && (!mayPass || hopeless)) {
+    if (++this.refusals >= allowanceFor(stderr, this.anyAccepted) && this.jobs.size === 0) {
       this.reports.onEnd(id, refusal('sbatch', this.settings, stderr));
       this.unsent.delete(id);
       return this.scheduleSubmission(backoffMs(1));

@@ -20,10 +20,13 @@ export function isOutage(stderr: string): boolean {
   );
 }
 
-/** Whether the user has too many jobs. Slurm has one message for all its limits, and names the limit before it. */
-export function isSubmitLimit(stderr: string): boolean {
-  const named = /\b(QOS|Assoc|Max)[A-Z]\w+/.exec(stderr)?.[0];
-  return named === undefined ? /submit limit/i.test(stderr) : named.includes('Submit');
+/** How many refusals in a row to sit out, when none of the fleet's jobs is in the queue. */
+export function allowanceFor(stderr: string, anyAccepted: boolean): number {
+  if (/(Max|Grp)Submit/.test(stderr)) return Infinity;
+  // Once Slurm has taken a job, the settings are sound.
+  if (anyAccepted || isOutage(stderr)) return MAX_REFUSALS;
+  // Slurm has one message for limits on the number of jobs and on their size, and does not always name the limit.
+  return /submit limit/.test(stderr) && !/\b(QOS|Assoc|Max)[A-Z]/.test(stderr) ? PATIENCE : 0;
 }
 
 export function refusal(command: string, args: string[], stderr: string): HostProblem {
