@@ -101,11 +101,15 @@ test("under the manual's sbatch line, a run outlives a node", async () => {
 
 test("steps have the driver's environment and their node's GPUs, whatever the job asked for", async () => {
   const bed = await site(1, { gpus: true });
-  const report = await submitDriver(bed, ['--nodes=2', '--ntasks=2', '--gpus=4', '--export=NONE']);
-  const [{ pid }] = evaluatorsOn(bed.hosts[0]);
-  expect(environOf(bed, { host: 'host1', pid })).toEqual(
-    expect.arrayContaining(['SITE=set', 'CUDA_VISIBLE_DEVICES=0,1']),
-  );
+  const report = await submitDriver(bed, ['--nodes=2', '--ntasks=2', '--gpus=3', '--export=NONE']);
+  const seen = [bed.driver, ...bed.hosts].map((host) => {
+    const variables = environOf(bed, { host: host.name, pid: evaluatorsOn(host)[0].pid });
+    return variables
+      .filter((each) => /^(SITE|CUDA_VISIBLE_DEVICES)=/.test(each))
+      .sort()
+      .join(' ');
+  });
+  expect(seen.sort()).toEqual(['CUDA_VISIBLE_DEVICES=0 SITE=set', 'CUDA_VISIBLE_DEVICES=0,1 SITE=set']);
   bed.openGate();
   expect(await report()).toMatchObject({ resultHash: await cleanHash(), counts: { failedEvaluators: 0 } });
 });

@@ -99,7 +99,7 @@ test.each([
   ['SUSPEND', 'SUSPEND,GANG', /SIGTSTP from Slurm/],
 ])('nor does pre-emption by %s', async (_, mode, message) => {
   const urgent = 'PartitionName=urgent Nodes=ALL PriorityTier=9 PreemptMode=OFF';
-  const settings = ['PreemptType=preempt/partition_prio', `PreemptMode=${mode}`, urgent];
+  const settings = ['PreemptType=preempt/partition_prio', `PreemptMode=${mode}`, 'SchedulerTimeSlice=5', urgent];
   const bed = await site({ settings }, 1, 3);
   const run = bed.drift({ holdAt: 3 }, [...bed.flags, '--max-retries', '0']);
   await run.held();

@@ -62,8 +62,8 @@ export async function startController(controller) {
 }
 
 async function startDatabase(host) {
-  await host.sh('mkdir /run/mysqld /run/database');
   const storage = ['--no-defaults', '--user=root', '--datadir=/run/database', '--innodb-log-file-size=8M'];
+  await host.sh(`mkdir /run/mysqld; mariadb-install-db ${storage.join(' ')} --force --skip-test-db`);
   await host.serve(
     ['mariadbd', ...storage, '--skip-grant-tables', '--bind-address=127.0.0.1'],
     /ready for connections/,

@@ -28,8 +28,7 @@ const KEPT_STDERR = 1000;
 
 /**
  * Slurm's commands take these variables for options. A user's filters would hide imru's jobs from `squeue` and
- * `scancel`. A job's count of GPUs is for all its nodes, so a step on one node could never get it; a step that asks for
- * none shares the node's.
+ * `scancel`. A job's requests for GPUs would clash with those of its steps, which share each node's.
  */
 const UNWANTED =
   /^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)$|SLURM_(GPUS(_PER_\w+)?|\w+_PER_GPU|GPU_BIND|TRES_(PER_TASK|BIND))$)/;

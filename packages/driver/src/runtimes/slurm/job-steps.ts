@@ -35,11 +35,12 @@ export class JobSteps implements Launcher {
   private readonly restsUntil = new Map<string, number>();
   private waiting: { id: ProcessId; slot?: number }[] = [];
 
-  /** `slots` are those of each node. */
+  /** `slots` are by a node's index, and `gpus` by its name. */
   constructor(
     private readonly options: SlurmOptions,
     private readonly reports: Reports,
     private readonly slots: number[],
+    private readonly gpus: Map<string, number>,
   ) {
     this.evaluators = slots.reduce((a, b) => a + b);
     const idle = (['partition', 'account', 'time'] as const).filter((name) => options[name] !== undefined);
@@ -103,6 +104,8 @@ export class JobSteps implements Launcher {
     const where = name === undefined ? `--relative=${step.node}` : `--nodelist=${name}`;
     // --mem=0 shares the job's memory. A binding, even an inherited one, would put all steps on the same CPUs.
     const share = ['--overlap', '--cpu-bind=none', `--mem=${memory}`];
+    const gpus = this.gpus.get(name ?? '');
+    if (gpus !== undefined) share.push(`--gres=gpu:${gpus}`);
     // A job that was submitted with --export=NONE would pass that on, and its steps would have no PATH.
     const args = [
       '--nodes=1',
@@ -120,13 +123,14 @@ export class JobSteps implements Launcher {
   }
 
   private onFinish(id: ProcessId, step: Step, args: string[], { code, stderr }: Finished): void {
-    if (step.arrived) return this.reports.onEnd(id, { reason: stderr || `srun exited with code ${code}` });
     // A node that does not answer gives much the same words as a controller.
-    if (isOutage(stderr) && !/task launch/i.test(stderr) && ++step.refusals < MAX_REFUSALS) {
+    if (!step.arrived && isOutage(stderr) && !/task launch/i.test(stderr) && ++step.refusals < MAX_REFUSALS) {
       step.retry = setTimeout(() => this.run(id, step), backoffMs(step.refusals));
       return;
     }
     this.rest(step);
+    const reason = stderr || `srun exited with code ${code}`;
+    if (step.arrived) return this.reports.onEnd(id, { reason, withHost: true });
     const name = this.names[Number(step.node)] ?? 'a Slurm node';
     this.reports.onEnd(id, problemOfExit(name, code, stderr) ?? refusal('srun', args, stderr));
   }

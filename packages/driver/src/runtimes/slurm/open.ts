@@ -4,6 +4,7 @@ import type { CallInCluster } from '../../deploy/call-in/cluster.js';
 import type { Check, RuntimeContext } from '../runtime.js';
 import { allocatedSlots, isInAllocation } from './allocation.js';
 import { BatchJobs } from './batch-jobs.js';
+import { gpusToAskFor } from './gpus.js';
 import { JobSteps } from './job-steps.js';
 import type { SlurmOptions } from './options.js';
 
@@ -13,8 +14,10 @@ export function openSlurm(
   context: RuntimeContext,
   slots = slotsOf(options),
 ): Promise<CallInCluster> {
-  return openCallIn(options, context, (reports) =>
-    slots ? new JobSteps(options, reports, slots) : new BatchJobs(options, reports),
+  return openCallIn(options, context, async (reports) =>
+    slots
+      ? new JobSteps(options, reports, slots, await gpusToAskFor(options.extraArgs))
+      : new BatchJobs(options, reports),
   );
 }
 
