@@ -9,6 +9,7 @@ import type { HostProblem } from './problems.js';
 
 /** For each stage from the start to a ready agent. An upload is one stage. */
 const STAGE_TIMEOUT_MS = 60_000;
+const LONGEST_TIMER_MS = 0x7fff_ffff;
 const PIECE_LENGTH = 64 * 1024;
 
 /** The driver's end of a stream to a host's Node. It sends the agent, and the files that the agent needs. */
@@ -18,7 +19,7 @@ export class AgentLink {
   nodeVersion?: string;
   /** Gets the messages that follow `ready`. */
   onMessage?: (message: FromAgent) => void;
-  private readonly stall = setTimeout(() => this.fail('it stopped answering'), STAGE_TIMEOUT_MS);
+  private readonly stall: NodeJS.Timeout;
   private settle!: { resolve: (ready: AgentReady) => void; reject: (cause: HostProblem | string) => void };
 
   constructor(
@@ -26,7 +27,11 @@ export class AgentLink {
     private readonly output: Writable,
     private readonly boot: BaseBoot,
     private readonly payload: Payload,
+    /** Added to the time that a stage may take. */
+    patienceMs = 0,
   ) {
+    const limitMs = Math.min(STAGE_TIMEOUT_MS + patienceMs, LONGEST_TIMER_MS);
+    this.stall = setTimeout(() => this.fail('it stopped answering'), limitMs);
     this.ready = new Promise((resolve, reject) => (this.settle = { resolve, reject }));
   }
 

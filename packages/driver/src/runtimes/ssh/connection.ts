@@ -4,13 +4,14 @@ import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { AGENT_MARK } from '#protocol/agent.js';
 import type { AgentReady } from '#protocol/agent.js';
+import { shellQuote } from '#store/shell-quote.js';
 import { AgentLink, parseAgentLine } from '../../deploy/agent-link.js';
 import type { BaseBoot } from '../../deploy/network-options.js';
 import type { Payload } from '../../deploy/payload.js';
 import { HostProblem } from '../../deploy/problems.js';
-import { shellQuote } from '#store/shell-quote.js';
-import { plainConfigPath } from './config-file.js';
 import { diagnose, unreachable } from './diagnosis.js';
+import { prepareLogin } from './login.js';
+import type { Login } from './login.js';
 
 export interface ConnectionSettings {
   sshConfig?: string;
@@ -19,9 +20,10 @@ export interface ConnectionSettings {
   payload: Payload;
 }
 
-const CONNECT_TIMEOUT_S = 7;
 const QUIT_MS = 2000;
 const KEPT_LINES = 20;
+/** What `ssh -v` adds. */
+const CHATTER = /^(debug\d: |OpenSSH_|Authenticated to |Transferred: |Bytes per second: )/;
 
 // It says which Node it is, then runs the first line of its input. It is in the oldest JavaScript, so that any Node can
 // answer, and has no single quote, backslash or "!", so that any login shell passes it on.
@@ -40,36 +42,28 @@ export class Connection {
   readonly closed: Promise<string>;
   readonly link: AgentLink;
   private readonly child: ChildProcessWithoutNullStreams;
-  private readonly tunnel = `/tmp/imru-${randomBytes(8).toString('hex')}.sock`;
+  private readonly released: Promise<unknown>;
   private readonly said: string[] = [];
 
-  constructor(
+  static async open(host: string, settings: ConnectionSettings): Promise<Connection> {
+    const tunnel = `/tmp/imru-${randomBytes(8).toString('hex')}.sock`;
+    const login = await prepareLogin(host, settings.sshConfig, `${tunnel}:127.0.0.1:${settings.boot.driver.port}`);
+    return new Connection(host, settings, login, tunnel);
+  }
+
+  private constructor(
     host: string,
     private readonly settings: ConnectionSettings,
+    login: Login,
+    tunnel: string,
   ) {
-    const { sshConfig, remoteNode = 'node', boot } = settings;
-    const options = [
-      'BatchMode=yes',
-      `ConnectTimeout=${CONNECT_TIMEOUT_S}`,
-      'RemoteCommand=none',
-      // It uses a shared connection that is there, but carries nobody else's sessions, which would end with the run.
-      'ControlMaster=no',
-      'ExitOnForwardFailure=no',
-    ];
-    const args = [
-      ...(sshConfig === undefined ? [] : ['-F', plainConfigPath(sshConfig)]),
-      ...options.flatMap((option) => ['-o', option]),
-      '-T',
-      '-R',
-      `${this.tunnel}:127.0.0.1:${boot.driver.port}`,
-      '--',
-      host,
-      `sh -c ${shellQuote(`${shellQuote(remoteNode)} -e '${LOADER}'; s=$?; command -p rm -f ${this.tunnel}; exit $s`)}`,
-    ];
+    const { remoteNode = 'node', boot, payload } = settings;
+    const script = `${shellQuote(remoteNode)} -e '${LOADER}'; s=$?; command -p rm -f ${tunnel}; exit $s`;
+    const args = [...login.args, '--', host, `sh -c ${shellQuote(script)}`];
     // BatchMode does not reach a jump host's ssh. With no terminal and no askpass, that one cannot prompt either.
     this.child = spawn('ssh', args, { detached: true, env: { ...process.env, SSH_ASKPASS_REQUIRE: 'never' } });
     this.child.stdin.on('error', () => {});
-    this.link = new AgentLink(host, this.child.stdin, { ...boot, tunnel: this.tunnel }, settings.payload);
+    this.link = new AgentLink(host, this.child.stdin, { ...boot, tunnel }, payload, login.patienceMs);
     this.ready = this.link.ready.catch((cause: HostProblem | string) =>
       Promise.reject(typeof cause === 'string' ? unreachable(host, cause) : cause),
     );
@@ -88,6 +82,7 @@ export class Connection {
         resolve('the SSH connection closed');
       });
     });
+    this.released = this.closed.then(() => login.release());
   }
 
   /** The agent ends its evaluators, and itself, when its input does. */
@@ -96,6 +91,7 @@ export class Connection {
     const timer = setTimeout(() => this.child.kill('SIGKILL'), this.link.nodeVersion ? graceMs : 0);
     await this.closed;
     clearTimeout(timer);
+    await this.released;
   }
 
   private onLine(line: string): void {
@@ -107,7 +103,7 @@ export class Connection {
   private remember(line: string): void {
     // Node quotes the line of a script that fails, and the agent's script holds the keys.
     const { keys } = this.settings.boot.network;
-    if (!line.trim() || (keys && line.includes(keys.secretKey))) return;
+    if (!line.trim() || CHATTER.test(line) || (keys && line.includes(keys.secretKey))) return;
     if (this.said.push(line.trim().slice(0, 300)) > KEPT_LINES) this.said.shift();
   }
 }

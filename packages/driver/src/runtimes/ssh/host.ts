@@ -15,6 +15,7 @@ export class Host {
   readonly name: string;
   agent?: RemoteAgent;
   connection?: Connection;
+  private opening?: Promise<Connection>;
   private failures = 0;
   private restsUntil = 0;
 
@@ -44,7 +45,8 @@ export class Host {
 
   /** Resolves with what went wrong, if anything did. */
   async connect(): Promise<HostProblem | undefined> {
-    const connection = (this.connection = new Connection(this.name, this.settings));
+    this.opening = Connection.open(this.name, this.settings);
+    const connection = (this.connection = await this.opening);
     try {
       const ready = await connection.ready;
       const { address } = this.spec;
@@ -93,7 +95,8 @@ export class Host {
   }
 
   async close(): Promise<void> {
-    await this.connection?.close();
+    const connection = await this.opening?.catch(() => undefined);
+    await connection?.close();
   }
 }
 
