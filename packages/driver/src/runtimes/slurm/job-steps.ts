@@ -105,7 +105,7 @@ export class JobSteps implements Launcher {
     // --mem=0 shares the job's memory. A binding, even an inherited one, would put all steps on the same CPUs.
     const share = ['--overlap', '--cpu-bind=none', `--mem=${memory}`];
     const gpus = this.gpus.get(name ?? '');
-    if (gpus !== undefined) share.push(`--gres=gpu:${gpus}`);
+    if (gpus !== undefined) share.push(`--gpus=${gpus}`);
     // A job that was submitted with --export=NONE would pass that on, and its steps would have no PATH.
     const args = [
       '--nodes=1',
