@@ -10,7 +10,7 @@ import { CHECKOUT } from './rig/index.js';
 const ZIP_CODES = join(CHECKOUT, 'node_modules/vega-datasets/data/zipcodes.csv');
 const AWKWARD = `it's "a" $HOME \`id\` %j; \\n`;
 
-describe.each(['local', 'ssh', 'slurm'])('%s', (runtime) => {
+describe.each(['local', 'ssh', 'slurm', 'kubernetes'])('%s', (runtime) => {
   test('large values, and awkward text in the folder and the parameters, arrive exactly', async () => {
     const bed = await testbed(runtime);
     const cwd = `${WORK}/${AWKWARD.replace('\\', '')}`;
@@ -25,6 +25,7 @@ describe.each(['local', 'ssh', 'slurm'])('%s', (runtime) => {
     const used = hostsOf(run.events('attempt')[0].placement);
     if (runtime === 'ssh') expect(used).toEqual(['host1', 'host2', 'host3']);
     if (runtime === 'slurm') for (const host of used) expect(host).toMatch(/^host\d$/);
+    if (runtime === 'kubernetes') for (const host of used) expect(host).toMatch(/^imru-\w+-\d$/);
     await bed.expectNothingLeft();
   });
 

@@ -12,7 +12,7 @@ function hashWith(text: string, params = {}) {
   return hashAlone({ file, ...params });
 }
 
-describe.each(['ssh', 'slurm'] as const)('a fleet over %s', (runtime) => {
+describe.each(['ssh', 'slurm', 'kubernetes'] as const)('a fleet over %s', (runtime) => {
   const program = (ending: string) => [process.execPath, jobFile('fleet-program.js'), runtime, ending];
 
   test("keeps its processes, and the driver's file, through a cancel, a resume, an edit and a kill", async () => {
@@ -40,7 +40,7 @@ describe.each(['ssh', 'slurm'] as const)('a fleet over %s', (runtime) => {
       () => `a run: ${started.output.stderr}`,
       () => started.output.stdout.includes('succeeded'),
     );
-    const commands = bed.hosts.flatMap((host) => host.processes().map(({ command }) => command));
+    const commands = bed.network.hosts.flatMap((host) => host.processes().map(({ command }) => command));
     expect(commands.filter((command) => /evaluator.*\.cjs/.test(command))).toHaveLength(3);
     started.signal('SIGKILL');
     await bed.expectNothingLeft();

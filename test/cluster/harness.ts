@@ -4,7 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { runInProcess } from '#engine/testing.js';
 import { cli, loggedEvents } from '../functional/harness.js';
 import drift, { GATE } from './jobs/drift.js';
-import { AS_USER, CHECKOUT, startCluster, startSlurm, startSsh, until } from './rig/index.js';
+import { AS_USER, CHECKOUT, startCluster, startKubernetes, startSlurm, startSsh, until } from './rig/index.js';
 
 export const jobFile = (name: string) => join(CHECKOUT, 'test/cluster/jobs', name);
 
@@ -13,6 +13,7 @@ const RUNTIME_FLAGS = {
   local: ['--evaluators', '2'],
   ssh: ['--hosts', 'host1,host2,host3', '--evaluators', '3'],
   slurm: ['--slurm', '--evaluators', '2'],
+  kubernetes: ['--kubernetes', '--evaluators', '2'],
 };
 /** The rig's own servers, and the listener alone of sshd. */
 const SERVER = /^(sshd: .*\[listener\]|munged |slurmd |slurmctld |slurmdbd |mariadbd |.*slurmscriptd|tcpdump )/;
@@ -27,12 +28,14 @@ export async function testbed(
   runtime: keyof typeof RUNTIME_FLAGS,
   { hosts = 3, sshd = [], cpus = 4, slurm = {}, asUser = false, driverIsNode = hosts === 0 } = {},
 ) {
-  const cluster = await startCluster({ hosts: runtime === 'local' ? 0 : hosts });
+  const cluster = await startCluster({ hosts: runtime === 'local' || runtime === 'kubernetes' ? 0 : hosts });
   onTestFinished(() => cluster.close());
   const { driver, network } = cluster;
   if (runtime === 'ssh') await startSsh(driver, cluster.hosts, sshd);
   if (runtime === 'slurm')
     await startSlurm(driver, [...(driverIsNode ? [driver] : []), ...cluster.hosts], { cpus, ...slurm });
+  const k8s = runtime === 'kubernetes' ? await startKubernetes(driver, network) : undefined;
+  if (k8s) onTestFinished(() => k8s.close());
   driver.write(`${WORK}/.keep`, '');
   if (asUser) await driver.run(['chown', 'user', WORK]);
   let runs = 0;
@@ -91,6 +94,7 @@ export async function testbed(
     flags: RUNTIME_FLAGS[runtime],
     start,
     queue,
+    k8s,
     host: (name: string) => network.hosts.find((host) => host.name === name),
     /** Starts the drift job. */
     drift(params = {}, flags: string[] = RUNTIME_FLAGS[runtime], options = {}) {
@@ -99,13 +103,15 @@ export async function testbed(
     },
     openGate() {
       for (const host of network.hosts) host.write(GATE, '');
+      if (k8s) k8s.kubelet.onStart = (host) => host.write(GATE, '');
     },
-    /** Waits until no host has a process but its servers, and Slurm has no job. */
+    /** Waits until no host has a process but its servers, Slurm has no job, and Kubernetes no object. */
     async expectNothingLeft(allowed?: RegExp) {
       let left = [];
+      const scheduled = runtime === 'slurm' ? queue : async () => (await k8s?.objects()) ?? [];
       await until(
         () => `these to end:\n${left.join('\n')}`,
-        async () => (left = [...strays(allowed), ...(runtime === 'slurm' ? await queue() : [])]).length === 0,
+        async () => (left = [...strays(allowed), ...(await scheduled())]).length === 0,
         30_000,
       );
     },

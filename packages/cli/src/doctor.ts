@@ -10,7 +10,7 @@ export function addDoctor(program: Command): void {
     .description('check that each host can take part in a run')
     .addHelpText(
       'after',
-      '\nExamples:\n  imru doctor --hosts gpu-1,gpu-2\n  imru doctor --slurm --slurm-partition short',
+      '\nExamples:\n  imru doctor --hosts gpu-1,gpu-2\n  imru doctor --slurm --slurm-partition short\n  imru doctor --kubernetes',
     )
     .action(async ({ json, ...options }: RuntimeOptions & { json?: boolean }) => {
       const { doctor } = await import('#driver/doctor.js');

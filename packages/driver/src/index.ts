@@ -6,6 +6,8 @@ export type { Fleet } from './fleet.js';
 export type { FleetOptions, ResumeOptions, RunOptions } from './options.js';
 export { resume } from './resume.js';
 export { run } from './run.js';
+export { kubernetes } from './runtimes/kubernetes/kubernetes.js';
+export type { KubernetesOptions } from './runtimes/kubernetes/options.js';
 export { local } from './runtimes/local.js';
 export type { Runtime } from './runtimes/runtime.js';
 export type { HostLoad, Placement } from './runtimes/placement.js';

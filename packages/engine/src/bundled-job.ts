@@ -33,6 +33,7 @@ function provide(run: () => Promise<never>): Record<string, object> {
       local: runtime,
       ssh: runtime,
       slurm: runtime,
+      kubernetes: runtime,
     },
     'imru/workflow': { sweep: run, pipeline: run, resume: run },
     '#s3': s3,

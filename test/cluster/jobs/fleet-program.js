@@ -1,11 +1,13 @@
 // A program that uses a fleet on the runtime that it is given. It prints what each run did, and then closes the fleet or
 // waits to be killed.
 import { utimesSync, writeFileSync } from 'node:fs';
-import { openFleet, slurm, ssh } from 'imru/driver';
+import { kubernetes, openFleet, slurm, ssh } from 'imru/driver';
 import keeper from '../../functional/jobs/keeper.js';
 
 const [where, ending] = process.argv.slice(2);
-const runtime = where === 'ssh' ? ssh({ hosts: ['host1 slots=1', 'host2 slots=1'] }) : slurm();
+const runtime = { ssh: ssh({ hosts: ['host1 slots=1', 'host2 slots=1'] }), slurm: slurm(), kubernetes: kubernetes() }[
+  where
+];
 const fleet = await openFleet({ runtime, evaluators: 2, spares: 0 });
 const file = 'number';
 const told = [];

@@ -9,6 +9,7 @@ import { CHECKOUT } from './host.js';
 import { Network } from './network.js';
 
 export { AS_USER, CHECKOUT, until } from './host.js';
+export { documentedManifest, startKubernetes } from './kubernetes/index.js';
 export { startController, startSlurm } from './slurm.js';
 export { LOGIN_BIN, makeKey, startSsh } from './sshd.js';
 

@@ -18,7 +18,16 @@ export class Network {
     const number = ++this.#added;
     const host = await Host.boot(name, visible);
     this.hosts.push(host);
-    host.address = `10.77.${number >> 8}.${number & 255}`;
+    await this.plug(host, `10.77.${number >> 8}.${number & 255}`, number);
+    const known = this.hosts.filter(({ address }) => address);
+    const names = ['127.0.0.1 localhost', ...known.map(({ address, name }) => `${address} ${name}`)];
+    for (const each of known) each.write('/etc/hosts', `${names.join('\n')}\n`);
+    return host;
+  }
+
+  /** Puts a host on the bridge. One that was booted elsewhere outlives this network. */
+  async plug(host, address, number = ++this.#added) {
+    host.address = address;
     host.port = `port${number}`;
     // Low indexes are left free, for a test to put a useless interface ahead of the real one.
     await this.#ip(
@@ -28,10 +37,6 @@ export class Network {
     await host.sh(
       `ip link set dev eth0 addrgenmode none; ip address add ${host.address}/16 dev eth0; ip link set eth0 up`,
     );
-    const known = this.hosts.filter(({ address }) => address);
-    const names = ['127.0.0.1 localhost', ...known.map(({ address, name }) => `${address} ${name}`)];
-    for (const each of known) each.write('/etc/hosts', `${names.join('\n')}\n`);
-    return host;
   }
 
   /** The link goes first, so that nobody hears a FIN. */

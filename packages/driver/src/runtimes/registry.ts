@@ -5,6 +5,8 @@ import type { RemoteOptions } from '../deploy/remote-options.js';
 import type { Rule } from '../option-rules.js';
 import { rulesOf } from './kind.js';
 import type { Flag, RuntimeKind } from './kind.js';
+import { KUBERNETES } from './kubernetes/kubernetes.js';
+import type { KubernetesFlags } from './kubernetes/kubernetes.js';
 import type { Runtime } from './runtime.js';
 import { SLURM } from './slurm/slurm.js';
 import type { SlurmFlags } from './slurm/slurm.js';
@@ -12,13 +14,13 @@ import { SSH } from './ssh/ssh.js';
 import type { SshFlags } from './ssh/ssh.js';
 
 /** Where evaluators run: `runtime`, or the same as the command line's flags. By default, on this machine. */
-export interface RuntimeOptions extends RemoteOptions, SshFlags, SlurmFlags {
+export interface RuntimeOptions extends RemoteOptions, SshFlags, SlurmFlags, KubernetesFlags {
   runtime?: Runtime;
 }
 
 type Kind = Omit<RuntimeKind<RuntimeOptions>, 'flags'> & { flags: Record<string, Flag> };
 
-export const KINDS: readonly Kind[] = [SSH, SLURM];
+export const KINDS: readonly Kind[] = [SSH, SLURM, KUBERNETES];
 
 /** In the order of the help. */
 export const RUNTIME_FLAGS = Object.fromEntries(
