@@ -2,7 +2,7 @@
 const SHORTAGES: [RegExp, advice: string][] = [
   [
     /\bEMFILE\b|Too many open files(?! in system)/,
-    'the process has run out of file descriptors: raise `ulimit -n` (the driver needs about 40, and 6 for each evaluator)',
+    'too few file descriptors are allowed: raise `ulimit -n` (imru needs about 40, and 6 for each evaluator)',
   ],
   [/\bENFILE\b|Too many open files in system/, 'the system has run out of file descriptors: close other programs'],
   [/\b(spawn|fork)\b.*\bEAGAIN\b/, 'no more processes may start: raise `ulimit -u`, or lower --evaluators'],

@@ -31,6 +31,8 @@ export type ToAgent =
   | { type: 'file'; data: string }
   | { type: 'probe'; id: number; target: Target }
   | { type: 'launch'; config: Omit<LaunchConfig, 'driver'>; cwd: string; env: Record<string, string> }
+  /** The driver has heard so much more of the evaluator's lines. */
+  | { type: 'credit'; evaluator: ProcessId; weight: number }
   | { type: 'kill'; evaluator: ProcessId };
 
 export interface AgentReady {

@@ -47,7 +47,7 @@ export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
   try {
     // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
     child = spawn(process.execPath, args, {
-      // If it has been deleted or renamed, the process inherits it from this one, and is no different from its peers.
+      // Another host may lack it, or it may have been deleted. The process then inherits this one's, deleted or not.
       cwd: existsSync(cwd) ? cwd : undefined,
       env: { ...allocatorSettings(config.memoryMb), ...process.env, ...env },
       detached: true,

@@ -18,7 +18,8 @@ const NEW_RUN = 'a resume runs the stored code, so start a new run once it is me
 export const NETWORK_ADVICE = 'check the network and firewalls between the hosts';
 
 export function adviceOnThrow(message: string): string {
-  return adviceOnShortage(message) ?? `raise --max-retries if the cause passes; if it is in the job, ${NEW_RUN}`;
+  const ifPassing = adviceOnShortage(message) ?? 'raise --max-retries if the cause passes';
+  return `${ifPassing}; if the fault is in the job, ${NEW_RUN}`;
 }
 
 export function adviceOnLoss(member: Member, exit: Exit | Eviction, config: CoreConfig): Advice {

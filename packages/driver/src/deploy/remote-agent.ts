@@ -1,5 +1,6 @@
 import type { AgentReady, FromAgent, ToAgent } from '#protocol/agent.js';
 import type { ProcessId } from '#protocol/launch.js';
+import { HeardLines } from '#protocol/line-credits.js';
 import type { Network, Target } from '#protocol/network.js';
 import type { Loss } from '../core/loss.js';
 import type { RuntimeContext } from '../runtimes/runtime.js';
@@ -11,6 +12,7 @@ export class RemoteAgent {
   readonly evaluators = new Set<ProcessId>();
   lost = false;
   private readonly probes = new Map<number, (host?: string) => void>();
+  private readonly lines = new Map<ProcessId, HeardLines>();
   private nextProbe = 0;
   private silentMs = 0;
   private readonly pulse: NodeJS.Timeout;
@@ -38,9 +40,7 @@ export class RemoteAgent {
     if (message.type === 'probed') this.probes.get(message.id)?.(message.host);
     else if (message.type === 'ending') this.lose(message.reason);
     else if (message.type === 'exit') this.exit(message.evaluator, message.reason);
-    else if (message.type === 'line' && this.evaluators.has(message.evaluator)) {
-      this.context.onLine(message.evaluator, message.stream, message.line);
-    }
+    else if (message.type === 'line') this.onLine(message);
   }
 
   /** The first of the target's addresses that works from this host. */
@@ -57,6 +57,7 @@ export class RemoteAgent {
     const { cwd, env, beatIntervalMs, memoryMb } = this.context;
     const config = { id, listen: this.address, host: this.name, network: this.network, beatIntervalMs, memoryMb };
     this.evaluators.add(id);
+    this.lines.set(id, new HeardLines());
     this.send({ type: 'launch', config, cwd, env });
   }
 
@@ -73,7 +74,16 @@ export class RemoteAgent {
     for (const evaluator of this.evaluators) this.exit(evaluator, reason, { withHost: true });
   }
 
+  private onLine({ evaluator, stream, line }: FromAgent & { type: 'line' }): void {
+    const heard = this.lines.get(evaluator);
+    if (!heard) return;
+    const room = this.context.onLine(evaluator, stream, line);
+    const weight = heard.add(line);
+    if (weight) void Promise.resolve(room).then(() => this.lost || this.send({ type: 'credit', evaluator, weight }));
+  }
+
   private exit(evaluator: ProcessId, reason: string, loss?: Loss): void {
+    this.lines.delete(evaluator);
     if (this.evaluators.delete(evaluator)) this.context.onExit(evaluator, reason, loss);
   }
 }

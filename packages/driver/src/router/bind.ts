@@ -2,7 +2,7 @@ import { Router } from 'zeromq';
 import type { Network } from '#protocol/network.js';
 import { RECEIVING, SENDING } from '#protocol/sockets.js';
 import type { Receiver, Sender } from '#protocol/sockets.js';
-import { openSecuredRouter } from '../deploy/secured-router.js';
+import { openSecuredRouter } from './secured.js';
 
 /** A Unix socket's address, or every interface of the machine. */
 export type Place = string | Network;

@@ -21,7 +21,9 @@ export async function relayRouter(place: Place): Promise<BoundRouter> {
     .catch(({ message }: Error) => message)
     .finally(() => ended.abort());
   const messages = on(child, 'message', { signal: ended.signal }) as AsyncIterator<[FromRelay], [FromRelay]>;
-  const tell = (message: ToRelay): void => void (child.connected && child.send(message, () => {}));
+  const tell = (message: ToRelay): void => {
+    if (child.connected) child.send(message, () => {});
+  };
   const hear = async (): Promise<FromRelay> => {
     const message = await messages.next().then(
       ({ value }) => value[0],

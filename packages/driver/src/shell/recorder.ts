@@ -114,7 +114,7 @@ export class Recorder {
     const copy = event.type === 'round' ? { ...event, result: copyValue(event.result, 'result') } : { ...event };
     this.queuedEvents++;
     void this.enqueue(async () => {
-      for (const _ of this.log.writeInPieces(copy)) {
+      for (const writing = this.log.writeInPieces(copy); !writing.next().done; ) {
         await setImmediate();
         if (this.failure || !this.checkLock()) return;
       }

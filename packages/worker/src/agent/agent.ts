@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,6 +7,7 @@ import { spawnEvaluator } from '#protocol/evaluator-process.js';
 import type { EvaluatorProcess } from '#protocol/evaluator-process.js';
 import { currentPlatform } from '#protocol/launch.js';
 import type { ProcessId } from '#protocol/launch.js';
+import { SentLines } from '#protocol/line-credits.js';
 import { NoCache, install } from './cache.js';
 import { openChannel } from './channel.js';
 import type { Channel, Listener } from './channel.js';
@@ -25,7 +25,7 @@ export class Agent implements Listener {
   private files!: [worker: string, addon: string];
   private driver!: string;
   private onFile?: (data: string) => void;
-  private readonly evaluators = new Map<ProcessId, EvaluatorProcess>();
+  private readonly evaluators = new Map<ProcessId, EvaluatorProcess & { lines: SentLines }>();
   private silentMs = 0;
   private ending = false;
 
@@ -63,6 +63,7 @@ export class Agent implements Listener {
     if (message.type === 'file') this.onFile?.(message.data);
     else if (message.type === 'launch') this.launch(message);
     else if (message.type === 'kill') this.evaluators.get(message.evaluator)?.kill();
+    else if (message.type === 'credit') this.evaluators.get(message.evaluator)?.lines.credit(message.weight);
     else if (message.type === 'probe') {
       const probed = this.links.probe(message.target, PEER_PROBE_MS);
       void probed.then((host) => this.channel.send({ type: 'probed', id: message.id, host }));
@@ -89,14 +90,18 @@ export class Agent implements Listener {
   private launch({ config, cwd, env }: ToAgent & { type: 'launch' }): void {
     if (this.ending) return;
     const evaluator = config.id;
+    const lines = new SentLines();
     const child = spawnEvaluator({
       files: this.files,
       config: { ...config, driver: this.driver },
-      cwd: existsSync(cwd) ? cwd : process.cwd(),
+      cwd,
       env,
-      onLine: (stream, line) => this.channel.send({ type: 'line', evaluator, stream, line }),
+      onLine: (stream, line) => {
+        this.channel.send({ type: 'line', evaluator, stream, line });
+        return lines.add(line);
+      },
     });
-    this.evaluators.set(evaluator, child);
+    this.evaluators.set(evaluator, { ...child, lines });
     void child.exited.then(async (reason) => {
       if (this.link && reason === 'SIGTERM') await sleep(OWN_SIGNAL_MS);
       this.evaluators.delete(evaluator);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Dealer, curveKeyPair } from 'zeromq';
 import { connecting, tcpAddress } from '#protocol/network.js';
-import { openSecuredRouter } from './secured-router.js';
+import { openSecuredRouter } from './secured.js';
 
 // A socket used from two threads aborts the process, here within about a dozen turns.
 test('the gate closes while its clients leave, and opens again at once', async () => {
