@@ -5,7 +5,6 @@ import type { Report } from '#api/report.js';
 import { cancelled, noCounts, refusal, unstarted } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
 import { currentPlatform } from '#protocol/launch.js';
-import type { UntimedEvent } from '#store/events.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf, newRunId } from '#store/run-names.js';
 import { prepareJob } from './bundle/prepare-job.js';
@@ -15,6 +14,7 @@ import { driveAndRelease, faultsOf, lenderForOne, tell } from './drive.js';
 import type { Venue } from './drive.js';
 import { RUN_RULES, checkOptions, settingsOf } from './options.js';
 import type { RunOptions } from './options.js';
+import { PlanLogs } from './plan-logs.js';
 import { PlanRefused } from './planner-process.js';
 import { Planning } from './planning.js';
 import { resumeOn } from './resume.js';
@@ -48,7 +48,7 @@ export async function runFrom(
   venue?: Venue,
 ): Promise<Report> {
   const runId = options.runId ?? newRunId();
-  const logs: UntimedEvent[] = [];
+  const logs = new PlanLogs();
   let prepared: PreparedJob | undefined;
   let created: [LockedRun, release: () => void];
   try {
@@ -62,7 +62,7 @@ export async function runFrom(
     if (!options.resume) folder.refuseExisting();
     const ready = (prepared = await unlessCancelled(prepare(), options.signal));
     const { bundle, module } = prepared;
-    const makePlan = () => planning.plan(cwd, ready, options, (event) => logs.push(event));
+    const makePlan = () => planning.plan(cwd, ready, options, logs.add);
     if (options.resume && folder.exists) {
       await unlessCancelled(refuseOtherRun(folder, { prepared, options, cwd, plan: makePlan }), options.signal);
       const { runId: _, resume, params, partitions, seed, data, ...settings } = options;
@@ -88,11 +88,11 @@ export async function runFrom(
     const release = await folder.create(record, bundle, plan);
     created = [{ folder, record, bundle, plan, past, resumed: false, logBytes: 0, faults, options, lender }, release];
   } catch (error) {
-    for (const event of logs) tell(options, event);
+    for (const event of logs.events) tell(options, event);
     const refused =
       error instanceof PlanRefused ? new JobFailedError(unstarted(runId, error.error)) : refusal(runId, error);
     refused.report.error = prepared?.stacks.report(refused.report.error!) ?? refused.report.error;
     throw refused;
   }
-  return driveAndRelease(...created, logs);
+  return driveAndRelease(...created, logs.events);
 }
