@@ -1,23 +1,27 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
+import { join } from 'node:path';
 
-const firstDirectory = currentDirectory();
 // oxlint-disable-next-line typescript/unbound-method
 const trueCwd = process.cwd;
+let firstDirectory: string | undefined;
 
-/** Undefined once it has been deleted. */
-function currentDirectory(): string | undefined {
+/** To be called first: Node cannot start a thread in a directory that has been deleted. */
+export function leaveDeletedDirectory(): void {
   try {
-    return process.cwd();
+    firstDirectory = process.cwd();
   } catch {
-    return undefined;
+    process.chdir('/');
   }
 }
 
 /** Moves to a run's working directory. Another host may lack it, and on this one it may have been deleted. */
-export function enterDirectory(path: string): void {
+export function enterDirectory(path: string, temporaryFolder: string): void {
   const found = [path, firstDirectory].find((it) => it !== undefined && existsSync(it));
   process.cwd = trueCwd;
-  if (found !== undefined) process.chdir(found);
-  // Node remembers the path for the evaluators that started before it went, but would throw in this one.
-  else process.cwd = () => path;
+  if (found !== undefined) return process.chdir(found);
+  // As for the evaluators that were there when it went: Node remembers its path, and no relative path leads anywhere.
+  const standIn = mkdtempSync(join(temporaryFolder, 'imru-'));
+  process.chdir(standIn);
+  rmdirSync(standIn);
+  process.cwd = () => path;
 }

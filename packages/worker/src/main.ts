@@ -1,7 +1,7 @@
 // The evaluator process. The watchdog comes first, so that its thread starts while the rest loads.
 import { config, watching } from './start-watchdog.js';
 import { existsSync } from 'node:fs';
-import { availableParallelism, hostname, totalmem } from 'node:os';
+import { availableParallelism, hostname, tmpdir, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Dealer, Pull, context } from 'zeromq';
 import { loadBundledJob } from '#engine/bundled-job.js';
@@ -84,7 +84,8 @@ const ports: Ports = {
       cores: availableParallelism(),
     }),
   async loadJob({ job, cwd, last }) {
-    enterDirectory(cwd);
+    restoreInbox();
+    enterDirectory(cwd, config.socketFolder ?? tmpdir());
     if (last) return loadBundledJob(job.code, job.module, job.name);
     residue ??= new Residue();
     const loaded = await jobs.load(job);
