@@ -1,6 +1,7 @@
 import type { TaskId } from '#api/report.js';
 import { reportFailure, taskName } from '#engine/failure.js';
 import type { Failure } from '#engine/failure.js';
+import { adviceOnShortage } from '#engine/shortages.js';
 import type { EvaluatorMessage, Hello } from '#protocol/messages.js';
 import { Attempts } from './attempts.js';
 import { evaluatorCause, taskCause } from './causes.js';
@@ -200,7 +201,8 @@ export class Core {
     if (!pool.shrink(slot)) return this.finale.fail(launchFailed(cause));
     const left = pool.slots.length - 1;
     const message = `${MAX_FAILED_LAUNCHES} launches in a row failed; going on with ${left} mapper evaluators`;
-    out.emit({ type: 'warning', message });
+    const shortage = adviceOnShortage(cause.why);
+    out.emit({ type: 'warning', message: shortage ? `${message}; ${shortage}` : message });
   }
 
   private evict(member: Member, why: Eviction): void {

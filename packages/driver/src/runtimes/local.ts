@@ -10,6 +10,7 @@ import type { EvaluatorProcess } from '#protocol/evaluator-process.js';
 import { currentPlatform } from '#protocol/launch.js';
 import type { ProcessId } from '#protocol/launch.js';
 import { restoreSocketFolder, socketFileOf } from '#protocol/socket-folder.js';
+import { lackOfDescriptors } from './descriptors.js';
 import type { Check, Cluster, Runtime, RuntimeContext } from './runtime.js';
 import { localWorkerFiles } from './worker-files.js';
 
@@ -82,6 +83,8 @@ class LocalCluster implements Cluster {
     const { context, socketFolder, files } = this;
     const { cwd, env, beatIntervalMs, memoryMb } = context;
     if (!this.restoreSockets()) return;
+    const lack = lackOfDescriptors([...this.processes.keys()].filter((it) => !context.hasConnected?.(it)).length);
+    if (lack) return context.onExit(id, lack);
     const config = {
       id,
       driver: this.controlAddress,

@@ -28,6 +28,7 @@ export interface RuntimeContext {
   /** `open` calls one of these two, to have the driver bind its control socket. The second returns the port. */
   listenLocally: (address: string) => Promise<void>;
   listenTcp: (network: Network) => Promise<number>;
+  hasConnected?: (evaluator: ProcessId) => boolean;
   warn: (message: string) => void;
   /** If it returns a promise, that evaluator's output should wait for it. */
   onLine: (evaluator: ProcessId, stream: 'stdout' | 'stderr', line: string) => Promise<void> | void;

@@ -147,6 +147,7 @@ export class Lender {
       signal,
       listenLocally: (address) => this.control.listenLocally(address),
       listenTcp: (network) => this.control.listenTcp(network),
+      hasConnected: (process) => this.opened?.core.hasConnected(process) ?? false,
       warn: (message) => this.warn(message),
       onLine: (process, stream, line) => this.onLine(process, stream, line),
       onExit: (process, reason, loss) => {

@@ -61,6 +61,10 @@ export class FleetCore {
     return loan && phase !== 'called' ? { run: loan.run, evaluator: loan.need.evaluator } : undefined;
   }
 
+  hasConnected(id: ProcessId): boolean {
+    return this.processes.get(id)?.phase !== 'starting';
+  }
+
   private apply(event: FleetEvent): void {
     switch (event.type) {
       case 'tick':
