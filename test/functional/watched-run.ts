@@ -23,7 +23,7 @@ function watch(cwd: string, begin, { onEvent, ...options }: ResumeOptions) {
     signal: controller.signal,
     onEvent(event) {
       events.push(event);
-      onEvent?.(event);
+      return onEvent?.(event);
     },
     ...options,
   }).catch((error) => error.report ?? Promise.reject(error));

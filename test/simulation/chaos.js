@@ -105,6 +105,7 @@ export class Chaos {
         dice.upTo(scenario.workMs) + (step === 'map' ? this.moves.extraMs(process, partition) : 0),
       blocks: dice.chance(0.7),
     };
+    if (this.#sticks(process, step)) return { ...usual, durationMs: Infinity };
     // A module that throws is a bad job, which no retry mends.
     const fate = step === 'import' && this.#stepFates[0] === 'throw' ? undefined : this.#stepFates.shift();
     if (!fate) return process.moving ? { ...usual, ...this.moves.fateOf(step) } : usual;
@@ -117,6 +118,18 @@ export class Chaos {
     if (fate === 'throw') return { ...usual, throws: true };
     process.suspect = true;
     return { ...usual, durationMs: Infinity };
+  }
+
+  /** A scenario's `stuck` step never ends, once: in a recovery, in a move, or just as another evaluator dies. */
+  #sticks(process, step) {
+    const { world } = this;
+    const { stuck } = world.scenario;
+    if (stuck?.step !== step || world.counted.stuck) return false;
+    if (!{ recovery: world.faults > 0, move: process.moving, death: true }[stuck.in]) return false;
+    world.fault('stuck', `${process.name} in ${step}`);
+    process.suspect = true;
+    if (stuck.in === 'death') this.crash([...world.fleet.processes.values()].find((other) => other !== process));
+    return true;
   }
 
   #aim() {

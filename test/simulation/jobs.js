@@ -86,6 +86,14 @@ class Momentum {
   }
 }
 
+/** Every round reports far more than it computes. */
+class Verbose extends Momentum {
+  async update(total, context) {
+    const step = await super.update(total, context);
+    return step.kind === 'next' ? { ...step, result: new Float64Array(1000).fill(context.round) } : step;
+  }
+}
+
 const lopsided = (left, right, { input }) => left.map((x, i) => x / 3 - right[i] + input[0]);
 const common = { module: import.meta.url, params: { width: 1, rounds: 1 }, update: Momentum };
 
@@ -99,5 +107,6 @@ export const JOBS = {
     reduce: sum,
     concurrency: 2,
   }),
+  verbose: defineJob({ ...common, data: Magnitudes, map: Gradient, reduce: sum, update: Verbose }),
   stateful: defineJob({ ...common, data: class Others extends Magnitudes {}, map: Remembering, reduce: sum }),
 };

@@ -31,6 +31,7 @@ export class Transcript {
       launchTimeoutMs: 60_000,
       checkpointIntervalMs: 1e9,
       tickMs: TICK_MS,
+      logsCommand: 'imru logs r',
       platform: 'V8 1 on x64',
       past: { counts: noCounts(), loggedRound: -1, fingerprints: {} },
       ...settings,
