@@ -12,6 +12,7 @@ import { ONE_TURN, peerVersions } from './peer.js';
 import { reportScale } from './scale.js';
 import { short } from './statistics.js';
 import { comparisonTable } from './table.js';
+import { reportHalving } from './halving.js';
 import { reportTpe } from './tpe.js';
 import { reportTrace } from './trace.js';
 import { reportTreeAccuracy } from './tree-accuracy.js';
@@ -25,6 +26,7 @@ const REPORTS = {
   ml: reportMl,
   accuracy: reportTreeAccuracy,
   tpe: reportTpe,
+  halving: reportHalving,
 };
 const LAST_RUN = new URL('last-run.json', import.meta.url);
 

@@ -235,3 +235,20 @@ test("an algorithm's files are relative to the pipeline, in a program that is el
   expect(fit).toMatchObject({ status: 'failed', reason: 'its input rows.csv changed' });
   expect(readFileSync(fit.log, 'utf8')).toMatch(/no column.*"y"/);
 });
+
+test('a cached step whose output was edited warns and keeps the edit, and one that was only touched does not', async () => {
+  const steps = { make: sh('echo one > a.txt; echo two > b.txt', { outputs: ['a.txt', 'b.txt'] }) };
+  const space = workspace({ 'p.json': { steps } });
+  await pipeline('p.json', { cwd: space.cwd, home: space.home });
+  writeFileSync(space.path('a.txt'), 'one\n');
+  writeFileSync(space.path('b.txt'), 'owt\n');
+  for (const flags of [['--dry-run'], []]) {
+    const { code, stderr } = await imru(['pipeline', 'p.json', ...flags], space);
+    expect(code).toBe(0);
+    expect(stderr).toMatch(/^warning: b.txt has been changed since step make wrote it.* --restart make$/m);
+  }
+  expect(space.lines('b.txt')).toEqual(['owt']);
+  await pipeline('p.json', { cwd: space.cwd, home: space.home, restart: 'make' });
+  const { make } = (await pipeline('p.json', { cwd: space.cwd, home: space.home })).steps;
+  expect([make.status, make.warning, space.lines('b.txt')]).toEqual(['cached', undefined, ['two']]);
+});

@@ -24,6 +24,8 @@ test('a killed sweep goes on with its own code, repeats nothing, and can be give
   const cutOff = await eventually(async () => (await space.stored('s')).trials[1].runId);
   await eventually(() => space.events(cutOff, 'checkpoint').some(({ round }) => round > 0));
   await expect(resume('s', { home: space.home })).rejects.toMatchObject({ code: 'RUN_LOCKED' });
+  const removal = await imru(['rm', (await space.stored('s')).trials[0].runId], space);
+  expect(removal).toMatchObject({ code: 2, stderr: expect.stringContaining('is part of s, which is running') });
   manager.child.kill('SIGKILL');
   await manager.ended;
   expect(await space.stored('s')).toMatchObject({ status: 'interrupted', tally: { done: 1, left: 1 } });
@@ -69,7 +71,7 @@ test('NaN, no metric and an exception are failures, which end the sweep at their
     ['failed', null, 'it reported no metric "loss"; it has other'],
     ['failed', null, 'the update task threw FatalError: no such bowl'],
   ]);
-  expect(stderr).toContain(`To go on: imru resume ${report.runId} --max-failed-trials N`);
+  expect(stderr).toContain(`imru resume ${report.runId} --max-failed-trials 6\n`);
   const more = await resume(report.runId, { home: space.home, maxFailedTrials: 4 });
   expect(more).toMatchObject({ endedBy: 'grid', best: { params: { kind: 'plain' }, value: 4.5 } });
 });
@@ -101,6 +103,38 @@ test('the median rule stops a trial that would never end, by curves from before 
   expect(statuses(report)).toEqual(['succeeded', 'succeeded', 'succeeded', 'stopped']);
   expect(report.trials[3]).toMatchObject({ round: 4, value: 49.25 });
   expect(events(report.trials[3].runId, 'ended')).toMatchObject([{ status: 'cancelled' }]);
+});
+
+test('halving stops a trial that would never end, also against trials that were stopped before a resume', async () => {
+  const { cwd, home, stored } = workspace();
+  const rest = { params: { rounds: 16, holdAt: 9 }, earlyStopping: 'halving', maxTrials: 2 };
+  const { runId } = await sweep(grid({ x: { values: [3, 5, 9, 2] } }, rest), { cwd, home, evaluators: 1 });
+  const { trials, best } = await resume(runId, { home, maxTrials: 10 });
+  expect(trials.map(({ status, round }) => `${status} ${round}`)).toEqual([
+    'succeeded 16',
+    'stopped 2',
+    'stopped 2',
+    'succeeded 16',
+  ]);
+  expect(trials[2]).toMatchObject({ value: 49.5, reason: expect.stringContaining('ranked 3 of 3 after 2 reports') });
+  expect(best.params).toEqual({ x: 2 });
+  expect((await stored(runId)).tally).toEqual({ running: 0, failed: 0, done: 4, stopped: 2, left: 0 });
+});
+
+test('a random search ends when its space is used up, and runs a deleted best trial again for --out', async () => {
+  const space = workspace();
+  const { cwd, home } = space;
+  const definition = grid({ x: { min: 1, max: 5, type: 'int' } }, { algorithm: 'random', maxTrials: 9 });
+  const { runId, trials, best, endedBy } = await sweep(definition, { cwd, home, evaluators: 1 });
+  expect([endedBy, trials.map(({ params }) => params.x).sort((a, b) => a - b)]).toEqual(['space', [1, 2, 3, 4, 5]]);
+
+  const removal = await imru(['rm', best.runId], space);
+  expect(removal).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(/^warning: .* the result of its best trial/),
+  });
+  expect((await resume(runId, { home, maxTrials: 20, out: space.path('best.json') })).trials).toEqual(trials);
+  expect(space.json('best.json')).toEqual({ x: 2, loss: 0.5 });
 });
 
 test('a listener that throws fails the sweep', async () => {

@@ -6,6 +6,7 @@ import { plural } from '#store/plural.js';
 import { checkRemoval, removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
+import { readMembership } from '#store/workflow/membership.js';
 import { print, say } from './streams.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
@@ -36,7 +37,11 @@ async function remove(
   const chosen = byAge
     ? await runsIdleSince(home, Date.now() - olderThan)
     : [...new Set(runIds)].map((runId) => new RunFolder(home, runId));
+  const memberships = await Promise.all(chosen.map((folder) => readMembership(folder)));
   const all = await (dryRun ? checkRemoval : removeRuns)(chosen);
+  for (const { parent, loss } of memberships.flatMap((membership) => membership ?? [])) {
+    if (loss && !all.some(({ runId }) => runId === parent)) say(`warning: ${loss}`);
+  }
   if (!byAge && !dryRun) return;
   for (const { runId } of chosen) print(runId);
   const parts = all.length > chosen.length ? `, and ${all.length - chosen.length} of their trials and steps` : '';

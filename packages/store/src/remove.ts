@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { RunFolder } from './run-folder.js';
 import type { RunRecord } from './run-record.js';
+import { refuseWhileParentRuns } from './workflow/membership.js';
 
 /** Every run of the store whose record can be read. */
 export function readRecords(home: string): [RunFolder, RunRecord][] {
@@ -31,9 +32,10 @@ export function descendantsOf(folders: readonly RunFolder[]): RunFolder[] {
   return found.reverse();
 }
 
-/** All that `removeRuns` would delete, in order. It refuses if one is running or missing. */
+/** All that `removeRuns` would delete, in order. It refuses if one is missing or running, or its parent is. */
 export async function checkRemoval(folders: readonly RunFolder[]): Promise<RunFolder[]> {
   for (const folder of folders) folder.assertExists();
+  for (const folder of folders) refuseWhileParentRuns(folder);
   const all = [...descendantsOf(folders), ...folders];
   await Promise.all(all.toReversed().map(({ lock }) => lock.awaitIdle()));
   return all;
@@ -44,4 +46,12 @@ export async function removeRuns(folders: readonly RunFolder[]): Promise<RunFold
   const all = await checkRemoval(folders);
   for (const folder of all) folder.removeIdle();
   return all;
+}
+
+/** For the manager of a sweep or a pipeline, which may delete its own trials and steps. */
+export async function removeDescendants(folder: RunFolder): Promise<void> {
+  for (const child of descendantsOf([folder])) {
+    await child.lock.awaitIdle();
+    child.removeIdle();
+  }
 }

@@ -3,7 +3,7 @@ import { CodedError } from '#api/errors.js';
 import { onAbort } from '#driver/cancel.js';
 import { letGo } from '#driver/drive.js';
 import { callListener, listenerFailed } from '#engine/listener.js';
-import { descendantsOf, removeRuns } from '#store/remove.js';
+import { removeDescendants } from '#store/remove.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { Journal } from '#store/workflow/journal.js';
 import type { Entry, UntimedEntry } from '#store/workflow/records.js';
@@ -47,7 +47,7 @@ export class Manager {
     } finally {
       clearInterval(poll);
       stopListening();
-      if (hooks.keep === false && folder.lock.held) await removeRuns(descendantsOf([folder])).catch(() => {});
+      if (hooks.keep === false && folder.lock.held) await removeDescendants(folder).catch(() => {});
       letGo(folder, release, { keep: hooks.keep });
     }
   }

@@ -26,7 +26,7 @@ export interface SweepDefinition<Params = unknown> {
   parallelTrials?: number;
   /** The sweep fails once this many trials have. No limit by default. */
   maxFailedTrials?: number;
-  earlyStopping?: 'median';
+  earlyStopping?: 'median' | 'halving';
   /** Seeds the search. Default 0. */
   seed?: number;
   /** Of each trial's run. */
@@ -125,7 +125,7 @@ export interface SweepReport<Params = unknown> {
 export interface PipelineReport<Name extends PropertyKey = string> {
   runId: string;
   status: Report['status'];
-  steps: Record<Name, Pick<Step, 'status' | 'reason' | 'runId' | 'tries' | 'error' | 'log'>>;
+  steps: Record<Name, Pick<Step, 'status' | 'reason' | 'runId' | 'tries' | 'error' | 'log' | 'warning'>>;
   dryRun?: true;
   error?: ErrorReport;
 }

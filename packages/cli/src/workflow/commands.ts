@@ -37,7 +37,7 @@ A file, in which paths are relative to the file:
   maxTrials: 40
   parallelTrials: 3
   maxFailedTrials: 5
-  earlyStopping: median
+  earlyStopping: halving   # or median
   seed: 1`,
     )
     .action(async (file: string, flags: Flags<SweepOptions>) => {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Fields } from '#api/values.js';
 import { RUNTIME_FLAGS } from '#driver/runtimes/registry.js';
+import { ifPresent } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import { homeOf } from '#store/run-names.js';
 import * as workflow from '#workflow';
@@ -22,7 +23,8 @@ export async function executeWorkflow<Options extends object>(
   start: (library: typeof workflow, options: Options) => Promise<Report>,
 ): Promise<void> {
   reserveStdout();
-  const options: Fields = { ...flags, home: homeOf(), signal: cancelOnSignals() };
+  const [home, cwd] = [homeOf(), process.cwd()];
+  const options: Fields = { ...flags, home, signal: cancelOnSignals() };
   for (const name of PATH_FLAGS) if (typeof options[name] === 'string') options[name] = resolve(options[name]);
   try {
     // Runs then plan in this process, which spares each of them another.
@@ -40,7 +42,9 @@ export async function executeWorkflow<Options extends object>(
     if (error instanceof workflow.WorkflowFailedError) return error.report;
     throw error;
   });
-  sayEnd(report, started);
+  // A printed command is pasted where this one was typed.
+  ifPresent(() => process.chdir(cwd));
+  sayEnd(report, started, home);
   process.exitCode = exitCodeOf(report);
   if (json) print(toJson(report));
   else if ('trials' in report) {
@@ -56,13 +60,16 @@ function outlookOf(reason?: string): string {
   return reason.startsWith('if ') ? `would run ${reason}` : `would run: ${reason}`;
 }
 
-function sayEnd(report: Report, started: boolean): void {
+function sayEnd(report: Report, started: boolean, home: string): void {
   const { error, status } = report;
   if (started) say(formatEnd(report));
   if (error && !(status === 'cancelled' && started)) say(`imru: ${error.code}: ${error.message}`);
   if (error?.cause) say(formatThrown(error.cause));
+  for (const { warning } of 'steps' in report && report.dryRun ? Object.values(report.steps) : []) {
+    if (warning) say(`warning: ${warning}`);
+  }
   if (!started) return;
-  const hint = hintFor(report);
+  const hint = hintFor(report, home);
   if (hint) say(`To go on: ${hint}`);
   for (const [name, step] of Object.entries('steps' in report ? report.steps : {})) {
     if (step.status === 'failed') say(`The log of ${name}: ${step.log}`);

@@ -20,11 +20,11 @@ export async function showWorkflow(folder: RunFolder, { json, csv }: { json?: bo
     const steps = workflow.kind === 'pipeline' && Object.fromEntries(workflow.steps.map((step) => [step.name, step]));
     return print(toJson(steps ? { ...workflow, steps } : workflow));
   }
-  print(`${formatTable(summaryOf(stored!))}\n`);
+  print(`${formatTable(summaryOf(stored!, folder))}\n`);
   print(formatTable(stored!.kind === 'sweep' ? trialRows(stored!) : stepRows(stored!, folder)));
 }
 
-function summaryOf(stored: StoredSweep | StoredPipeline): string[][] {
+function summaryOf(stored: StoredSweep | StoredPipeline, { home }: RunFolder): string[][] {
   const { kind, runId, file, status, createdAt, durationMs, tally, error } = stored;
   const sweep = stored.kind === 'sweep' ? stored : undefined;
   const { algorithm, objective } = sweep?.search ?? {};
@@ -37,7 +37,7 @@ function summaryOf(stored: StoredSweep | StoredPipeline): string[][] {
     [sweep ? 'trials' : 'steps', formatTally(tally)],
     ['best', sweep?.best && formatBest(sweep.best)],
     ['error', error && `${error.code}: ${error.message.replaceAll('\n', '; ')}`],
-    ['to go on', hintFor(stored)],
+    ['to go on', hintFor(stored, home)],
   ];
   return rows.filter((row): row is string[] => Boolean(row[1]));
 }
@@ -55,13 +55,13 @@ function trialRows({ search, trials }: StoredSweep): string[][] {
 }
 
 function stepRows({ steps }: StoredPipeline, folder: RunFolder): string[][] {
-  const rows = steps.map(({ name, kind, status, startedAt, endedAt, runId = '', reason = '' }) => [
+  const rows = steps.map(({ name, kind, status, startedAt, endedAt, runId = '', reason = '', warning }) => [
     name,
     kind,
     status,
     startedAt && endedAt ? formatDuration(endedAt - startedAt) : '',
     runId,
-    status === 'failed' ? `see ${stepLogOf(folder, name)}` : reason,
+    status === 'failed' ? `see ${stepLogOf(folder, name)}` : (warning ?? reason),
   ]);
   return [['STEP', 'KIND', 'STATUS', 'TIME', 'RUN', 'WHY'], ...rows];
 }

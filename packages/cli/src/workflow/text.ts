@@ -1,5 +1,6 @@
 import { toJson } from '#store/json.js';
-import type { StoredSweep } from '#store/workflow/read.js';
+import { commandLine } from '#store/command-line.js';
+import { wayOn } from '#store/workflow/way-on.js';
 import type { Tally, Trial } from '#store/workflow/records.js';
 import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
 import { plural } from '#store/plural.js';
@@ -10,10 +11,11 @@ const ENDS = {
   maxTrials: 'maxTrials is reached',
   maxFailedTrials: 'maxFailedTrials is reached',
   grid: 'the grid is used up',
+  space: 'the space is used up',
 };
 
-export function formatTally({ running, failed, done, left }: Tally): string {
-  return `${running} running, ${failed} failed, ${done} done, ${left} left`;
+export function formatTally({ running, failed, done, stopped, left }: Tally): string {
+  return `${running} running, ${failed} failed, ${done} done${stopped ? ` (${stopped} stopped)` : ''}, ${left} left`;
 }
 
 export function formatParam(value: unknown): string {
@@ -71,14 +73,8 @@ export function formatBest({ number, value, params, runId }: Trial<object>): str
   return `${value} at ${formatParams(params, exact)} (trial ${number}, run ${runId})`;
 }
 
-type Standing = Pick<StoredSweep, 'runId' | 'status' | 'endedBy' | 'error'>;
-
 /** The command that takes it further, if one is needed. */
-export function hintFor({ runId, status, endedBy, error }: Standing): string | undefined {
-  // A resume keeps the definition that is at fault.
-  if (error?.code === 'BAD_PARAMS') return undefined;
-  if (status === 'succeeded' || status === 'running' || endedBy === 'grid') return undefined;
-  const more =
-    endedBy === 'maxTrials' ? ' --max-trials N' : endedBy === 'maxFailedTrials' ? ' --max-failed-trials N' : '';
-  return `imru resume ${runId}${more}`;
+export function hintFor(standing: Parameters<typeof wayOn>[0], home: string): string | undefined {
+  const words = wayOn(standing);
+  return words && commandLine(words, home);
 }

@@ -6,9 +6,10 @@ interface ActionProps {
   question: string;
   consequence: string;
   /** The labels of the two answers. */
-  yes: string;
+  yes?: string;
   no: string;
-  act: () => Promise<void>;
+  /** Without it, the dialog only says why nothing can be done. */
+  act?: () => Promise<void>;
 }
 
 /** A button that asks before it acts. The harmless answer has the focus. */
@@ -18,7 +19,7 @@ export function Action({ label, question, consequence, yes, no, act }: ActionPro
   const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
   const confirm = (): void => {
     setState({ busy: true });
-    act().then(
+    act?.().then(
       () => (setState({}), dialog.current?.close()),
       ({ message }: Error) => setState({ error: message }),
     );
@@ -37,9 +38,11 @@ export function Action({ label, question, consequence, yes, no, act }: ActionPro
             <button class="push" onClick={() => dialog.current!.close()}>
               {busy ? 'Close' : no}
             </button>
-            <button class="danger" disabled={busy} onClick={confirm}>
-              {busy ? 'Waiting…' : yes}
-            </button>
+            {act && (
+              <button class="danger" disabled={busy} onClick={confirm}>
+                {busy ? 'Waiting…' : yes}
+              </button>
+            )}
           </div>
         </div>
       </dialog>

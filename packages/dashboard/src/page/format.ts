@@ -52,3 +52,21 @@ export const shorten = (text: string, length: number): string =>
 
 export const flagOf = (setting: string): string =>
   `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/** Cuts each text to `length`, so that different ones stay different. */
+export function shortenApart(texts: readonly string[], length: number): string[] {
+  const room = Math.floor(length);
+  const sharedWith = (text: string, other: string): number => {
+    let count = 0;
+    while (count < text.length && text[count] === other[count]) count++;
+    return count;
+  };
+  const cut = texts.map((text) => {
+    const shared = Math.max(0, ...texts.map((other) => (other === text ? 0 : sharedWith(text, other))));
+    if (text.length <= room || shared < room - 1) return shorten(text, room);
+    // It starts a little before the place where it parts from the text that is most like it.
+    return shorten(`…${text.slice(Math.min(shared - 2, text.length - room + 1))}`, room);
+  });
+  const isAmbiguous = (i: number): boolean => cut.some((other, j) => other === cut[i] && texts[j] !== texts[i]);
+  return cut.map((text, i) => (isAmbiguous(i) ? `${i + 1}: ${shorten(text, room - 3)}` : text));
+}

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { shortenApart } from './format.js';
 import { layOut } from './pipeline/layout.js';
 import { scaleOf } from './scale.js';
 import { axesOf, bestOverTime } from './sweep/trial-values.js';
@@ -69,4 +70,25 @@ test("a graph's edges run rightwards, and nothing lies on a step", () => {
     expect([...places.values()].filter((step) => all.some((other) => overlaps(step, other)))).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+test.each([
+  [
+    ['short', 'a-long-label-by-itself'],
+    ['short', 'a-long-lab…'],
+  ],
+  [
+    ['data/train/2023.csv', 'data/train/2024.csv'],
+    ['…n/2023.csv', '…n/2024.csv'],
+  ],
+  [
+    ['features-with-a-scaled-column', 'features-with-b-scaled-column'],
+    ['…h-a-scale…', '…h-b-scale…'],
+  ],
+  [
+    ['xxxxxxxxxxxx-1', 'xxxxxxxxxxxx-2', 'yxxxxxxxxxxx-1', 'yxxxxxxxxxxx-2'],
+    ['1: …xxxxxx…', '2: …xxxxxx…', '3: …xxxxxx…', '4: …xxxxxx…'],
+  ],
+])('labels %j stay apart when they are cut', (labels, cut) => {
+  expect(shortenApart(labels, 11)).toEqual(cut);
 });

@@ -1,5 +1,5 @@
 import type { Overview } from '../views/views.js';
-import { Delete } from './frame.js';
+import { Delete } from './actions.js';
 import { Empty, Loading, Notice } from './parts.js';
 import { PipelinePage } from './pipeline/pipeline-page.js';
 import { RunPage } from './run/run-page.js';
@@ -15,7 +15,9 @@ const STOPPED_MS = 3000;
 const isLive = (view?: Overview): boolean => (view?.kind === 'run' ? view.live : view?.status === 'running');
 
 function paceOf(latest?: Overview): number | undefined {
-  if (isLive(latest)) return LIVE_MS;
+  // A sweep's verdict on a trial comes after the end of its run.
+  if (isLive(latest) || latest?.membership?.trial?.status === 'running') return LIVE_MS;
+  if (latest?.membership) return STOPPED_MS;
   return latest?.kind === 'run' && latest.status === 'succeeded' ? undefined : STOPPED_MS;
 }
 

@@ -1,16 +1,29 @@
+import { activeMs } from '#store/workflow/pauses.js';
+import type { Pause } from '#store/workflow/pauses.js';
 import type { Tally } from '#store/workflow/records.js';
 import { formatDuration, formatNumber } from './format.js';
 import { Card, Stats } from './parts.js';
 
-export function TallyCard({ tally, durationMs }: { tally: Tally; durationMs: number }) {
+interface TallyProps {
+  tally: Tally;
+  durationMs: number;
+  /** Trials that were running when their sweep ended or died. */
+  cutOff?: number;
+}
+
+const unlessZero = (count: number): string | undefined => (count > 0 ? formatNumber(count) : undefined);
+
+export function TallyCard({ tally: { done, stopped = 0, running, failed, left }, durationMs, cutOff = 0 }: TallyProps) {
   return (
     <Card>
       <Stats
         items={[
-          ['Done', formatNumber(tally.done)],
-          ['Running', formatNumber(tally.running)],
-          ['Failed', formatNumber(tally.failed)],
-          ['Left', formatNumber(tally.left)],
+          ['Succeeded', formatNumber(done - stopped)],
+          ['Stopped early', unlessZero(stopped)],
+          ['Running', formatNumber(running)],
+          ['Failed', formatNumber(failed)],
+          ['Cut off', unlessZero(cutOff)],
+          ['Left', unlessZero(Math.max(0, left - cutOff))],
           ['Duration', formatDuration(durationMs)],
         ]}
       />
@@ -31,12 +44,13 @@ interface Timed {
   endedAt?: number;
 }
 
-const durationOf = ({ startedAt, endedAt }: Timed) => (startedAt && endedAt ? endedAt - startedAt : undefined);
-
 /** A column for a table of trials or steps. */
-export const DURATION = {
-  title: 'Duration',
-  value: durationOf,
-  cell: (row: Timed) => (durationOf(row) === undefined ? undefined : formatDuration(durationOf(row)!)),
-  numeric: true,
-};
+export function durationColumn(pauses: readonly Pause[] = []) {
+  const value = ({ startedAt, endedAt }: Timed) =>
+    startedAt && endedAt ? activeMs(startedAt, endedAt, pauses) : undefined;
+  const cell = (row: Timed) => {
+    const ms = value(row);
+    return ms === undefined ? undefined : formatDuration(ms);
+  };
+  return { title: 'Duration', value, cell, numeric: true };
+}

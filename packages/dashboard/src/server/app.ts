@@ -34,7 +34,7 @@ export function createApp(home: string, token: string): (request: Request) => Re
     return c.json(await views.read(c.req.param('id'), c.req.param('view'), query));
   });
   app.post('/api/runs/:id/cancel', async (c) => (await views.cancel(c.req.param('id')), c.body(null, 204)));
-  app.delete('/api/runs/:id', (c) => (views.remove(c.req.param('id')), c.body(null, 204)));
+  app.delete('/api/runs/:id', async (c) => (await views.remove(c.req.param('id')), c.body(null, 204)));
   app.onError((error, c) => c.text(error.message, (error instanceof CodedError && STATUSES[error.code]) || 500));
   return app.fetch;
 }

@@ -9,7 +9,10 @@ import { RunFolder } from '#store/run-folder.js';
 import { readParamCells } from '#store/run-params.js';
 import { cancelRun } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
-import type { StoredPipeline } from '#store/workflow/read.js';
+import { readMembership } from '#store/workflow/membership.js';
+import type { Membership } from '#store/workflow/membership.js';
+import type { StoredPipeline, StoredSweep } from '#store/workflow/read.js';
+import { overrules } from '#store/workflow/records.js';
 import { trialsCsv } from '#store/workflow/trials-csv.js';
 import { MAX_COMPARED } from '../limits.js';
 import { readLimit, readTimeline } from '../timeline/view.js';
@@ -28,10 +31,12 @@ import type { SweepView } from './workflow-reader.js';
 /** A line of the list. One that is unreadable has only its `problem`. */
 export interface Row extends Partial<Pick<RunStatus, 'job' | 'parent' | 'createdAt' | 'durationMs' | 'failures'>> {
   runId: string;
-  status: RunStatus['status'] | 'unreadable';
+  status: RunStatus['status'] | 'stopped' | 'unreadable';
   kind?: 'sweep' | 'pipeline';
   /** Rounds, trials or steps. */
   done?: number;
+  /** The trials that have started, or all steps. */
+  parts?: number;
   /** A run's last metrics, and its parameters. */
   metrics?: Cells;
   params?: Cells;
@@ -43,7 +48,7 @@ export interface RunList {
   runs: Row[];
 }
 
-export type Overview = RunView | SweepView | StoredPipeline;
+export type Overview = (RunView | SweepView | StoredPipeline) & { membership?: Membership };
 
 type Query = Record<string, string>;
 
@@ -77,7 +82,7 @@ export class Views {
     }
     const listed = new Set(runs.map(({ runId }) => runId));
     for (const runId of this.known.keys()) if (!listed.has(runId)) this.known.delete(runId);
-    return { home: this.home, runs };
+    return { home: this.home, runs: await this.withVerdicts(runs) };
   }
 
   async read(runId: string, view: string, query: Query = {}): Promise<object> {
@@ -110,10 +115,22 @@ export class Views {
     throw new CodedError('RUN_LOCKED', `the driver of ${runId} does not answer; it will cancel the run when it wakes`);
   }
 
-  remove(runId: string): void {
+  async remove(runId: string): Promise<void> {
     const folder = this.open(runId);
     for (const descendant of descendantsOf([folder])) confine(this.home, descendant);
-    removeRuns([folder]);
+    await removeRuns([folder]);
+  }
+
+  /** Gives each trial the status that its sweep gives it. */
+  private async withVerdicts(rows: Row[]): Promise<Row[]> {
+    const verdicts = new Map<string, 'stopped' | 'failed'>();
+    for (const { runId, kind } of rows) {
+      const sweep = kind === 'sweep' ? await this.workflowOf(runId).catch(() => undefined) : undefined;
+      for (const trial of sweep?.kind === 'sweep' ? Object.values(sweep.trials) : []) {
+        if (overrules(trial.status)) verdicts.set(trial.runId, trial.status);
+      }
+    }
+    return rows.map((row) => ({ ...row, status: verdicts.get(row.runId) ?? row.status }));
   }
 
   private async rowOf(folder: RunFolder): Promise<Row> {
@@ -124,7 +141,9 @@ export class Views {
     const known = this.follow(folder);
     if (known.reader instanceof WorkflowReader) {
       const workflow = await known.reader.read();
-      return { ...rowOf(workflow), kind: workflow.kind, done: workflow.tally.done, failures: workflow.tally.failed };
+      const { kind, tally } = workflow;
+      const parts = (workflow.kind === 'sweep' ? workflow.trials : workflow.steps).length;
+      return { ...rowOf(workflow), kind, done: tally.done, parts, failures: tally.failed };
     }
     const { status, live } = await known.reader.status();
     // A run whose plan is damaged is still listed, and its page says what is wrong.
@@ -136,23 +155,30 @@ export class Views {
 
   private async build(folder: RunFolder, view: string, query: Query): Promise<object> {
     const { reader } = this.follow(folder);
+    if (view === 'overview') {
+      const own = await (reader instanceof RunReader ? this.digesting(reader) : reader).view();
+      return withoutColors({ ...own, membership: await readMembership(folder, ({ runId }) => this.workflowOf(runId)) });
+    }
     if (view === 'logs') return listLogs(folder.file('logs'));
     if (view === 'log') {
       const range = { before: toBytes(query.before), after: toBytes(query.after), from: toBytes(query.from) };
       return readLog(folder.file('logs'), query.name ?? '', range);
     }
     if (reader instanceof RunReader) {
-      if (view === 'overview') return withoutColors(await this.digesting(reader).view());
       if (view === 'result') return readResult(folder, (await reader.status()).status);
       if (view === 'limit') return { sentence: await readLimit(folder) };
       if (view === 'timeline') return readTimeline(folder);
       if (view === 'configuration') return readConfiguration(folder, (await this.digesting(reader).digest()).digest);
     } else {
-      if (view === 'overview') return withoutColors(await reader.view());
       const workflow = await reader.read();
       if (view === 'csv' && workflow.kind === 'sweep') return { csv: trialsCsv(workflow) };
     }
     throw badOption(`${folder.runId} has no view named ${JSON.stringify(view)}`);
+  }
+
+  private async workflowOf(runId: string): Promise<StoredSweep | StoredPipeline | undefined> {
+    const { reader } = this.follow(this.open(runId));
+    return reader instanceof WorkflowReader ? reader.read() : undefined;
   }
 
   private open(runId: string): RunFolder {

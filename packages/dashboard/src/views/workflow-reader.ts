@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import type { RunFolder } from '#store/run-folder.js';
+import { activeMs } from '#store/workflow/pauses.js';
 import { readWorkflow } from '#store/workflow/read.js';
 import type { StoredPipeline, StoredSweep } from '#store/workflow/read.js';
 import type { Trial } from '#store/workflow/records.js';
@@ -21,7 +22,8 @@ export class WorkflowReader {
     const stamp = [live, size, mtimeMs].join();
     if (this.known?.stamp !== stamp) this.known = { stamp, workflow: (await readWorkflow(folder))! };
     const { workflow } = this.known;
-    return workflow.status === 'running' ? { ...workflow, durationMs: Date.now() - workflow.createdAt } : workflow;
+    if (workflow.status !== 'running') return workflow;
+    return { ...workflow, durationMs: activeMs(workflow.createdAt, Date.now(), workflow.pauses) };
   }
 
   async view(): Promise<SweepView | StoredPipeline> {

@@ -2,6 +2,7 @@ import { storeFailed } from '../files.js';
 import { toJson } from '../json.js';
 import { endsMidLine, readJsonLines } from '../lines.js';
 import type { RunFolder } from '../run-folder.js';
+import type { Pause } from './pauses.js';
 import type { Entry, Limits, Step, StepMemory, Trial } from './records.js';
 
 /** All that the entries of a sweep or a pipeline add up to. */
@@ -10,6 +11,7 @@ export class Journal {
   readonly trials: Trial[] = [];
   readonly steps = new Map<string, Step>();
   readonly memory = new Map<string, StepMemory>();
+  readonly pauses: Pause[] = [];
   limits?: Limits;
   /** When the latest manager started. */
   startedAt?: number;
@@ -38,6 +40,7 @@ export class Journal {
   }
 
   private apply(entry: Entry): void {
+    if (entry.type === 'started' && this.updatedAt !== undefined) this.pauses.push([this.updatedAt, entry.time]);
     this.updatedAt = entry.time;
     switch (entry.type) {
       case 'started':

@@ -4,6 +4,7 @@ import { readLines } from '../lines.js';
 import { RunFolder } from '../run-folder.js';
 import { TaskLogs } from '../task-logs.js';
 import { readWorkflow, stepLogOf } from './read.js';
+import { hasLog } from './records.js';
 import type { Step, Trial } from './records.js';
 
 export type WorkflowLogLine = (RunEvent & { trial: number }) | { type: 'log'; step: string; message: string };
@@ -25,7 +26,7 @@ export class WorkflowLogs {
     if (stored.kind === 'sweep') {
       for (const trial of stored.trials) if (wanted(trial.number)) yield* this.readTrial(trial);
     } else {
-      for (const step of stored.steps) if (wanted(step.name)) yield* this.readStep(step, stored.status === 'running');
+      for (const step of stored.steps) if (wanted(step.name)) yield* this.readStep(step);
     }
   }
 
@@ -37,9 +38,9 @@ export class WorkflowLogs {
     if (error) yield { type: 'warning', message: `the trial failed: ${error}`, time: endedAt!, trial: number };
   }
 
-  private async *readStep({ name, status }: Step, live: boolean): AsyncGenerator<WorkflowLogLine> {
-    // Its log is of an earlier run, and may be about to be replaced.
-    if (status === 'pending' && live) return;
+  private async *readStep(step: Step): AsyncGenerator<WorkflowLogLine> {
+    if (!hasLog(step)) return;
+    const { name, status } = step;
     const path = stepLogOf(this.folder, name);
     for await (const { value, end } of readLines(path, this.offsets.get(name), status !== 'running')) {
       this.offsets.set(name, end);

@@ -3,7 +3,11 @@ import type { ErrorReport, Report } from '#api/report.js';
 import { damaged, readJson, unreadable } from '../files.js';
 import type { RunFolder } from '../run-folder.js';
 import { Journal } from './journal.js';
+import { activeMs } from './pauses.js';
+import type { Pause } from './pauses.js';
 import type { Objective, Search, Source, Step, SweepEnd, Tally, Trial } from './records.js';
+
+type Status = Trial['status'] | Step['status'];
 
 interface Common {
   runId: string;
@@ -12,7 +16,9 @@ interface Common {
   status: Report['status'] | 'running' | 'interrupted';
   /** For a pipeline, when it was last started. */
   createdAt: number;
+  /** Without its `pauses`. */
   durationMs: number;
+  pauses: Pause[];
   /** The pipeline that a sweep is a step of. */
   parent?: string;
   /** Absent if the definition was an object. */
@@ -48,13 +54,15 @@ export async function readWorkflow(folder: RunFolder): Promise<StoredSweep | Sto
     const ending = live ? undefined : journal.ending;
     const createdAt = kind === 'pipeline' ? (journal.startedAt ?? firstAt) : firstAt;
     const status: Common['status'] = live ? 'running' : (ending?.status ?? 'interrupted');
-    const durationMs = (journal.updatedAt ?? createdAt) - createdAt;
+    const pauses = journal.pauses.filter(([, to]) => to > createdAt);
+    const durationMs = activeMs(createdAt, live ? Date.now() : (journal.updatedAt ?? createdAt), pauses);
     const common = {
       runId: folder.runId,
       job,
       status,
       createdAt,
       durationMs,
+      pauses,
       parent,
       file,
       text,
@@ -68,7 +76,9 @@ export async function readWorkflow(folder: RunFolder): Promise<StoredSweep | Sto
     }
     const current = { ...search!, ...journal.limits };
     const trials = journal.trials.map(settle);
-    const [best, tally] = [bestOf(trials, current.objective), tallyOf(trials, current.maxTrials)];
+    const best = bestOf(trials, current.objective);
+    const tally = tallyOf(trials, current.maxTrials);
+    if (status === 'succeeded') tally.left = 0;
     return { ...common, kind, search: current, trials, best, tally, endedBy: ending?.endedBy };
   } catch (error) {
     throw unreadable(folder.path, error);
@@ -90,9 +100,24 @@ export function bestOf(trials: readonly Trial[], { direction }: Objective): Tria
 }
 
 export function tallyOf(items: readonly (Trial | Step)[], total = items.length): Tally {
-  const count = (...statuses: string[]): number => items.filter(({ status }) => statuses.includes(status)).length;
-  const [running, failed, done] = [count('running'), count('failed'), count('succeeded', 'cached', 'stopped')];
-  return { running, failed, done, left: total - running - failed - done };
+  const tally = { running: 0, failed: 0, done: 0, left: total };
+  for (const item of items) if (item) recount(tally, 'pending', item.status);
+  return tally;
+}
+
+const COUNTED_AS: Partial<Record<Status, 'running' | 'failed' | 'done'>> = {
+  running: 'running',
+  failed: 'failed',
+  succeeded: 'done',
+  cached: 'done',
+  stopped: 'done',
+};
+
+/** Changes `tally` for one trial or step whose status has changed. */
+export function recount(tally: Tally, from: Status, to: Status): void {
+  tally[COUNTED_AS[from] ?? 'left']--;
+  tally[COUNTED_AS[to] ?? 'left']++;
+  if (to === 'stopped') tally.stopped = (tally.stopped ?? 0) + 1;
 }
 
 export function stepLogOf(folder: RunFolder, step: string): string {

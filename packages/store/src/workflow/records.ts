@@ -31,7 +31,7 @@ export interface Search {
   maxTrials: number;
   parallelTrials: number;
   maxFailedTrials?: number;
-  earlyStopping?: 'median';
+  earlyStopping?: 'median' | 'halving';
   seed: number;
   partitions?: number;
   runSeed?: number;
@@ -54,6 +54,18 @@ export interface Trial<Params = Record<string, Choice>> {
   startedAt: number;
   endedAt?: number;
   error?: string;
+  /** Why it was stopped. */
+  reason?: string;
+}
+
+/** Whether it goes on if its sweep does. */
+export function isCutOff({ status }: Pick<Trial, 'status'>): boolean {
+  return status === 'cancelled' || status === 'interrupted';
+}
+
+/** Whether a sweep's word on a trial stands in place of how its run ended, which may be `cancelled` or `succeeded`. */
+export function overrules(status: Trial['status'] | undefined): status is 'stopped' | 'failed' {
+  return status === 'stopped' || status === 'failed';
 }
 
 export interface Step {
@@ -71,8 +83,15 @@ export interface Step {
   startedAt?: number;
   endedAt?: number;
   error?: string;
-  /** The path of its log. */
+  /** The path of its log, once it has started. */
   log?: string;
+  /** Of a cached step, that an output is no longer what it wrote. */
+  warning?: string;
+}
+
+/** Until a step starts, the file of its log is of an earlier time. That is its own only if it is cached. */
+export function hasLog({ log, status }: Step): boolean {
+  return log !== undefined || status === 'cached';
 }
 
 /** Hashes of all that a step depends on. */
@@ -99,6 +118,8 @@ export interface StepMemory {
   best?: Record<string, Choice>;
   /** How many files each output had when the step finished. */
   files?: Record<string, number>;
+  /** What each output held then, and a mark that spares reading it again while nobody has written to it. */
+  written?: Record<string, { hash?: string; mark?: string }>;
 }
 
 /** Of trials or steps. */
@@ -106,10 +127,13 @@ export interface Tally {
   running: number;
   failed: number;
   done: number;
+  /** How many of those that are done were stopped early, if any were. */
+  stopped?: number;
   left: number;
 }
 
-export type SweepEnd = 'goal' | 'maxTrials' | 'maxFailedTrials' | 'grid';
+/** `space` is to `random` and `tpe` what `grid` is to a grid: every point has been tried. */
+export type SweepEnd = 'goal' | 'maxTrials' | 'maxFailedTrials' | 'grid' | 'space';
 
 /** A `trial` or `step` entry holds the whole record, and replaces those before it. */
 export type UntimedEntry =

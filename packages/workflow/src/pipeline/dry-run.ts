@@ -1,7 +1,7 @@
 import type { PipelineReport } from '../types.js';
 import type { Scope } from './content.js';
 import type { LoadedPipeline, LoadedStep } from './load.js';
-import { stampOf, whyRun } from './stamp.js';
+import { changedOutputs, stampOf, whyRun } from './stamp.js';
 import type { Memories } from './stamp.js';
 
 /** What each step would do. It only reads. */
@@ -25,8 +25,12 @@ export async function foresee(
     if (tuner) doubts.push(`if ${tuner} finds other parameters`);
     return (await whyRun(step, memory, stamp, scope)) ?? doubts[0];
   };
-  for (const step of steps) reasons.set(step.name, await reasonOf(step));
-  return Object.fromEntries(
-    [...reasons].map(([name, reason]) => [name, { status: reason ? 'pending' : 'cached', reason }]),
-  );
+  const outlooks: [string, PipelineReport['steps'][string]][] = [];
+  for (const step of steps) {
+    const reason = await reasonOf(step);
+    reasons.set(step.name, reason);
+    const warning = reason ? undefined : await changedOutputs(step, memories.get(step.name), scope);
+    outlooks.push([step.name, { status: reason ? 'pending' : 'cached', reason, warning }]);
+  }
+  return Object.fromEntries(outlooks);
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { defined } from '#api/assert.js';
 import { refuse } from '../definition/source.js';
 import type { FieldPath, Source } from '../definition/source.js';
-import { overlaps } from './paths.js';
+import { FileIndex } from './file-index.js';
 import type { StepFile } from './paths.js';
 
 export interface Node {
@@ -23,82 +24,104 @@ interface Edge {
 export class Graph {
   /** Each step after those that it depends on, and otherwise as written. */
   readonly order: string[] = [];
-  private readonly edges = new Map<string, Edge[]>();
-  private readonly ancestors = new Map<string, Set<string>>();
+  private readonly links: Map<string, { edges: Edge[]; later: string[] }>;
 
   constructor(
     private readonly source: Source,
-    private readonly nodes: readonly Node[],
+    nodes: readonly Node[],
   ) {
-    this.refuseSharedOutputs();
-    for (const node of nodes) this.edges.set(node.name, this.edgesInto(node));
-    for (const { name } of nodes) this.visit(name, []);
+    this.links = new Map(nodes.map(({ name }) => [name, { edges: [], later: [] }]));
+    const makers = this.indexOutputs(nodes);
+    for (const node of nodes) this.linksOf(node.name).edges = this.edgesInto(node, makers);
+    const placed = new Set<string>();
+    for (const { name } of nodes) if (!placed.has(name)) this.place(name, placed);
+    for (const name of this.order) for (const earlier of this.before(name)) this.linksOf(earlier).later.push(name);
   }
 
   before(name: string): string[] {
-    return [...new Set(this.edges.get(name)!.map(({ from }) => from))];
+    return [...new Set(this.linksOf(name).edges.map(({ from }) => from))];
+  }
+
+  /** The steps that come directly after it, in order. */
+  after(name: string): readonly string[] {
+    return this.linksOf(name).later;
   }
 
   /** Each input that a step makes, with that step. */
   madeInputs(name: string): Edge[] {
-    return this.edges.get(name)!.filter(({ file }) => file !== undefined);
+    return this.linksOf(name).edges.filter(({ file }) => file !== undefined);
   }
 
-  descendantsOf(name: string): string[] {
-    return this.order.filter((other) => this.ancestors.get(other)!.has(name));
+  /** All that come after any of these steps, in order. */
+  descendantsOf(...names: string[]): string[] {
+    const found = new Set(names.flatMap((name) => this.after(name)));
+    // A Set's iterator also visits what is added on the way.
+    for (const name of found) for (const later of this.after(name)) found.add(later);
+    return found.size === 0 ? [] : this.order.filter((name) => found.has(name));
   }
 
-  /** Whether neither has to wait for the other. */
-  areIndependent(a: string, b: string): boolean {
-    return !this.ancestors.get(a)!.has(b) && !this.ancestors.get(b)!.has(a);
+  private linksOf(name: string): { edges: Edge[]; later: string[] } {
+    return defined(this.links.get(name), 'a step of the graph');
   }
 
-  private refuseSharedOutputs(): void {
-    const claimed: [string, StepFile][] = [];
-    for (const { name, outputs } of this.nodes) {
+  private indexOutputs(nodes: readonly Node[]): FileIndex<string> {
+    const makers = new FileIndex<string>();
+    for (const { name, outputs } of nodes) {
       for (const output of outputs) {
-        const [owner, theirs] = claimed.find(([, file]) => overlaps(file, output)) ?? [];
+        const [owner, theirs] = makers.overlapping(output)[0] ?? [];
         if (!theirs) continue;
         const clash = theirs.name === output.name ? 'is also an output' : `overlaps ${theirs.name}, an output`;
         throw refuse(this.source, output.field, `${output.name} ${clash} of step ${owner}; give each step its own`);
       }
-      claimed.push(...outputs.map((output): [string, StepFile] => [name, output]));
+      for (const output of outputs) makers.add(name, output);
     }
+    return makers;
   }
 
-  private edgesInto({ inputs, needs }: Node): Edge[] {
-    const names = this.nodes.map(({ name }) => name);
+  private edgesInto({ inputs, needs }: Node, outputs: FileIndex<string>): Edge[] {
     const named = needs.map(({ name, field }) => {
-      if (names.includes(name)) return { from: name, field };
-      throw refuse(this.source, field, `there is no step "${name}"; the steps are ${names.join(', ')}`);
+      if (this.links.has(name)) return { from: name, field };
+      throw refuse(
+        this.source,
+        field,
+        `there is no step "${name}"; the steps are ${[...this.links.keys()].join(', ')}`,
+      );
     });
     const byFile = inputs.flatMap((input) => {
       const { name: file, field, path } = input;
-      const makers = this.nodes.filter(({ outputs }) => outputs.some((output) => overlaps(output, input)));
-      if (makers.length > 0 || existsSync(path)) return makers.map(({ name }) => ({ from: name, field, file }));
+      const makers = [...new Set(outputs.overlapping(input).map(([maker]) => maker))];
+      if (makers.length > 0 || existsSync(path)) return makers.map((from) => ({ from, field, file }));
       const fix = /[*?]/.test(file) ? 'name its folder, as globs are not expanded' : "list it in a step's outputs";
       throw refuse(this.source, field, `there is no ${path}, and no step makes it; mend the path, or ${fix}`);
     });
     return [...byFile, ...named];
   }
 
-  private visit(name: string, trail: readonly string[]): Set<string> {
-    const known = this.ancestors.get(name);
-    if (known) return known;
-    const path = [...trail, name];
-    const ancestors = new Set<string>();
-    for (const edge of this.edges.get(name)!) {
-      if (path.includes(edge.from)) throw this.cycle(path.slice(path.indexOf(edge.from)), edge);
-      for (const earlier of [edge.from, ...this.visit(edge.from, path)]) ancestors.add(earlier);
+  /** Appends a step to the order, after all that it depends on. It does not recurse, as a chain may be thousands long. */
+  private place(first: string, placed: Set<string>): void {
+    const visit = (name: string) => ({ name, edges: this.linksOf(name).edges.values() });
+    const trail = [visit(first)];
+    const onTrail = new Set([first]);
+    for (let top = trail.at(-1); top; top = trail.at(-1)) {
+      const edge = top.edges.next().value;
+      if (!edge) {
+        trail.pop();
+        onTrail.delete(top.name);
+        placed.add(top.name);
+        this.order.push(top.name);
+      } else if (onTrail.has(edge.from)) {
+        const names = [...onTrail];
+        throw this.cycle(names.slice(names.indexOf(edge.from)), edge);
+      } else if (!placed.has(edge.from)) {
+        trail.push(visit(edge.from));
+        onTrail.add(edge.from);
+      }
     }
-    this.ancestors.set(name, ancestors);
-    this.order.push(name);
-    return ancestors;
   }
 
   private cycle(names: readonly string[], closing: Edge): Error {
     const links = names.map((name, i) => {
-      const { from, file } = this.edges.get(name)!.find((edge) => edge.from === names[(i + 1) % names.length])!;
+      const { from, file } = this.linksOf(name).edges.find((edge) => edge.from === names[(i + 1) % names.length])!;
       return file === undefined ? `${name} needs ${from}` : `${name} reads ${file} from ${from}`;
     });
     return refuse(this.source, closing.field, `this makes a cycle: ${links.join(', ')}; remove one of these links`);

@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { dataOf } from '../algorithms.js';
 import type { DataPath } from '../algorithms.js';
+import type { FileIndex } from './file-index.js';
 import type { LoadedStep, Work } from './load.js';
-import { overlaps, stepFile } from './paths.js';
+import { stepFile } from './paths.js';
 import type { StepFile } from './paths.js';
 
 /** An algorithm's data, with fields from the step. */
@@ -16,14 +17,13 @@ export function stepData(folder: string, work: Work): DataPath[] {
 }
 
 /** Of the files that a step was loaded from, its job's modules and its sweep's file, those that other steps write. */
-export function madeSources(folder: string, { name, work }: LoadedStep, steps: readonly LoadedStep[]): StepFile[] {
+export function madeSources(folder: string, { name, work }: LoadedStep, outputs: FileIndex<string>): StepFile[] {
   if (work.kind === 'command') return [];
   const { sources } = JSON.parse(work.job.bundle.sourceMap) as { sources: string[] };
   const paths = sources.map((source) => resolve('/', decodeURIComponent(source)));
   if (work.kind === 'sweep' && work.source.file !== undefined) paths.push(work.source.file);
-  const outputs = steps.flatMap((other) => (other.name === name ? [] : other.outputs));
   return paths
     .filter((path) => existsSync(path))
     .map((path) => stepFile(folder, path, 'input', ['steps', name, work.kind]))
-    .filter((file) => outputs.some((output) => overlaps(output, file)));
+    .filter((file) => outputs.overlapping(file).some(([maker]) => maker !== name));
 }

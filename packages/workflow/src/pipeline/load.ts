@@ -12,6 +12,7 @@ import type { FieldPath, Source } from '../definition/source.js';
 import { fields, job, mustBe, params, seed, text, validate, whole } from '../definition/validate.js';
 import { loadSweep, typicalPoint } from '../sweep/load.js';
 import type { LoadedSweep } from '../sweep/load.js';
+import { FileIndex } from './file-index.js';
 import { Graph } from './graph.js';
 import type { Node } from './graph.js';
 import { madeSources, stepData } from './implied.js';
@@ -90,14 +91,16 @@ export async function loadPipeline(source: Source): Promise<LoadedPipeline> {
   const names = Object.keys((source.value as { steps: Fields }).steps);
   if (names.length === 0) throw refuse(source, ['steps'], 'is empty; add a step');
   const steps = new Map<string, LoadedStep>();
+  const outputs = new FileIndex<string>();
   const load = (name: string) => loadStep(partOf(source, ['steps', name], given[name]), name);
   const link = (step: LoadedStep): LoadedStep => {
-    const made = madeSources(source.folder, step, [...steps.values()]);
+    const made = madeSources(source.folder, step, outputs);
     if (made.length === 0) return step;
     return { ...step, inputs: [...step.inputs, ...made], reload: () => load(step.name).then(link) };
   };
   const loadAll = async (): Promise<void> => {
     for (const name of names) steps.set(name, await load(name));
+    for (const [name, step] of steps) for (const output of step.outputs) outputs.add(name, output);
     for (const [name, step] of steps) steps.set(name, link(step));
   };
   // One esbuild process then serves all the jobs.

@@ -1,5 +1,5 @@
 import { readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { FieldPath } from '../definition/source.js';
 
 /** An input or an output of a step. */
@@ -21,13 +21,6 @@ export function stepFile(folder: string, given: string, role: 'input' | 'output'
   const place = join(follow(dirname(path)), basename(path));
   const spellings = [...new Set(role === 'input' ? [path, place, follow(path)] : [path, place])];
   return { name: relative(folder, path) || '.', path, spellings, field };
-}
-
-/** Whether they are one file, or one is a folder that holds the other. */
-export function overlaps(a: StepFile, b: StepFile): boolean {
-  const holds = (outer: string, inner: string): boolean =>
-    inner.startsWith(outer) && (inner.length === outer.length || inner[outer.length] === sep || outer === sep);
-  return a.spellings.some((one) => b.spellings.some((other) => holds(one, other) || holds(other, one)));
 }
 
 /** The real path of a file that may not exist yet. */

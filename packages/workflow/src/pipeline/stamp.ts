@@ -7,7 +7,7 @@ import { fingerprint } from '#engine/fingerprint.js';
 import { storedAlgorithm } from '#store/algorithm.js';
 import { RunFolder } from '#store/run-folder.js';
 import type { Stamp, StepMemory } from '#store/workflow/records.js';
-import { contentHash, countFiles } from './content.js';
+import { contentHash, countFiles, writeMark } from './content.js';
 import type { Scope } from './content.js';
 import { stepData } from './implied.js';
 import type { LoadedStep, Work } from './load.js';
@@ -105,4 +105,21 @@ export async function whyRun(
     if ((await countFiles(path, scope)) < (memory.files?.[name] ?? 0)) return `its output ${name} has lost files`;
   }
   return undefined;
+}
+
+/** A warning, if an output of a cached step is no longer what the step wrote. The edit may be meant, so it is kept. */
+export async function changedOutputs(
+  { name: step, outputs }: LoadedStep,
+  memory: StepMemory | undefined,
+  scope: Scope,
+): Promise<string | undefined> {
+  const changed: string[] = [];
+  for (const { name, path } of outputs) {
+    const written = memory?.written?.[name];
+    if (!written || written.mark === (await writeMark(path, scope))) continue;
+    if (written.hash !== (await contentHash(path, scope))) changed.push(name);
+  }
+  if (changed.length === 0) return undefined;
+  const what = `${changed.join(', ')} ${changed.length > 1 ? 'have' : 'has'} been changed since step ${step} wrote it`;
+  return `${what}, and the step stays cached; to write it anew, run the pipeline with --restart ${step}`;
 }

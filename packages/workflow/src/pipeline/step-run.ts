@@ -18,7 +18,7 @@ import { readSweep, storeSweep } from '../sweep/stored.js';
 import { Trials } from '../sweep/trials.js';
 import type { WorkflowEvent } from '../types.js';
 import { runCommand } from './command.js';
-import { EMPTY_FOLDER, countFiles, writeMark } from './content.js';
+import { EMPTY_FOLDER, contentHash, countFiles, writeMark } from './content.js';
 import type { Scope } from './content.js';
 import type { LoadedStep, Work } from './load.js';
 import { whatChanged } from './stamp.js';
@@ -83,7 +83,19 @@ export class StepRun {
         throw new CodedError('TASK_FAILED', `it did not write its output ${name}${stale}`);
       }
       const files = await this.survey(countFiles);
-      this.remember({ state: 'finished', best, files, resumable: undefined, before: undefined, keeper: undefined });
+      const written = await this.survey(async (path, scope) => ({
+        mark: await writeMark(path, scope),
+        hash: await contentHash(path, scope),
+      }));
+      this.remember({
+        state: 'finished',
+        best,
+        files,
+        written,
+        resumable: undefined,
+        before: undefined,
+        keeper: undefined,
+      });
     } catch (thrown) {
       const { code, message, cause } = failureOf(thrown).error;
       if (!context.manager.signal.aborted) {
@@ -143,7 +155,9 @@ export class StepRun {
     };
     const plan = { job, search: work.search, cwd: work.source.folder };
     const report = await Manager.hold(folder, release, { signal: manager.signal, onEvent }, (inner) =>
-      new Trials(inner, runner, plan, ways).run(),
+      new Trials(inner, runner, plan, ways).run(async (bestRun) => {
+        if (bestRun && this.step.out !== undefined) await bestRun();
+      }),
     );
     if (report.error) throw new CodedError(report.error.code, report.error.message);
     await this.saveOut(report.best!.runId);

@@ -1,27 +1,27 @@
 import { writeFileSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
-import { stepLogOf, tallyOf } from '#store/workflow/read.js';
-import type { Stamp, Step, StepMemory } from '#store/workflow/records.js';
+import { recount, stepLogOf, tallyOf } from '#store/workflow/read.js';
+import type { Stamp, Step, StepMemory, Tally } from '#store/workflow/records.js';
 import { failureOf } from '../failure.js';
 import type { Ending, Manager } from '../manager.js';
 import type { Runner } from '../runner.js';
 import { schedule } from '../scheduler.js';
 import type { Task } from '../scheduler.js';
 import type { PipelineReport } from '../types.js';
+import { Agenda } from './agenda.js';
 import { endOrphan } from './command.js';
 import type { LoadedPipeline, LoadedStep } from './load.js';
-import { stampOf, whyRun } from './stamp.js';
+import { changedOutputs, stampOf, whyRun } from './stamp.js';
 import type { Memories } from './stamp.js';
 import { StepRun } from './step-run.js';
-
-const isDone = ({ status }: Step): boolean => status === 'succeeded' || status === 'cached';
-const wantsEvaluators = ({ kind, status }: Step): boolean =>
-  kind !== 'command' && (status === 'pending' || status === 'running');
 
 /** Takes each step of a pipeline to its end. */
 export class Steps {
   private readonly records: ReadonlyMap<string, Step>;
-  private readonly unclaimed: Set<LoadedStep>;
+  private readonly agenda: Agenda;
+  private readonly tally: Tally;
+  /** The steps that want evaluators, now or later. */
+  private readonly wanting: Set<string>;
 
   constructor(
     private readonly manager: Manager,
@@ -29,7 +29,9 @@ export class Steps {
     private readonly pipeline: LoadedPipeline,
   ) {
     this.records = manager.journal.steps;
-    this.unclaimed = new Set(pipeline.steps);
+    this.agenda = new Agenda(pipeline);
+    this.tally = tallyOf([], pipeline.steps.length);
+    this.wanting = new Set(pipeline.steps.filter(({ work }) => work.kind !== 'command').map(({ name }) => name));
   }
 
   /** `memories` are what is known of the steps so far, and `restarted` those that must run whatever is known. */
@@ -50,9 +52,9 @@ export class Steps {
       if (status === 'pending') this.update(name, { status: 'cancelled' });
 
     const { status, error } = manager.end(() => this.verdict());
-    const reports = [...records.values()].map(({ name, status, reason, runId, tries, error, log }) => [
+    const reports = [...records.values()].map(({ name, status, reason, runId, tries, error, log, warning }) => [
       name,
-      { status, reason, runId, tries, error, log },
+      { status, reason, runId, tries, error, log, warning },
     ]);
     return { runId, status, steps: Object.fromEntries(reports) as PipelineReport['steps'], error };
   }
@@ -70,18 +72,13 @@ export class Steps {
   }
 
   private next(): Task | undefined {
-    if (this.manager.signal.aborted) return undefined;
-    for (const step of this.unclaimed) {
-      const { status, after } = this.records.get(step.name)!;
-      if (status !== 'pending' || !after.every((name) => isDone(this.records.get(name)!))) continue;
-      this.unclaimed.delete(step);
-      return async () => {
-        await this.take(step).catch((error: unknown) => this.fail(step, error));
-        // The commands that are left may take hours, for which the hosts need not be held.
-        if (![...this.records.values()].some(wantsEvaluators)) await this.runner.closeFleet();
-      };
-    }
-    return undefined;
+    const step = this.manager.signal.aborted ? undefined : this.agenda.take();
+    if (!step) return undefined;
+    return async () => {
+      await this.take(step).catch((error: unknown) => this.fail(step, error));
+      // The commands that are left may take hours, for which the hosts need not be held.
+      if (this.wanting.size === 0) await this.runner.closeFleet();
+    };
   }
 
   private async take(loaded: LoadedStep): Promise<void> {
@@ -92,7 +89,12 @@ export class Steps {
     const stamp = await stampOf(step, pipeline.source.folder, manager.journal.memory, scope);
     const memory = manager.journal.memory.get(name);
     const reason = await whyRun(step, memory, stamp, scope);
-    if (reason === undefined) return this.update(name, { status: 'cached', runId: memory!.runId });
+    if (reason === undefined) {
+      const warning = await changedOutputs(step, memory, scope);
+      this.update(name, { status: 'cached', runId: memory!.runId, warning });
+      if (warning) manager.record({ type: 'warning', message: warning });
+      return;
+    }
     const missing = step.inputs.find((input) => !Object.hasOwn(stamp.inputs, input.name));
     if (missing) throw new CodedError('BAD_INPUT', `its input ${missing.name} is missing`);
     await this.runWithRetries(step, stamp, reason);
@@ -101,7 +103,7 @@ export class Steps {
 
   private async runWithRetries(step: LoadedStep, stamp: Stamp, why: string): Promise<void> {
     const { manager, runner } = this;
-    const context = { manager, runner, cwd: this.pipeline.source.folder, ways: () => this.rivalsOf(step) };
+    const context = { manager, runner, cwd: this.pipeline.source.folder, ways: () => this.rivals() };
     const started = { status: 'running' as const, log: stepLogOf(manager.folder, step.name), startedAt: Date.now() };
     manager.folder.lock.assertHeld();
     writeFileSync(started.log, '');
@@ -131,21 +133,20 @@ export class Steps {
     }
   }
 
-  /** How many steps may want evaluators while this one has them, itself included. */
-  private rivalsOf({ name }: LoadedStep): number {
+  /** How many steps may want evaluators at once. Of a chain, only the first can be running. */
+  private rivals(): number {
     const { graph, maxParallel } = this.pipeline;
-    const open = [...this.records.values()].filter((it) => wantsEvaluators(it) && graph.areIndependent(name, it.name));
-    // Of a chain, only the first can be running.
-    const heads = open.filter((it, i) =>
-      open.slice(0, i).every((earlier) => graph.areIndependent(earlier.name, it.name)),
-    );
-    return Math.min(maxParallel, heads.length);
+    const behind = new Set(graph.descendantsOf(...this.wanting));
+    return Math.min(maxParallel, [...this.wanting].filter((name) => !behind.has(name)).length);
   }
 
   private update(name: string, changes: Partial<Step>): void {
-    const step = { ...this.records.get(name)!, ...changes };
-    const tally = tallyOf([...new Map(this.records).set(name, step).values()]);
-    this.manager.record({ type: 'step', step, tally });
+    const before = this.records.get(name)!;
+    const step = { ...before, ...changes };
+    recount(this.tally, before.status, step.status);
+    if (step.status !== 'running') this.wanting.delete(name);
+    if (step.status === 'succeeded' || step.status === 'cached') this.agenda.finish(name);
+    this.manager.record({ type: 'step', step, tally: { ...this.tally } });
   }
 
   private verdict(): Ending {

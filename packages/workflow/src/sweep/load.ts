@@ -43,7 +43,7 @@ const SWEEP = fields({
   maxTrials: whole(1).optional(),
   parallelTrials: whole(1).default(1),
   maxFailedTrials: whole(0).optional(),
-  earlyStopping: oneOf('median').optional(),
+  earlyStopping: oneOf('median', 'halving').optional(),
   seed: seed.default(0),
   partitions: whole(1, MAX_PARTITIONS).optional(),
   runSeed: seed.optional(),
@@ -63,15 +63,12 @@ export async function loadSweep(source: Source): Promise<LoadedSweep> {
   const maxTrials = definition.maxTrials ?? Infinity;
   if (algorithm === 'grid') checkGrid(source, space);
   else if (maxTrials === Infinity)
-    throw refuse(source, ['maxTrials'], `is required; ${algorithm} has no end of its own`);
-  const search = { ...definition, params: fixed, space, maxTrials: trialLimit({ algorithm, space }, maxTrials) };
+    throw refuse(source, ['maxTrials'], `is required with ${algorithm}; give the most trials to run`);
+  const search = { ...definition, params: fixed, space, maxTrials };
+  if (algorithm === 'grid') search.maxTrials = Math.min(maxTrials, gridSize(axesOf(space)));
   const prepared = await loadJob(source, given);
   await checkSpace(source, prepared.job, search);
   return { source, job: prepared, search };
-}
-
-export function trialLimit({ algorithm, space }: Pick<Search, 'algorithm' | 'space'>, maxTrials: number): number {
-  return algorithm === 'grid' ? Math.min(maxTrials, gridSize(axesOf(space))) : maxTrials;
 }
 
 function checkDimension(source: Source, name: string, given: z.output<typeof DIMENSION>): Dimension {

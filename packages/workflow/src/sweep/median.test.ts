@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { Curve } from './median.js';
+import { Curve } from './curve.js';
+import { stopByMedian } from './median.js';
 
 function curveOf(values, finished, direction = 'minimize') {
-  const curve = new Curve({ metric: 'loss', direction }, finished);
+  const curve = new Curve({ metric: 'loss', direction }, finished && ((own) => stopByMedian(own, finished)));
   values.forEach((loss, i) => curve.add({ round: i + 1, metrics: loss === undefined ? undefined : { loss } }));
-  return curve;
+  return Object.assign(curve, { status: 'succeeded' });
 }
 
 const flat = (value) => Array(8).fill(value);

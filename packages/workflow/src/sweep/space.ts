@@ -27,6 +27,16 @@ export function pointAt(axes: readonly Axis[], positions: readonly number[]): Po
   return Object.fromEntries(axes.map((axis, i) => [axis.name, axis.at(positions[i]!)]));
 }
 
+/** Every suggestion asks for the key of every earlier trial. */
+const keys = new WeakMap<Point, string>();
+
+/** Equal for equal points. */
+export function keyOf(axes: readonly Axis[], point: Point): string {
+  const key = keys.get(point) ?? JSON.stringify(axes.map(({ name }) => point[name]));
+  keys.set(point, key);
+  return key;
+}
+
 export function gridSize(axes: readonly Axis[]): number {
   return axes.reduce((size, axis) => size * axis.size, 1);
 }

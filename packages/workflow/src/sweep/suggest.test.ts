@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { median } from '../../../../bench/statistics.js';
 import { PROBLEMS, search } from '../../../../bench/tpe.js';
-import { suggest } from './suggest.js';
+import { roomOf, suggest } from './suggest.js';
 
 const MIXED = {
   rate: { min: 1e-6, max: 1, scale: 'log' },
@@ -53,6 +53,18 @@ test('TPE tries no point twice while there are others, running ones included', (
   for (const valueAt of [undefined, ({ a }) => (a > 3 ? Infinity : a)]) {
     expect(new Set(sample('tpe', space, 15, { valueAt }).map((point) => JSON.stringify(point))).size).toBe(15);
   }
+});
+
+test.each(['random', 'tpe'])('%s uses up a space whose last points are rarely drawn', (algorithm) => {
+  const points = sample(algorithm, { n: { min: 1, max: 120, type: 'int', scale: 'log' } }, 120, {
+    valueAt: ({ n }) => n,
+  });
+  expect(new Set(points.map(({ n }) => n)).size).toBe(120);
+});
+
+test('points that a stored sweep has repeated take no room', () => {
+  const trials = [1, 4, 1].map((x) => ({ params: { x } }));
+  expect(roomOf({ space: { x: { min: 1, max: 5, type: 'int' } } }, trials)).toBe(6);
 });
 
 test.each(PROBLEMS)('TPE comes twice as near as random search to the minimum of $name', (problem) => {

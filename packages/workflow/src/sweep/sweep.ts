@@ -17,7 +17,7 @@ import { SWEEP_RULES, checkWorkflowOptions } from '../options.js';
 import { checkTarget, saveResult, saveText } from '../results.js';
 import { Runner } from '../runner.js';
 import type { SweepDefinition, SweepExports, SweepOptions, SweepReport, WorkflowResumeOptions } from '../types.js';
-import { loadSweep, trialLimit } from './load.js';
+import { loadSweep } from './load.js';
 import { storeSweep } from './stored.js';
 import { Trials } from './trials.js';
 import type { SweepPlan } from './trials.js';
@@ -98,13 +98,13 @@ export function driveSweep(
     }
     const search = {
       ...plan.search,
-      maxTrials: trialLimit(plan.search, maxTrials ?? last.maxTrials),
+      maxTrials: maxTrials ?? last.maxTrials,
       maxFailedTrials: maxFailedTrials ?? last.maxFailedTrials,
     };
     return Runner.hold(options, runtime, manager, (runner) =>
-      new Trials(manager, runner, { ...plan, search }).run(async (best) => {
+      new Trials(manager, runner, { ...plan, search }).run(async (bestRun) => {
         if (csv !== undefined) await saveText(csv, trialsCsv({ search, trials }));
-        if (out !== undefined && best) await saveResult(out, runner.folderOf(best.runId));
+        if (out !== undefined && bestRun) await saveResult(out, await bestRun());
       }),
     );
   });

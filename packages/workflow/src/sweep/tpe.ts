@@ -15,7 +15,13 @@ const CANDIDATES = 24;
 const GOOD_FRACTION = 0.15;
 const MAX_GOOD = 25;
 
-export function suggestByTpe(axes: readonly Axis[], history: readonly Observation[], random: () => number): Point {
+/** Undefined if it has drawn no point that `isNew`. */
+export function suggestByTpe(
+  axes: readonly Axis[],
+  history: readonly Observation[],
+  random: () => number,
+  isNew: (point: Point) => boolean,
+): Point | undefined {
   const finished = history.filter(({ loss }) => loss !== undefined);
   const ranked = finished.sort((a, b) => (a.loss! < b.loss! ? -1 : Number(a.loss! > b.loss!)));
   const best = ranked.slice(0, Math.min(MAX_GOOD, Math.ceil(GOOD_FRACTION * ranked.length)));
@@ -27,17 +33,16 @@ export function suggestByTpe(axes: readonly Axis[], history: readonly Observatio
   const rest = history.filter((trial) => !best.includes(trial));
   const bad = fit(rest, () => 1);
 
-  const keyOf = (params: Point): string => JSON.stringify(axes.map(({ name }) => params[name]));
-  const tried = new Set(history.map(({ params }) => keyOf(params)));
   let choice: { point: Point; score: number } | undefined;
-  // A run gives the same bits again, so a point is repeated only when wider draws find no new one either.
-  for (let i = 0; i < CANDIDATES || (choice!.score === -Infinity && i < 10 * CANDIDATES); i++) {
+  // When the good region is used up, uniform draws look further.
+  for (let i = 0; i < CANDIDATES || (!choice && i < 10 * CANDIDATES); i++) {
     const point = pointAt(axes, i < CANDIDATES ? good.draw(random) : axes.map(() => random()));
+    if (!isNew(point)) continue;
     const positions = positionsOf(point);
-    const score = tried.has(keyOf(point)) ? -Infinity : good.logAt(positions) - bad.logAt(positions);
+    const score = good.logAt(positions) - bad.logAt(positions);
     if (!choice || score > choice.score) choice = { point, score };
   }
-  return choice!.point;
+  return choice?.point;
 }
 
 interface Kernel {

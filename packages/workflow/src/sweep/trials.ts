@@ -4,18 +4,21 @@ import type { ErrorCode, ErrorReport } from '#api/report.js';
 import type { RunEvent } from '#driver';
 import type { PreparedJob } from '#driver/bundle/prepare-job.js';
 import { readJsonLines } from '#store/lines.js';
+import type { RunFolder } from '#store/run-folder.js';
 import { bestOf, tallyOf } from '#store/workflow/read.js';
+import { isCutOff } from '#store/workflow/records.js';
 import type { Search, SweepEnd, Trial } from '#store/workflow/records.js';
 import { failureOf } from '../failure.js';
 import type { Ending, Manager } from '../manager.js';
 import { childId } from '../runner.js';
-import type { Runner } from '../runner.js';
+import type { RunRequest, Runner } from '../runner.js';
 import { schedule } from '../scheduler.js';
 import type { Task } from '../scheduler.js';
 import type { SweepReport } from '../types.js';
-import { trialLimit } from './load.js';
-import { Curve } from './median.js';
-import { lossOf, suggest } from './suggest.js';
+import { Curve } from './curve.js';
+import { stopByHalving } from './halving.js';
+import { stopByMedian } from './median.js';
+import { lossOf, roomOf, suggest } from './suggest.js';
 
 export interface SweepPlan {
   job: PreparedJob;
@@ -26,11 +29,14 @@ export interface SweepPlan {
 /** No trial is to blame for these, and the next would meet them too. */
 const HALTING: ErrorCode[] = ['BAD_OPTION', 'LAUNCH_FAILED', 'STORE_FAILED', 'VERSION_MISMATCH', 'RUN_LOCKED'];
 
+const STOPPING_RULES = { median: stopByMedian, halving: stopByHalving };
+
 /** Takes a sweep from where its journal stands to its end. */
 export class Trials {
   private readonly search: Search;
   private readonly trials: readonly Trial[];
-  private readonly finished?: Curve[];
+  /** By the trial's number. Empty without early stopping. */
+  private readonly curves = new Map<number, Curve>();
   /** Cuts the running trials off, once the sweep has its verdict or is halted. */
   private readonly closing = new AbortController();
 
@@ -41,14 +47,13 @@ export class Trials {
     private readonly plan: SweepPlan,
     private readonly ways: () => number = () => 1,
   ) {
-    this.search = plan.search;
     this.trials = manager.journal.trials;
-    if (plan.search.earlyStopping) this.finished = [];
+    this.search = { ...plan.search, maxTrials: Math.min(plan.search.maxTrials, roomOf(plan.search, this.trials)) };
     setMaxListeners(0, this.closing.signal);
   }
 
-  /** `beforeEnd` may write files; if it throws, the sweep fails. */
-  async run(beforeEnd?: (best: Trial | null) => Promise<void>): Promise<SweepReport> {
+  /** `beforeEnd` may write files; if it throws, the sweep fails. If the sweep has succeeded, it can ask for the best run. */
+  async run(beforeEnd?: (bestRun?: () => Promise<RunFolder>) => Promise<void>): Promise<SweepReport> {
     const { manager, search } = this;
     const { runId } = manager.folder;
     const limits = { maxTrials: search.maxTrials, maxFailedTrials: search.maxFailedTrials };
@@ -58,19 +63,21 @@ export class Trials {
     await this.runAll().catch(manager.halt);
     const best = bestOf(this.trials, search.objective);
     const complete = !manager.signal.aborted && this.verdict().status === 'succeeded';
-    await beforeEnd?.(complete ? best : null).catch(manager.halt);
+    await beforeEnd?.(complete && best ? () => this.runOf(best) : undefined).catch(manager.halt);
     const { status, ...ending } = manager.end(() => this.verdict());
     return { runId, status, best, trials: [...this.trials], ...ending };
   }
 
   private async runAll(): Promise<void> {
     const { manager, search, trials } = this;
-    const cutOff = trials.filter(({ status }) => status === 'cancelled' || status === 'interrupted');
+    const cutOff = trials.filter(isCutOff);
     const isOver = (): boolean => manager.signal.aborted || this.earlyEnd() !== undefined;
     const left = (): number => cutOff.length + search.maxTrials - trials.length;
     if (isOver() || left() === 0) return;
-    for (const trial of this.finished ? trials : []) {
-      if (trial.status === 'succeeded') this.finished!.push(await this.replay(trial, []));
+    for (const trial of search.earlyStopping ? trials : []) {
+      if (trial.status !== 'succeeded' && trial.status !== 'stopped') continue;
+      const curve = await this.replay(trial, new Curve(search.objective, () => undefined));
+      this.curves.set(trial.number, Object.assign(curve, { status: trial.status }));
     }
     const parallel = Math.min(search.parallelTrials, left(), await this.runner.capacity());
     const next = (): Task | undefined => {
@@ -90,29 +97,49 @@ export class Trials {
     return { number, runId, params: suggest(this.search, this.trials), startedAt: Date.now() };
   }
 
-  /** The curve of the rounds that a trial's run has logged so far. */
-  private async replay({ runId }: Trial, others: readonly Curve[] | undefined): Promise<Curve> {
-    const curve = new Curve(this.search.objective, others);
+  /** The curve of the rounds that a trial's run has logged so far, up to the one that gave it its value. */
+  private async replay({ runId, round = Infinity }: Trial, curve: Curve): Promise<Curve> {
     for await (const { value } of readJsonLines<RunEvent>(this.runner.folderOf(runId).file('events.jsonl'))) {
-      if (value.type === 'round') curve.add(value);
+      if (value.type === 'round' && value.round <= round) curve.add(value);
     }
     return curve;
   }
 
+  private newCurve({ number }: Trial): Curve {
+    const { objective, earlyStopping } = this.search;
+    if (!earlyStopping) return new Curve(objective);
+    const rivalsOf = (own: Curve): Curve[] => [...this.curves.values()].filter((curve) => curve !== own);
+    const curve = new Curve(objective, (own) => STOPPING_RULES[earlyStopping](own, rivalsOf(own)));
+    this.curves.set(number, curve);
+    return curve;
+  }
+
+  private requestOf({ runId, params }: Trial, parallel: number): Omit<RunRequest, 'signal' | 'onEvent'> {
+    const { search } = this;
+    const plan = { params: { ...search.params, ...params }, partitions: search.partitions, seed: search.runSeed };
+    return { ...this.plan, runId, parent: this.manager.folder.runId, plan, ways: parallel * this.ways() };
+  }
+
+  /** The run of a trial that has succeeded. One that has been deleted is run again. */
+  private async runOf(trial: Trial): Promise<RunFolder> {
+    const { manager, runner } = this;
+    const folder = runner.folderOf(trial.runId);
+    if (folder.exists && folder.readOutcome()?.status === 'succeeded') return folder;
+    manager.record({ type: 'warning', message: `the result of trial ${trial.number} was deleted, so it runs again` });
+    await runner.run({ ...this.requestOf(trial, 1), signal: manager.signal, onEvent() {} });
+    return folder;
+  }
+
   private async runTrial(trial: Trial, parallel: number): Promise<void> {
-    const { search, closing } = this;
-    const curve = await this.replay(trial, this.finished);
+    const { closing } = this;
+    const curve = await this.replay(trial, this.newCurve(trial));
     const stopping = new AbortController();
     const stop = (): void => stopping.abort();
     closing.signal.addEventListener('abort', stop);
     if (closing.signal.aborted || curve.stopped) stop();
     const error = await this.runner
       .run({
-        ...this.plan,
-        runId: trial.runId,
-        parent: this.manager.folder.runId,
-        plan: { params: { ...search.params, ...trial.params }, partitions: search.partitions, seed: search.runSeed },
-        ways: parallel * this.ways(),
+        ...this.requestOf(trial, parallel),
         signal: stopping.signal,
         onEvent(event) {
           if (event.type === 'round') curve.add(event);
@@ -126,7 +153,7 @@ export class Trials {
     closing.signal.removeEventListener('abort', stop);
     if (error && HALTING.includes(error.code)) this.manager.halt(new CodedError(error.code, error.message));
     const outcome = this.judge(curve, error);
-    if (outcome.status === 'succeeded') this.finished?.push(curve);
+    curve.status = outcome.status;
     this.record({ ...trial, ...outcome, endedAt: Date.now() });
   }
 
@@ -139,7 +166,7 @@ export class Trials {
       if (this.closing.signal.aborted) return { status: 'cancelled' };
       if (error.code !== 'CANCELLED') return fail(error.message);
       // Somebody has cancelled this trial alone.
-      return { status: 'stopped', ...(last && !Number.isNaN(last.value) && last) };
+      return { status: 'stopped', reason: 'its run was cancelled', ...(last && !Number.isNaN(last.value) && last) };
     }
     const nan = `its last ${metric} is NaN`;
     if (!last) {
@@ -152,25 +179,28 @@ export class Trials {
       return fail(`it ${problem}`);
     }
     if (Number.isNaN(last.value)) return fail(nan);
-    return { status: stopped ? 'stopped' : 'succeeded', ...last };
+    return stopped ? { status: 'stopped', reason: stopped, ...last } : { status: 'succeeded', ...last };
   }
 
   private record(trial: Trial): void {
-    const others = this.trials.filter(({ number }) => number !== trial.number);
-    this.manager.record({ type: 'trial', trial, tally: tallyOf([...others, trial], this.search.maxTrials) });
+    const trials = [...this.trials.filter(({ number }) => number !== trial.number), trial];
+    const tally = tallyOf(trials, this.search.maxTrials);
+    if (this.earlyEnd(trials) === 'goal') tally.left = 0;
+    this.manager.record({ type: 'trial', trial, tally });
   }
 
-  private earlyEnd(): SweepEnd | undefined {
+  private earlyEnd(trials = this.trials): SweepEnd | undefined {
     const { objective, maxFailedTrials = Infinity } = this.search;
     const { goal } = objective;
-    const best = bestOf(this.trials, objective);
+    const best = bestOf(trials, objective);
     if (best && goal !== undefined && lossOf(best.value!, objective) <= lossOf(goal, objective)) return 'goal';
-    return tallyOf(this.trials).failed >= Math.max(1, maxFailedTrials) ? 'maxFailedTrials' : undefined;
+    return tallyOf(trials).failed >= Math.max(1, maxFailedTrials) ? 'maxFailedTrials' : undefined;
   }
 
   private verdict(): Ending {
     const { search, trials } = this;
-    const endedBy = this.earlyEnd() ?? (trials.length === trialLimit(search, Infinity) ? 'grid' : 'maxTrials');
+    const usedUp = search.algorithm === 'grid' ? 'grid' : 'space';
+    const endedBy = this.earlyEnd() ?? (trials.length === roomOf(search, trials) ? usedUp : 'maxTrials');
     if (endedBy !== 'maxFailedTrials' && bestOf(trials, search.objective)) return { status: 'succeeded', endedBy };
     const failed = trials.filter(({ status }) => status === 'failed');
     const problem =

@@ -31,8 +31,8 @@ const LEADING: Column<Row>[] = [
   },
   {
     title: 'Rounds',
-    value: ({ done }) => done,
-    cell: ({ kind, done }) => done !== undefined && (kind ? plural(done, UNITS[kind]) : formatNumber(done)),
+    value: ({ done, parts }) => parts ?? done,
+    cell: ({ kind, done, parts = 0 }) => done !== undefined && (kind ? plural(parts, UNITS[kind]) : formatNumber(done)),
     numeric: true,
   },
 ];

@@ -1,4 +1,5 @@
 import './graph.css';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Step } from '#store/workflow/records.js';
 import { linkTo } from '../route.js';
 import { Status, lookOf } from '../status.js';
@@ -10,8 +11,10 @@ const [WIDTH, HEIGHT, COLUMN, ROW, ARROW] = [176, 62, 232, 80, 7];
 export function Graph({ runId, steps, chosen }: { runId: string; steps: Step[]; chosen?: string }) {
   const { places, edges, columns, height } = layOut(steps);
   const size = { width: `${Math.max(0, (columns - 1) * COLUMN + WIDTH)}px`, height: `${height * ROW}px` };
+  const view = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => revealChosen(view.current!), [chosen]);
   return (
-    <div class="graph">
+    <div ref={view} class="graph">
       <nav aria-label="Graph of steps" style={size}>
         <svg style={size} aria-hidden="true">
           {edges.map(({ from, to, route }) => (
@@ -42,6 +45,14 @@ export function Graph({ runId, steps, chosen }: { runId: string; steps: Step[]; 
       </nav>
     </div>
   );
+}
+
+/** Scrolls the graph alone, and only if the chosen step is out of its view. */
+function revealChosen(view: HTMLElement): void {
+  const step = view.querySelector('[aria-current]')?.getBoundingClientRect();
+  const { left, right, top, bottom } = view.getBoundingClientRect();
+  if (!step || (step.left >= left && step.right <= right && step.top >= top && step.bottom <= bottom)) return;
+  view.scrollBy((step.left + step.right - left - right) / 2, (step.top + step.bottom - top - bottom) / 2);
 }
 
 function pathOf([start, ...rest]: Place[]): string {

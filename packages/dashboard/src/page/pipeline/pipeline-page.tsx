@@ -1,17 +1,14 @@
 import type { StoredPipeline } from '#store/workflow/read.js';
 import type { Step } from '#store/workflow/records.js';
-import type { LogFile } from '../../views/logs.js';
-import { formatTime } from '../format.js';
 import { Frame } from '../frame.js';
-import { LogView } from '../log-view.js';
-import { Card, Empty, Facts } from '../parts.js';
+import { Card, Empty } from '../parts.js';
 import { linkTo } from '../route.js';
 import { Status } from '../status.js';
 import { RowLink, Table } from '../table.js';
 import type { Column } from '../table.js';
-import { useView } from '../use-view.js';
-import { DURATION, FileTab, TallyCard } from '../workflow-parts.js';
+import { FileTab, TallyCard, durationColumn } from '../workflow-parts.js';
 import { Graph } from './graph.js';
+import { StepDetails } from './step-details.js';
 
 interface PipelineProps {
   pipeline: StoredPipeline;
@@ -34,17 +31,18 @@ function Steps({ pipeline, choice }: PipelineProps) {
   const withStatus = (wanted: string) => steps.find(({ status }) => status === wanted);
   const step = steps.find(({ name }) => name === choice) ?? withStatus('failed') ?? withStatus('running');
   const linkOf = ({ name }: Step): string => linkTo(runId, 'steps', name);
+  const positions = new Map(steps.map(({ name }, i) => [name, i]));
   const columns: Column<Step>[] = [
     {
       title: 'Step',
-      value: (row) => steps.indexOf(row),
+      value: ({ name }) => positions.get(name),
       cell: (row) => <RowLink href={linkOf(row)}>{row.name}</RowLink>,
     },
     { title: 'Status', value: ({ status }) => status, cell: ({ status }) => <Status status={status} /> },
     { title: 'Kind', value: ({ kind }) => kind },
     { title: 'After', value: ({ after }) => after.join(', ') },
-    { title: 'Why it ran, or cannot', value: ({ reason }) => reason },
-    DURATION,
+    { title: 'Why it ran, or cannot', value: ({ reason, warning }) => warning ?? reason },
+    durationColumn(),
   ];
   return (
     <>
@@ -52,7 +50,9 @@ function Steps({ pipeline, choice }: PipelineProps) {
       <Card>
         <Graph runId={runId} steps={steps} chosen={step?.name} />
       </Card>
-      {step && <StepDetails key={`${step.name} ${step.startedAt}`} runId={runId} step={step} />}
+      {step && (
+        <StepDetails key={`${step.name} ${step.startedAt}`} runId={runId} step={step} chosen={step.name === choice} />
+      )}
       <Card>
         <Table
           label="Steps"
@@ -64,38 +64,5 @@ function Steps({ pipeline, choice }: PipelineProps) {
         />
       </Card>
     </>
-  );
-}
-
-function StepDetails({ runId, step }: { runId: string; step: Step }) {
-  const { name, kind, status, reason, tries, startedAt, error } = step;
-  const live = status === 'running';
-  const logs = useView<LogFile[]>(`runs/${runId}/logs`, live ? 1000 : undefined).data;
-  // Until it starts, a step's log is that of an earlier time.
-  const started = status !== 'pending' && status !== 'blocked';
-  const log = logs?.find((file) => started && file.name === `${name}.log` && file.bytes > 0);
-  return (
-    <div class="columns">
-      <Card title={`Step ${name}`} aside={<Status status={status} />}>
-        <Facts
-          items={[
-            ['Error', error && <p class="message">{error}</p>],
-            [started ? 'Why it ran' : 'Why', reason],
-            ['Kind', kind],
-            [kind === 'sweep' ? 'Sweep' : 'Run', step.runId && <a href={linkTo(step.runId)}>{step.runId}</a>],
-            ['Started', startedAt && formatTime(startedAt)],
-            ['Duration', DURATION.cell(step)],
-            ['Tries', tries],
-          ]}
-        />
-      </Card>
-      {log ? (
-        <LogView runId={runId} name={log.name} title={log.name} live={live} />
-      ) : (
-        <Card title="Log">
-          <p class="muted">{started ? 'The step has printed nothing.' : 'The step has not started.'}</p>
-        </Card>
-      )}
-    </div>
   );
 }

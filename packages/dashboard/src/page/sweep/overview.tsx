@@ -1,3 +1,5 @@
+import { activeMs } from '#store/workflow/pauses.js';
+import { isCutOff } from '#store/workflow/records.js';
 import type { SweepEnd } from '#store/workflow/records.js';
 import type { SweepView } from '../../views/workflow-reader.js';
 import { Chart } from '../chart.js';
@@ -12,14 +14,16 @@ const ENDS: Record<SweepEnd, string> = {
   maxTrials: 'It ended when the trials reached their limit.',
   maxFailedTrials: 'It ended when the failed trials reached their limit.',
   grid: 'It ended when the grid was used up.',
+  space: 'It ended when every point of the space had been tried.',
 };
 
 export function SweepOverview({ sweep }: { sweep: SweepView }) {
   const { best, endedBy, status, search } = sweep;
+  const cutOff = sweep.trials.filter(isCutOff);
   return (
     <>
       {endedBy && status === 'succeeded' && <Notice tone="info">{ENDS[endedBy]}</Notice>}
-      <TallyCard tally={sweep.tally} durationMs={sweep.durationMs} />
+      <TallyCard tally={sweep.tally} durationMs={sweep.durationMs} cutOff={cutOff.length} />
       {best ? (
         <div class="columns">
           <Card title="Best trial" aside={<a href={linkTo(best.runId)}>Trial {best.number}’s run</a>}>
@@ -45,7 +49,8 @@ export function SweepOverview({ sweep }: { sweep: SweepView }) {
 
 function BestOverTime({ sweep }: { sweep: SweepView }) {
   const points = bestOverTime(sweep.trials, sweep.search.objective.direction);
-  const spanMs = (points.at(-1)?.trial.endedAt ?? 0) - sweep.createdAt;
+  const times = points.map(({ trial }) => activeMs(sweep.createdAt, trial.endedAt!, sweep.pauses));
+  const spanMs = times.at(-1) ?? 0;
   const [unit, unitMs] = spanMs > 18e6 ? ['hours', 36e5] : spanMs > 3e5 ? ['minutes', 6e4] : ['seconds', 1e3];
   const describe = (i: number): string => {
     const { trial, best } = points[i]!;
@@ -54,7 +59,7 @@ function BestOverTime({ sweep }: { sweep: SweepView }) {
   return (
     <Chart
       title={`Best ${sweep.search.objective.metric} over time`}
-      xs={points.map(({ trial }) => (trial.endedAt! - sweep.createdAt) / unitMs)}
+      xs={times.map((ms) => ms / unitMs)}
       xLabel={unit}
       lines={[{ values: points.map(({ best }) => best) }]}
       dots={points.map(({ trial }) => Number(trial.value))}

@@ -2,12 +2,20 @@ import './parallel.css';
 import { useMemo, useRef } from 'preact/hooks';
 import type { SweepView, TrialView } from '../../views/workflow-reader.js';
 import { useWidth } from '../canvas.js';
-import { formatNumber, shorten } from '../format.js';
+import { formatNumber, shortenApart } from '../format.js';
 import { Card } from '../parts.js';
 import { linkTo } from '../route.js';
 import { axesOf } from './trial-values.js';
+import type { Axis } from './trial-values.js';
 
-const [HEIGHT, TOP, BOTTOM, SIDE, MIN_GAP] = [290, 36, 12, 76, 104];
+const [HEIGHT, TOP, BOTTOM, SIDE, MIN_GAP, LABEL_LENGTH] = [310, 36, 36, 76, 104, 11];
+/** Below the objective's axis, where the line of a trial with no finite value ends. */
+const OFF_SCALE = -0.1;
+
+const y = (at: number): number => TOP + (1 - at) * (HEIGHT - TOP - BOTTOM);
+/** Only trials that succeeded are ranked: a stopped one's value is from part of the way. */
+const lookOf = ({ status }: TrialView): string =>
+  status === 'succeeded' ? 'valued' : status === 'stopped' || status === 'failed' ? status : 'valueless';
 
 interface ParallelProps {
   sweep: SweepView;
@@ -23,16 +31,13 @@ export function Parallel({ sweep: { search, trials }, active, onActive }: Parall
   const width = Math.max(useWidth(box), 2 * SIDE + MIN_GAP * (axes.length - 1));
   const gap = (width - 2 * SIDE) / (axes.length - 1);
   const x = (axis: number): number => SIDE + axis * gap;
-  const y = (at: number): number => TOP + (1 - at) * (HEIGHT - TOP - BOTTOM);
   const pointsOf = (trial: TrialView): string =>
-    axes
-      .flatMap(({ place }, i) => (place(trial) === undefined ? [] : `${x(i)},${y(place(trial)!).toFixed(1)}`))
-      .join(' ');
+    axes.map(({ place }, i) => `${x(i)},${y(place(trial) ?? OFF_SCALE).toFixed(1)}`).join(' ');
 
   const lines = useMemo(() => {
     const sign = search.objective.direction === 'minimize' ? -1 : 1;
-    const valued = trials
-      .filter(({ value }) => value !== null)
+    const ranked = trials
+      .filter(({ status }) => status === 'succeeded')
       .sort((a, b) => sign * (Number(a.value) - Number(b.value)));
     const line = (trial: TrialView, merit?: number) => (
       <a
@@ -43,34 +48,26 @@ export function Parallel({ sweep: { search, trials }, active, onActive }: Parall
         onMouseLeave={() => onActive()}
       >
         <polyline class="reach" points={pointsOf(trial)} />
-        <polyline
-          class={merit === undefined ? 'valueless' : 'valued'}
-          style={{ '--merit': merit }}
-          points={pointsOf(trial)}
-        />
+        <polyline class={lookOf(trial)} style={{ '--merit': merit }} points={pointsOf(trial)} />
       </a>
     );
     // The best are drawn last, on top.
     return (
       <g>
-        {trials.filter(({ value }) => value === null).map((trial) => line(trial))}
-        {valued.map((trial, rank) => line(trial, valued.length > 1 ? rank / (valued.length - 1) : 1))}
+        {trials.filter(({ status }) => status !== 'succeeded').map((trial) => line(trial))}
+        {ranked.map((trial, rank) => line(trial, ranked.length > 1 ? rank / (ranked.length - 1) : 1))}
       </g>
     );
   }, [axes, width]);
 
   const chosen = trials.find(({ runId }) => runId === active);
-  const key = chosen ? (
-    <span>
-      Trial {chosen.number}: {chosen.value === null ? chosen.status : formatNumber(chosen.value)}
-    </span>
-  ) : (
-    <span class="muted">
-      worse <span class="ramp" /> better <span class="ramp dashed" /> no value
-    </span>
+  const titles = shortenApart(
+    axes.map(({ title }) => title),
+    Math.min(gap, 2 * SIDE) / 7.5,
   );
+  const hasOffScale = trials.some(({ value }) => typeof value !== 'number');
   return (
-    <Card title="Parameters and values" aside={key}>
+    <Card title="Parameters and values" aside={<Key trials={trials} chosen={chosen} />}>
       <div ref={box} class="parallel">
         <svg
           width={width}
@@ -81,24 +78,61 @@ export function Parallel({ sweep: { search, trials }, active, onActive }: Parall
         >
           {lines}
           {chosen && <polyline class="chosen" data-trial={chosen.number} points={pointsOf(chosen)} />}
-          {axes.map(({ title, ticks }, i) => {
-            const side = i === axes.length - 1 ? 1 : -1;
-            return (
-              <g key={i} class="axis" transform={`translate(${x(i)})`}>
-                <path d={`M0 ${y(0)}V${y(1)}${ticks.map(({ at }) => `M-3 ${y(at)}h6`).join('')}`} />
-                <text class="title" y={16}>
-                  {shorten(title, Math.min(gap, 2 * SIDE) / 7.5)}
-                </text>
-                {ticks.map(({ at, label }) => (
-                  <text key={at} x={7 * side} y={y(at) + 4} text-anchor={side > 0 ? 'start' : 'end'}>
-                    {shorten(label, 11)}
-                  </text>
-                ))}
-              </g>
-            );
+          {axes.map((axis, i) => {
+            const isLast = i === axes.length - 1;
+            const ticks = isLast && hasOffScale ? [...axis.ticks, { at: OFF_SCALE, label: 'no value' }] : axis.ticks;
+            return <AxisMarks key={i} title={titles[i]!} ticks={ticks} x={x(i)} side={isLast ? 1 : -1} />;
           })}
         </svg>
       </div>
     </Card>
+  );
+}
+
+function AxisMarks({ title, ticks, x, side }: Pick<Axis, 'title' | 'ticks'> & { x: number; side: 1 | -1 }) {
+  const labels = shortenApart(
+    ticks.map(({ label }) => label),
+    LABEL_LENGTH,
+  );
+  return (
+    <g class="axis" transform={`translate(${x})`}>
+      <path d={`M0 ${y(0)}V${y(1)}${ticks.map(({ at }) => `M-3 ${y(at)}h6`).join('')}`} />
+      <text class="title" y={16}>
+        {title}
+      </text>
+      {ticks.map(({ at }, i) => (
+        <text key={at} x={7 * side} y={y(at) + 4} text-anchor={side > 0 ? 'start' : 'end'}>
+          {labels[i]}
+        </text>
+      ))}
+    </g>
+  );
+}
+
+const LOOKS = { stopped: 'stopped early', failed: 'failed', valueless: 'unfinished' };
+
+function Key({ trials, chosen }: { trials: TrialView[]; chosen?: TrialView }) {
+  if (chosen) {
+    const { number, status, value } = chosen;
+    const parts = [status !== 'succeeded' && status, value !== null && formatNumber(value)];
+    return (
+      <span>
+        Trial {number}: {parts.filter(Boolean).join(' at ')}
+      </span>
+    );
+  }
+  const shown = new Set(trials.map(lookOf));
+  return (
+    <span class="muted">
+      worse <span class="ramp" /> better
+      {Object.entries(LOOKS)
+        .filter(([look]) => shown.has(look))
+        .map(([look, label]) => (
+          <span key={look} class="look">
+            {' '}
+            <span class={`ramp dashed ${look}`} /> {label}
+          </span>
+        ))}
+    </span>
   );
 }

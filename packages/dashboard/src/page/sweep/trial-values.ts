@@ -38,12 +38,11 @@ export function axesOf({ space, objective }: Search, trials: TrialView[]): Axis[
     }
     const keys = dimension.values.map((value) => JSON.stringify(value));
     const at = (index: number): number => (index + 0.5) / keys.length;
+    const labelOf = (value: Choice): string => (typeof value === 'number' ? String(value) : formatChoice(value));
     const stride = Math.ceil(keys.length / MAX_CATEGORY_TICKS);
     return {
       title: name,
-      ticks: dimension.values.flatMap((value, i) =>
-        i % stride === 0 ? { at: at(i), label: formatChoice(value) } : [],
-      ),
+      ticks: dimension.values.flatMap((value, i) => (i % stride === 0 ? { at: at(i), label: labelOf(value) } : [])),
       place({ params }) {
         const index = keys.indexOf(JSON.stringify(params[name]));
         return index === -1 ? undefined : at(index);

@@ -9,7 +9,7 @@ import { request } from '../source.js';
 import { Status } from '../status.js';
 import { RowLink, Table } from '../table.js';
 import type { Column } from '../table.js';
-import { DURATION } from '../workflow-parts.js';
+import { durationColumn } from '../workflow-parts.js';
 import { Parallel } from './parallel.js';
 import { formatChoice } from './trial-values.js';
 
@@ -65,7 +65,7 @@ function reveal(row: Element | null | undefined): void {
 
 const choiceCell = (value: unknown): Cell => (typeof value === 'number' ? value : formatValue(value));
 
-function columnsOf({ search, trials, best }: SweepView): Column<TrialView>[] {
+function columnsOf({ search, trials, best, pauses }: SweepView): Column<TrialView>[] {
   const params = Object.entries(search.space).map(([name, dimension]): Column<TrialView> => ({
     title: name,
     kind: 'parameter',
@@ -73,10 +73,10 @@ function columnsOf({ search, trials, best }: SweepView): Column<TrialView>[] {
     cell: (trial) => formatChoice(trial.params[name]),
     numeric: !('values' in dimension) || dimension.values.every((value) => typeof value === 'number'),
   }));
-  const errors: Column<TrialView> = {
-    title: 'Error',
-    value: ({ error }) => error,
-    cell: ({ error }) => <span title={error}>{error}</span>,
+  const why: Column<TrialView> = {
+    title: 'Why',
+    value: ({ error, reason }) => error ?? reason,
+    cell: ({ error, reason }) => <span title={error ?? reason}>{error ?? reason}</span>,
   };
   return [
     {
@@ -97,8 +97,8 @@ function columnsOf({ search, trials, best }: SweepView): Column<TrialView>[] {
       numeric: true,
     },
     ...params,
-    DURATION,
-    ...(trials.some(({ error }) => error) ? [errors] : []),
+    durationColumn(pauses),
+    ...(trials.some(({ error, reason }) => error ?? reason) ? [why] : []),
   ];
 }
 
