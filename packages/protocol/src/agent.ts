@@ -16,6 +16,8 @@ export interface AgentBoot {
   /** The SHA-256 of the evaluator's bundle, and of the addons to try, in order. */
   worker: string;
   addons: string[];
+  /** Likewise for koffi's addon, by which evaluators share memory. There may be none. */
+  koffi: string[];
   network: Network;
   /** The interface or CIDR block to which the host's addresses are limited. */
   only?: string;

@@ -63,7 +63,12 @@ export class AgentLink {
     const [major = 0, minor = 0] = version.split('.').map(Number);
     if ((major - OLDEST_NODE[0] || minor - OLDEST_NODE[1]) < 0) return this.fail(oldNode(this.host, version));
     const { payload, boot } = this;
-    const script = payload.agentScript({ ...boot, worker: payload.worker, addons: payload.addons(os, arch) });
+    const script = payload.agentScript({
+      ...boot,
+      worker: payload.worker,
+      addons: payload.addons(os, arch),
+      koffi: payload.koffi(os, arch),
+    });
     this.output.write(`${JSON.stringify(script)}\n`);
   }
 

@@ -9,7 +9,7 @@ import type { RemoteOptions } from './remote-options.js';
 const MIN_LINK_TIMEOUT_MS = 3000;
 const DRIVER_TIMEOUT_FACTOR = 3;
 
-export type BaseBoot = Omit<AgentBoot, 'worker' | 'addons'>;
+export type BaseBoot = Omit<AgentBoot, 'worker' | 'addons' | 'koffi'>;
 
 /** Makes the run's keys, opens the driver's control socket, and returns what every agent is told. */
 export async function openNetwork(options: RemoteOptions, context: RuntimeContext): Promise<BaseBoot> {

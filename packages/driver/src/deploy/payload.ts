@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { AgentBoot } from '#protocol/agent.js';
-import { localWorkerFiles } from '../runtimes/worker-files.js';
+import { koffiAddons, localWorkerFiles } from '../runtimes/worker-files.js';
 
 /** The files that a host needs, named by their content. */
 export class Payload {
@@ -25,6 +25,10 @@ export class Payload {
     const paths = builds.sort((a, b) => abiOf(b) - abiOf(a)).map((name) => join(folder, name, 'addon.node'));
     const own = os === process.platform && arch === process.arch ? [this.local[1]] : [];
     return [...new Set([...own, ...paths])].map((path) => this.hashOf(path));
+  }
+
+  koffi(os: string, arch: string): string[] {
+    return koffiAddons(os, arch).map((path) => this.hashOf(path));
   }
 
   /** A file that this payload has named, gzipped and in base64. */

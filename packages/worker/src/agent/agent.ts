@@ -22,7 +22,7 @@ const OWN_SIGNAL_MS = 200;
 export class Agent implements Listener {
   private readonly channel: Channel;
   private links!: typeof Links;
-  private files!: [worker: string, addon: string];
+  private files!: [worker: string, addon: string, ...koffi: string[]];
   private driver!: string;
   private onFile?: (data: string) => void;
   private readonly evaluators = new Map<ProcessId, EvaluatorProcess & { lines: SentLines }>();

@@ -7,6 +7,7 @@ import { assert } from '#api/assert.js';
 import { ownFolder } from '#disk/own-folder.js';
 import { replaceFileSync } from '#disk/replace-file.js';
 import type { AgentBoot } from '#protocol/agent.js';
+import { loadLibc } from '../libc.js';
 
 /** Gives a file, gzipped and in base64, by its hash. */
 export type Fetch = (hash: string) => Promise<string>;
@@ -16,7 +17,7 @@ export class NoCache extends Error {}
 /** No addon suits the host's libraries, wherever it lies. */
 class NoAddon extends Error {}
 
-type Files = [worker: string, addon: string];
+type Files = [worker: string, addon: string, ...koffi: string[]];
 
 /** Puts the evaluator's files in the cache, unless they are there, and returns their paths. */
 export async function install(boot: AgentBoot, fetch: Fetch): Promise<Files> {
@@ -48,7 +49,7 @@ function cacheFolders(): Set<string> {
 
 async function installIn(
   folder: string,
-  { worker, addons }: AgentBoot,
+  { worker, addons, koffi }: AgentBoot,
   contentOf: (hash: string) => Promise<Buffer>,
 ): Promise<Files> {
   const obtain = async (hash: string, name: string): Promise<string> => {
@@ -67,7 +68,7 @@ async function installIn(
     const addon = await obtain(hash, 'addon.node');
     try {
       process.dlopen({ exports: {} }, addon);
-      return [bundle, addon];
+      return [bundle, addon, ...(await koffiThatLoads(koffi, obtain))];
     } catch (error) {
       if (!allowsExecution(addon)) throw new Error('it is mounted noexec', { cause: error });
       errors.push((error as Error).message.replaceAll(addon, 'addon'));
@@ -76,6 +77,18 @@ async function installIn(
   throw new NoAddon(
     `no ZeroMQ addon loads: ${errors[0] ?? `there is none for ${process.platform} on ${process.arch}`}`,
   );
+}
+
+/** At most one. A host does without, and its evaluators then use sockets among themselves. */
+async function koffiThatLoads(
+  hashes: string[],
+  obtain: (hash: string, name: string) => Promise<string>,
+): Promise<string[]> {
+  for (const hash of hashes) {
+    const path = await obtain(hash, 'koffi.node').catch(() => undefined);
+    if (path && loadLibc([path])) return [path];
+  }
+  return [];
 }
 
 /** On a noexec mount, the system refuses execution of a file whatever its mode. */
