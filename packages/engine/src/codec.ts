@@ -4,7 +4,7 @@ import { kindOf, kindOfCode } from './array-kinds.js';
 import { Lane, needsLane } from './lane.js';
 import { packSkeleton, readSkeleton } from './skeleton.js';
 import type { TableRow } from './skeleton.js';
-import { MAX_VALUE_BYTES, fromTree, malformed, toTree } from './value-tree.js';
+import { MAX_VALUE_BYTES, fromTree, isLeaf, malformed, toTree } from './value-tree.js';
 
 /**
  * A value ready to travel. The head is a 32-bit length, that many bytes of msgpack (the tree, and a table of its
@@ -83,6 +83,7 @@ export function decodeValue(bytes: Uint8Array): unknown {
 
 /** The value as it would arrive on another evaluator: checked, and sharing nothing with the original or itself. */
 export function copyValue<T>(value: T, name: string): T {
+  if (isLeaf(value)) return (typeof value === 'object' ? copyArray(value as TypedArray) : value) as T;
   const { tree, arrays } = toTree(value, name);
   return fromTree(tree, (arrays as TypedArray[]).map(copyArray)) as T;
 }

@@ -8,6 +8,7 @@ import type { Scope } from './scope.js';
 
 /** A round's input, shared by the mappers of one evaluator. In round 1 it catches a mapper that changes it. */
 export class SharedInput {
+  readonly isGuarded: boolean;
   private readonly print?: string;
 
   constructor(
@@ -16,11 +17,18 @@ export class SharedInput {
     /** Whether several maps may be under way at once. */
     private readonly overlapping = false,
   ) {
-    if (round === 1) this.print = fingerprint(value);
+    this.isGuarded = round === 1;
+    if (this.isGuarded) this.print = fingerprint(value);
+  }
+
+  async guard(pending: unknown): Promise<unknown> {
+    const output = await pending;
+    this.assertUnchanged();
+    return output;
   }
 
   assertUnchanged(): void {
-    if (this.print === undefined || fingerprint(this.value) === this.print) return;
+    if (fingerprint(this.value) === this.print) return;
     const who = this.overlapping ? 'map(), or one under way beside it,' : 'map()';
     throw new CodedError('INPUT_MUTATED', `${who} changed its input, which other partitions share; change a copy`);
   }
@@ -46,10 +54,10 @@ export class MapTask {
     return 'snapshot' in this.mapper.value;
   }
 
-  async map(input: SharedInput): Promise<unknown> {
-    const output = await this.mapper.value.map(input.value, this.context(input.round));
-    input.assertUnchanged();
-    return output;
+  /** The output, or a promise of it. It throws where the job's `map` does. */
+  map(input: SharedInput): unknown {
+    const output = this.mapper.value.map(input.value, this.context(input.round));
+    return input.isGuarded ? input.guard(output) : output;
   }
 
   async snapshot(): Promise<Uint8Array> {
@@ -67,6 +75,7 @@ export class MapTask {
 
   private context(round: number): MapContext {
     const { data, partition } = this.loaded;
-    return Object.assign(this.mapper.context(round), { data, partition, round });
+    const { params, partitions, attempt, logger, random, files } = this.mapper.context(round);
+    return { params, partitions, attempt, logger, random, files, data, partition, round };
   }
 }

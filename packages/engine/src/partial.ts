@@ -9,7 +9,7 @@ import type { ReduceContext, Reducer } from '#api/reducers.js';
 import { buildRecord, describeValue, isRecord, isTypedArray, pathSegment } from '#api/values.js';
 import { copyArray, copyValue } from './codec.js';
 import { Lane, needsLane } from './lane.js';
-import { fromTree, toTree } from './value-tree.js';
+import { fromTree, isLeaf, toTree } from './value-tree.js';
 
 export interface LiftOptions {
   chunkBytes: number;
@@ -19,6 +19,7 @@ export interface LiftOptions {
 
 /** Checks a mapper's output against the reducer, and makes it a partial. */
 export function liftOutput(reducer: Reducer, output: unknown, options: LiftOptions): unknown {
+  if (isLeaf(output)) return lift(reducer, output, 'output', options);
   const { tree, arrays } = toTree(output, 'output');
   return lift(reducer, fromTree(tree, arrays), 'output', options);
 }

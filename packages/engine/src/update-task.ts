@@ -49,7 +49,8 @@ export class UpdateTask {
   /** Uses up `position`, even when it throws: the job may change its input and state. */
   async update(total: unknown, { round: before, input, state }: Position): Promise<Advance> {
     const round = before + 1;
-    const context = Object.assign(this.updater.context(round), { round, input, state });
+    const { params, partitions, attempt, logger, random, files } = this.updater.context(round);
+    const context = { params, partitions, attempt, logger, random, files, round, input, state };
     return advance(await this.updater.value.update(total, context), 'update', round, state);
   }
 

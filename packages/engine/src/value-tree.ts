@@ -40,6 +40,12 @@ class Refusal extends Error {
   readonly segments: string[] = [];
 }
 
+/** Whether a value is nothing, a number or one typed array that can travel: the commonest, which need no tree. */
+export function isLeaf(value: unknown): value is undefined | number | TypedArray {
+  if (!ArrayBuffer.isView(value)) return value === undefined || typeof value === 'number';
+  return value.byteLength <= MAX_VALUE_BYTES && kindOf(value) !== undefined;
+}
+
 /** `name` starts the path in the message that refuses a value. */
 export function toTree(value: unknown, name: string): ValueTree {
   const writer = new TreeWriter(value);

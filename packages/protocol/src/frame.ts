@@ -19,12 +19,15 @@ export interface Frame {
   end: number;
   /** Which slice of a partial's lanes this is, from 1, or 0 for the partial itself. */
   slice: number;
-  /** 0 for a piece of the head, else which lane's next chunk this is, from 1. */
+  /** 0 for a piece of the head, else which lane's next chunk this is, from 1, or `BARE`. */
   lane: number;
-  /** The length of the whole head, or the number of credits. */
+  /** The length of the whole head, the code of a bare array's kind, the number of credits, or an offer's queue. */
   count: number;
   payload: Uint8Array;
 }
+
+/** In place of a lane: the payload is the whole value, which is one typed array. */
+export const BARE = 0xfff_ffff;
 
 /** Whose frames these are. Each run counts its evaluators and attempts from 0, so the run is part of it. */
 export interface Origin {

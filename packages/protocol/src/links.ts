@@ -26,7 +26,8 @@ class Link {
  */
 export class Links {
   private readonly links: Map<EvaluatorId, Link>;
-  private unsent = 0;
+  /** How many frames wait for credits. */
+  unsent = 0;
   private onDrained?: () => void;
 
   constructor(
@@ -44,9 +45,13 @@ export class Links {
 
   send(peer: EvaluatorId, frame: Frame): void {
     const link = this.links.get(peer)!;
+    // Credits are spent on waiting frames as they come, so a link that has some has none of those.
+    if (link.credits > 0) {
+      link.credits -= costOf(frame);
+      return this.transmit(peer, frame, link.sent++);
+    }
     link.waiting.push(frame);
     this.unsent++;
-    this.flush(peer, link);
   }
 
   /** Settles the credits of a frame, and says whether it carries data for this attempt. */

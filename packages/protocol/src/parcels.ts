@@ -1,9 +1,13 @@
 import { bytesOf } from '#api/values.js';
+import type { TypedArray } from '#api/values.js';
+import { kindOf, kindOfCode } from '#engine/array-kinds.js';
+import type { ArrayKind } from '#engine/array-kinds.js';
 import { unpackValue } from '#engine/codec.js';
 import type { Parcel } from '#engine/codec.js';
-import { chunkLength } from '#engine/lane.js';
+import { chunkLength, needsLane } from '#engine/lane.js';
 import type { Lane } from '#engine/lane.js';
 import { malformed } from '#engine/value-tree.js';
+import { BARE } from './frame.js';
 import type { Frame } from './frame.js';
 
 /** Nothing can be done with part of a head, so tiny chunks would only slow it. */
@@ -25,6 +29,27 @@ export function postParcel(parcel: Parcel, address: Address, chunkBytes: number,
   if (head.length <= stride) piece(0, head);
   else for (let at = 0; at < head.length; at += stride) piece(0, head.subarray(at, at + stride));
   lanes.forEach((lane, i) => lane.read((chunk) => piece(i + 1, bytesOf(chunk))));
+}
+
+/**
+ * A value that is one small typed array needs no head: its bytes are a frame, which aliases it. Undefined for any other.
+ */
+export function bareFrame(value: unknown, address: Address, chunkBytes: number): Frame | undefined {
+  const array = ArrayBuffer.isView(value) && kindOf(value);
+  if (!array || needsLane(value as TypedArray, chunkBytes)) return undefined;
+  const { kind, flags, attempt, round, start, end, slice } = address;
+  return { kind, flags, attempt, round, start, end, slice, lane: BARE, count: array.code, payload: bytesOf(value) };
+}
+
+/** The array of a bare frame, where it lies. */
+export function bareArray({ count, payload }: Frame): TypedArray {
+  const kind = kindOfCode(count);
+  if (!kind || payload.length % kind.elementBytes !== 0) throw malformed();
+  return viewAs(kind, payload);
+}
+
+function viewAs(kind: ArrayKind, payload: Uint8Array): TypedArray {
+  return kind.view(payload.byteOffset % kind.elementBytes ? new Uint8Array(payload) : payload);
 }
 
 /** Rebuilds one value from its frames. */
@@ -61,6 +86,6 @@ export class ParcelReader {
     const length = Math.min(filling.missing, chunkLength(kind, this.chunkBytes));
     if (length === 0 || payload.length !== length * kind.elementBytes) throw malformed();
     filling.missing -= length;
-    filling.lane.push(kind.view(payload.byteOffset % kind.elementBytes ? new Uint8Array(payload) : payload));
+    filling.lane.push(viewAs(kind, payload));
   }
 }

@@ -15,6 +15,8 @@ export interface OwnSegment extends Segment {
   write(view: Uint8Array, at: number, source: Uint8Array): void;
   /** Stores a word, which no peer sees before all that was written earlier. */
   publish(view: Uint32Array, at: number, word: number): void;
+  /** Holds the thread until the bell rings, or for `timeoutMs`. */
+  block(timeoutMs: number): void;
 }
 
 export interface PeerSegment extends Segment {
@@ -30,8 +32,4 @@ export interface SharedMemory {
   create(onRing: () => void): OwnSegment | undefined;
   /** Undefined if it is gone, or cannot be reached from here. */
   open(name: string): PeerSegment | undefined;
-  /** Lets another process have the core. */
-  yield(): void;
-  /** Holds the thread until the bell rings, or for `timeoutMs`. */
-  block(timeoutMs: number): void;
 }

@@ -5,6 +5,8 @@ import type { EvaluatorId } from './messages.js';
 import { Outbox, PeerOutbox, isShared } from './outbox.js';
 import type { SharedMemory } from './shared-memory.js';
 
+const BLOCK_MS = 2;
+
 export interface TransportOptions {
   origin: Origin;
   attempt: number;
@@ -47,11 +49,6 @@ export class Transport {
     this.memory = options.memory;
   }
 
-  /** Whether any peer can send through memory. */
-  get isShared(): boolean {
-    return this.readable.length > 0;
-  }
-
   readonly send: Transmit = (id, frame, sequence) => {
     if (this.closed) return;
     const peer = this.peers.get(id) ?? this.addPeer(id);
@@ -85,9 +82,22 @@ export class Transport {
     return any;
   }
 
-  /** While it is set, a frame in shared memory rings the bell. Poll once more after setting it. */
-  setAsleep(asleep: boolean): void {
-    this.outbox?.setAsleep(asleep);
+  /**
+   * True once frames have been delivered; otherwise the bell will ring for the next. A `patient` wait first holds the
+   * thread for a moment, since a turn of the event loop would cost more than a small round does.
+   */
+  wait(patient: boolean): boolean {
+    const { outbox } = this;
+    if (!outbox) return false;
+    outbox.setAsleep(true);
+    // The frame may have come before its sender could know to ring.
+    if (!this.poll()) {
+      if (!patient) return false;
+      outbox.segment.block(BLOCK_MS);
+      if (!this.poll()) return this.wait(false);
+    }
+    outbox.setAsleep(false);
+    return true;
   }
 
   endRound(): void {

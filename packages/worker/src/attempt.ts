@@ -4,7 +4,7 @@ import type { Failure } from '#engine/failure.js';
 import type { Scope } from '#engine/scope.js';
 import { NO_SUBJECT, Phase, peerSubject } from '#engine/spans.js';
 import { Exchange } from '#protocol/exchange.js';
-import type { Arrival } from '#protocol/exchange.js';
+import type { Arrival } from '#protocol/round.js';
 import type { FaultPoint } from '#protocol/faults.js';
 import { FrameKind } from '#protocol/frame.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
@@ -14,7 +14,6 @@ import type { MoveOrder, Settle } from '#protocol/move-messages.js';
 import { Transport } from '#protocol/transport.js';
 import type { PeerSockets, Ports } from './ports.js';
 import type { SpanRecorder } from './span-recorder.js';
-import { Waiter } from './waiter.js';
 
 const BREATHE_EVERY_MS = 10;
 /** A round that brings this much is slow anyway, and its garbage is collected from the event loop. */
@@ -27,10 +26,11 @@ class Halted extends Error {}
 export class Attempt {
   readonly exchange: Exchange;
   halted = false;
+  /** Whether the driver is told which task is entered. */
+  announce = true;
   private readonly sockets: PeerSockets;
   private readonly addresses: Map<EvaluatorId, string>;
   private readonly transport: Transport;
-  private readonly waiter?: Waiter;
   private readonly links: Links;
   private readonly calls: number[];
   private arrival?: Arrival;
@@ -39,6 +39,7 @@ export class Attempt {
   private receivedBytes = 0;
   private largeRound = 0;
   private breathedAt = 0;
+  private now = 0;
 
   constructor(
     readonly ports: Ports,
@@ -55,17 +56,15 @@ export class Attempt {
     this.sockets = ports.connect(this.addresses, (peer) => {
       if (!this.halted) ports.tell({ type: 'link-lost', attempt, peer });
     });
-    const memory = sharedMemory ? ports.memory : undefined;
     this.transport = new Transport({
       origin: { run, sender: start.evaluator },
       attempt,
       addresses: this.addresses,
       sendBySocket: (peer, parts) => this.sockets.send(peer, parts),
-      memory,
+      memory: sharedMemory ? ports.memory : undefined,
       onFrame: (frame) => this.read(frame),
       onRing: () => this.notify(),
     });
-    this.waiter = memory && new Waiter(this.transport, memory, () => ports.now());
     const links = (this.links = new Links(attempt, [...this.addresses.keys()], this.transport.send));
     const { partitions, params, job } = scope;
     const onSent = (): void => void this.endRound();
@@ -74,11 +73,6 @@ export class Attempt {
       this.arrival = arrival;
       this.notify();
     });
-  }
-
-  /** Whether the driver is told which task is entered. */
-  get announce(): boolean {
-    return this.round <= this.start.markUntilRound;
   }
 
   /** Takes a frame that came by socket. */
@@ -121,27 +115,47 @@ export class Attempt {
 
   /** Runs a piece of a task's work, unless the attempt has halted. An exception fails the task and halts the attempt. */
   async perform<T>(task: TaskId, phase: Phase, round: number, work: () => T | Promise<T>): Promise<T> {
-    // Many short maps in a row would otherwise keep credits and a stop waiting.
-    let now = this.ports.now();
-    if (now - this.breathedAt > BREATHE_EVERY_MS) {
-      await this.ports.breathe();
-      this.transport.poll();
-      now = this.breathedAt = this.ports.now();
-    }
-    if (this.halted) throw new Halted();
-    const { announce } = this;
-    this.ports.enter(task, announce);
-    // An announcement is a write, which may wait for the driver. That is not the task's time.
-    this.spans?.begin(phase, task === 'update' ? NO_SUBJECT : task, round, announce ? this.ports.now() : now);
+    if (this.needsBreath()) await this.breathe();
+    this.enter(task, phase, round);
     try {
       return await work();
     } catch (error) {
-      this.fail(task, error);
-      throw new Halted();
+      throw this.blame(task, error);
     } finally {
-      this.spans?.end();
-      this.ports.enter(undefined, announce);
+      this.leave();
     }
+  }
+
+  /** Many short maps or rounds in a row would keep timers, credits and a stop waiting. It also reads the clock. */
+  needsBreath(): boolean {
+    return (this.now = this.ports.now()) - this.breathedAt > BREATHE_EVERY_MS;
+  }
+
+  async breathe(): Promise<void> {
+    await this.ports.breathe();
+    this.transport.poll();
+    this.now = this.breathedAt = this.ports.now();
+  }
+
+  /** Begins what `perform` does, just after `needsBreath`. A round spells those steps out, which saves it promises. */
+  enter(task: TaskId, phase: Phase, round: number): number {
+    if (this.halted) throw new Halted();
+    this.ports.enter(task, this.announce);
+    // An announcement is a write, which may wait for the driver. That is not the task's time.
+    if (this.announce) this.now = this.ports.now();
+    this.spans?.begin(phase, task === 'update' ? NO_SUBJECT : task, round, this.now);
+    return this.now;
+  }
+
+  /** Fails the task, and returns what to throw. */
+  blame(task: TaskId, error: unknown): Error {
+    this.fail(task, error);
+    return new Halted();
+  }
+
+  leave(): void {
+    this.spans?.end();
+    this.ports.enter(undefined, this.announce);
   }
 
   /** Runs a task's clean-up. An exception fails the task, and the other tasks are still disposed. */
@@ -163,18 +177,21 @@ export class Attempt {
     });
   }
 
-  async nextArrival(): Promise<Arrival> {
-    await this.until(() => this.arrival !== undefined);
-    const arrival = this.arrival!;
+  /** A small round's value mostly comes through shared memory within the call, and needs no promise. */
+  nextArrival(): Arrival | Promise<Arrival> {
+    while (!this.arrival && !this.halted && this.transport.wait(this.isPatient()));
+    const { arrival } = this;
+    if (!arrival) return this.until(() => this.arrival !== undefined).then(() => this.nextArrival());
     this.arrival = undefined;
     this.round = arrival.round;
+    this.announce = arrival.round <= this.start.markUntilRound;
     return arrival;
   }
 
   /** Waits for `condition`, which is tested again on each `notify`. */
   async until(condition: () => boolean): Promise<void> {
     while (!this.halted && !condition()) {
-      if (this.transport.isShared && this.waiter!.wait(this.patient)) continue;
+      if (this.transport.wait(false)) continue;
       await new Promise<void>((resolve) => (this.wake = resolve));
       this.breathedAt = this.ports.now();
     }
@@ -182,7 +199,10 @@ export class Attempt {
   }
 
   notify(): void {
-    this.wake?.();
+    const { wake } = this;
+    // Node hears of each promise that is resolved twice, which takes a tenth of a small round.
+    this.wake = undefined;
+    wake?.();
   }
 
   halt(): void {
@@ -198,7 +218,7 @@ export class Attempt {
   }
 
   /** Whether to hold the thread for the next frame: not if it may come by socket, or if a note waits to be written. */
-  private get patient(): boolean {
+  private isPatient(): boolean {
     return this.round > Math.max(this.transport.socketRound, this.largeRound) + 1 && !this.announce;
   }
 

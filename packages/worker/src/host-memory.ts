@@ -56,6 +56,7 @@ export class HostMemory implements SharedMemory {
       },
       write: (view, at, source) => view.set(source, at),
       publish: Atomics.store,
+      block: (timeoutMs) => bell.block(timeoutMs),
     };
   }
 
@@ -83,14 +84,6 @@ export class HostMemory implements SharedMemory {
     }
     release();
     return undefined;
-  }
-
-  yield(): void {
-    this.system!.libc.yield();
-  }
-
-  block(timeoutMs: number): void {
-    this.system!.bell.block(timeoutMs);
   }
 
   private load(): { libc: Libc; bell: Bell } | null {

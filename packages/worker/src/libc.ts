@@ -16,7 +16,6 @@ export interface Libc {
   read(fd: number, into: Uint8Array, bytes: number): number;
   write(fd: number, from: Uint8Array, bytes: number): number;
   poll(request: Int32Array, count: 1, timeoutMs: number): number;
-  yield(): number;
   view(address: bigint, bytes: number): ArrayBuffer;
 }
 
@@ -52,7 +51,6 @@ function declare(koffi: Koffi): Libc {
     read: library.func('long read(int, void *, size_t)'),
     write: library.func('long write(int, const void *, size_t)'),
     poll: library.func('int poll(void *, unsigned long, int)'),
-    yield: library.func('int sched_yield()'),
     view: (address, bytes) => koffi.view(address, bytes),
   };
 }

@@ -1,18 +1,15 @@
 import { defined } from '#api/assert.js';
-import { MapTask, SharedInput } from '#engine/map-task.js';
-import { liftOutput } from '#engine/partial.js';
+import { MapTask } from '#engine/map-task.js';
 import { Phase } from '#engine/spans.js';
-import type { Arrival } from '#protocol/exchange.js';
 import type { Setup, StartMappers } from '#protocol/messages.js';
 import type { MoveOrder } from '#protocol/move-messages.js';
 import type { Attempt, Role } from './attempt.js';
 import { Handover } from './handover.js';
 import type { Acquired, HeldData } from './held-data.js';
-import { mapOverlapping } from './overlap.js';
-import type { MapOne } from './overlap.js';
+import { mapRound } from './map-round.js';
 import { Stopwatch } from './stopwatch.js';
 
-/** An evaluator's mappers. They start in partition order, and run one at a time unless the job has `concurrency`. */
+/** An evaluator's mappers. */
 export class Mappers implements Role {
   private readonly mapping: Promise<void>;
   private readonly tasks = new Map<number, MapTask>();
@@ -33,7 +30,12 @@ export class Mappers implements Role {
     this.stopwatch = new Stopwatch(() => attempt.ports.now());
     this.mapping = attempt.driveRounds(async () => {
       await this.prepare(start);
-      for (;;) await this.mapAll(await attempt.nextArrival());
+      const mapping = { attempt, tasks: this.tasks, stopwatch: this.stopwatch, chunkBytes: setup.chunkBytes };
+      for (;;) {
+        const arrival = await attempt.nextArrival();
+        await mapRound(mapping, arrival);
+        if (arrival.lap) this.reportLap(arrival.round);
+      }
     });
   }
 
@@ -86,47 +88,6 @@ export class Mappers implements Role {
     this.acquired.set(index, loaded);
     ports.tell({ type: 'loaded', partition: index, fingerprint: loaded.fingerprint, loadMs: loaded.loadMs });
     return loaded;
-  }
-
-  private async mapAll(arrival: Arrival): Promise<void> {
-    const { round, snapshot } = arrival;
-    const { attempt } = this;
-    const { ports, scope, spans } = attempt;
-    const concurrency = Math.min(scope.job.concurrency ?? 1, this.tasks.size);
-    const input = new SharedInput(arrival.value, round, concurrency > 1);
-    // The promise that brought it may have aged while it waited, and would keep the input until a full collection.
-    arrival.value = undefined;
-    const snapshots: [number, Uint8Array][] = [];
-    let costMs = 0;
-    let left = this.tasks.size;
-    const mapOne: MapOne = async (index, task, turn) => {
-      attempt.reach(index, 'broadcast');
-      attempt.reach(index, 'map');
-      const startedAt = ports.now();
-      const output = await task.map(input);
-      this.stopwatch.add(index, ports.now() - startedAt);
-      turn(Phase.reduce, index);
-      const borrow = --left === 0 && !snapshot;
-      const partial = liftOutput(scope.job.reduce, output, { chunkBytes: this.setup.chunkBytes, borrow });
-      if (snapshot) {
-        const before = ports.now();
-        turn(Phase.checkpoint, index);
-        snapshots.push([index, await task.snapshot()]);
-        costMs += ports.now() - before;
-        turn(Phase.reduce, index);
-      }
-      attempt.reach(index, 'reduce');
-      attempt.exchange.contribute(index, partial);
-    };
-    this.stopwatch.startRound();
-    if (concurrency > 1) await mapOverlapping(attempt, round, this.tasks, concurrency, mapOne);
-    else {
-      const turn = (phase: Phase, index: number): void => spans?.begin(phase, index, round);
-      for (const [index, task] of this.tasks)
-        await attempt.perform(index, Phase.map, round, () => mapOne(index, task, turn));
-    }
-    if (snapshot) ports.tell({ type: 'snapshots', attempt: scope.attempt, round, snapshots, costMs });
-    if (arrival.lap) this.reportLap(round);
   }
 
   private reportLap(round: number): void {

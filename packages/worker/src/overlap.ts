@@ -3,8 +3,11 @@ import type { Phase } from '#engine/spans.js';
 import type { Attempt } from './attempt.js';
 import { SharedSpans } from './shared-spans.js';
 
-/** Maps one partition and hands in its output. It calls `turn` when its work enters another phase. */
-export type MapOne = (index: number, task: MapTask, turn: (phase: Phase, index: number) => void) => Promise<void>;
+/** Says that a partition's work enters another phase. */
+export type Turn = (phase: Phase, index: number) => void;
+
+/** Maps one partition and hands in its output. */
+export type MapOne = (index: number, task: MapTask, turn: Turn) => Promise<void>;
 
 /** Runs a round's maps, up to `limit` at once. It returns when none is under way, also if the attempt has halted. */
 export async function mapOverlapping(

@@ -89,7 +89,8 @@ export class Updater implements Role {
     while (this.position) {
       if (this.progress.isFull) await attempt.until(() => !this.progress.isFull);
       await this.runRound(task, this.position);
-      await attempt.endRound();
+      const sweeping = attempt.endRound();
+      if (sweeping) await sweeping;
       if (!this.released && this.position) await this.pause(this.position.round);
     }
   }
@@ -106,17 +107,22 @@ export class Updater implements Role {
     const { attempt } = this;
     const round = position.round + 1;
     const lap = this.lapMs !== undefined && this.updatedAt + this.lastRoundMs - this.lapEndedAt >= this.lapMs;
-    await attempt.perform('update', Phase.broadcast, round, () => {
-      attempt.reach('update', 'broadcast');
-      attempt.exchange.broadcast(round, position.input, this.checkpoint?.snapshots ?? false, lap);
-    });
+    if (attempt.needsBreath()) await attempt.breathe();
+    this.broadcast(round, position.input, lap);
     const { value: total, snapshot } = await attempt.nextArrival();
-    const advance = await attempt.perform('update', Phase.update, round, () => {
+    if (attempt.needsBreath()) await attempt.breathe();
+    attempt.enter('update', Phase.update, round);
+    let advance: Advance;
+    try {
       attempt.reach('update', 'reduce');
       this.position = undefined;
       attempt.reach('update', 'update');
-      return task.update(total, position);
-    });
+      advance = await task.update(total, position);
+    } catch (error) {
+      throw attempt.blame('update', error);
+    } finally {
+      attempt.leave();
+    }
     this.accept(advance);
     if (lap) this.lapEndedAt = this.updatedAt;
     if (this.checkpoint?.snapshots !== snapshot) return;
@@ -124,11 +130,26 @@ export class Updater implements Role {
     this.sendPosition();
   }
 
+  private broadcast(round: number, input: unknown, lap: boolean): void {
+    const { attempt } = this;
+    attempt.enter('update', Phase.broadcast, round);
+    try {
+      attempt.reach('update', 'broadcast');
+      attempt.exchange.broadcast(round, input, this.checkpoint?.snapshots ?? false, lap);
+    } catch (error) {
+      throw attempt.blame('update', error);
+    } finally {
+      attempt.leave();
+    }
+  }
+
   private accept({ record, position, result }: Advance): void {
     const { ports, scope } = this.attempt;
     const now = ports.now();
     this.lastRoundMs = now - this.updatedAt;
-    if (isReported(record)) this.progress.add({ ...record, durationMs: this.lastRoundMs });
+    // Spelt out, as V8 takes a tenth of a small round to spread it.
+    const timed = { round: record.round, metrics: record.metrics, result: record.result, durationMs: this.lastRoundMs };
+    if (isReported(record)) this.progress.add(timed);
     // The first round's time-out must not include `initialize`.
     else ports.tell({ type: 'progress', attempt: scope.attempt, records: [] });
     this.updatedAt = now;
