@@ -13,11 +13,13 @@ const MBIT_PER_S = 200;
 const LINK_MS = (64 * DIMS) / (1000 * MBIT_PER_S);
 const [WARM_UP, ROUNDS] = [2, 3];
 
-async function imruRound({ driver, hosts }) {
+async function imruRound({ driver, hosts }, flags = []) {
   const runId = randomUUID();
   const job = [JOB, '--set', `dims=${DIMS}`, '--set', `rounds=${WARM_UP + ROUNDS}`, '--partitions', `${hosts.length}`];
   const slots = hosts.map(({ name }) => `${name} slots=1`).join();
-  await driver.run([process.execPath, CLI, 'run', ...job, '--hosts', slots, '--run-id', runId], { cwd: '/root' });
+  await driver.run([process.execPath, CLI, 'run', ...job, '--hosts', slots, '--run-id', runId, ...flags], {
+    cwd: '/root',
+  });
   const events = driver
     .read(`/root/.imru/runs/${runId}/events.jsonl`)
     .trim()
@@ -58,6 +60,7 @@ export function shapedLinks(sizes) {
       close: () => cluster?.close(),
       contenders: {
         imru: () => imruRound(cluster),
+        'imru, no encryption': () => imruRound(cluster, ['--no-encryption']),
         [PEER_NAMES.mpi]: () => mpiRound(cluster, environment),
       },
     };
