@@ -63,13 +63,15 @@ export async function runFrom(
     const ready = (prepared = await unlessCancelled(prepare(), options.signal));
     const { bundle, module } = prepared;
     const makePlan = () => planning.plan(cwd, ready, options, logs.add);
-    if (options.resume && folder.exists) {
+    const isStored = (): boolean => options.resume === true && folder.exists;
+    const plan = isStored() ? undefined : await makePlan();
+    // A twin of this command may have stored the run while the plan was made.
+    if (!plan || isStored()) {
       await unlessCancelled(refuseOtherRun(folder, { prepared, options, cwd, plan: makePlan }), options.signal);
       const { runId: _, resume, params, partitions, seed, data, ...settings } = options;
       // Not awaited: what it rejects with is a report already.
       return resumeOn(runId, settings, { venue, out });
     }
-    const plan = await makePlan();
     const partitions = plan.parts.length;
     const faults = faultsOf(options, partitions);
     if (options.signal?.aborted) throw cancelled();
