@@ -20,6 +20,7 @@ export type ErrorCode =
   | 'BAD_REDUCE'
   | 'INPUT_MUTATED'
   | 'DATA_CHANGED'
+  | 'ROUND_LIMIT'
   // Trials of a sweep, or steps of a pipeline.
   | 'TRIALS_FAILED'
   | 'STEPS_FAILED'
@@ -38,6 +39,7 @@ export type ErrorCode =
 export const RESUMABLE_CODES: readonly ErrorCode[] = [
   'CANCELLED',
   'DATA_CHANGED',
+  'ROUND_LIMIT',
   'RETRIES_EXHAUSTED',
   'UPDATE_LOST',
   'TOO_MANY_FAILURES',

@@ -51,6 +51,7 @@ export function addResumeFlags(command: Command): Command {
     .option('--max-failed-fraction <f>', 'fail when more of the evaluators than this are lost in one attempt', toNumber)
     .option('--heartbeat-timeout-ms <t>', 'how long an evaluator may be silent (default: 10000)', toNumber)
     .option('--round-timeout-ms <t>', 'how long a round may take (default: no limit)', toNumber)
+    .option('--round-limit <n>', 'fail, resumably, if the job has not finished after this many rounds', toNumber)
     .option('--checkpoint-interval-ms <t>', 'the least time between checkpoints (default: 1000)', toNumber)
     .option('--memory-mb <m>', 'the most memory that one evaluator may use', toNumber)
     .option('--spares <n>', 'idle evaluators kept warm (default: 1)', toNumber)

@@ -28,6 +28,8 @@ export interface Settings {
   heartbeatTimeoutMs?: number;
   /** How long a round may take; loading a partition may take ten times that. No limit by default. */
   roundTimeoutMs?: number;
+  /** Fails the run, resumably, if the job has not finished after this many rounds in all. No limit by default. */
+  roundLimit?: number;
   /** The least time between checkpoints. Default 1 s. */
   checkpointIntervalMs?: number;
   /** The most memory that one evaluator may use. */
@@ -92,6 +94,7 @@ const SETTING_RULES = withFlags<keyof Settings>({
   maxFailedFraction: ['a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1],
   heartbeatTimeoutMs: whole(50, 86_400_000),
   roundTimeoutMs: whole(1),
+  roundLimit: whole(1),
   checkpointIntervalMs: whole(0),
   memoryMb: whole(64),
   chunkBytes: whole(1, 1024 * 1024 * 1024),

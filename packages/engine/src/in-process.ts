@@ -8,6 +8,7 @@ import { describeValue } from '#api/values.js';
 import { copyValue, decodeValue } from './codec.js';
 import { cancelled, noCounts, refusal, reportFailure, taskName, toFailure } from './failure.js';
 import { fingerprint } from './fingerprint.js';
+import { checkInProcessOptions } from './in-process-options.js';
 import { listenerFailed } from './listener.js';
 import { loadPartition } from './load.js';
 import { LocalFold } from './local-fold.js';
@@ -16,11 +17,14 @@ import { createEventLogger } from './logging.js';
 import { MapTask, SharedInput } from './map-task.js';
 import { makePlan } from './plan.js';
 import type { Plan, PlanOptions } from './plan.js';
+import { NanWatch, roundLimitReached } from './runaway.js';
 import type { Scope } from './scope.js';
 import { UpdateTask, isReported, toRoundEvent } from './update-task.js';
 import type { Position } from './update-task.js';
 
 export interface InProcessOptions<Params = unknown> extends PlanOptions<Params> {
+  /** Fails the run if the job has not finished after this many rounds. */
+  roundLimit?: number;
   signal?: AbortSignal;
   onEvent?: (event: RoundEvent | LogEvent) => void;
 }
@@ -40,12 +44,20 @@ export async function runInProcess<Params, Result>(
     const problem = `runInProcess takes what defineJob returns, not ${describeValue(job)}; import the job and pass it`;
     throw refusal(RUN_ID, new CodedError('BAD_JOB', problem));
   }
+  const problem = checkInProcessOptions(options);
+  if (problem) throw refusal(RUN_ID, problem);
   let rejection: CodedError | undefined;
   const onEvent = (event: RoundEvent | LogEvent): void => {
     const returned: unknown = options.onEvent?.(event);
     if (returned instanceof Promise) returned.catch((thrown) => (rejection ??= listenerFailed('onEvent', thrown)));
   };
-  const interruption = (): CodedError | undefined => rejection ?? (options.signal?.aborted ? cancelled() : undefined);
+  const { signal, roundLimit = Infinity } = options;
+  const interruption = (rounds: number): CodedError | undefined => {
+    if (rejection ?? signal?.aborted) return rejection ?? cancelled();
+    return rounds < roundLimit
+      ? undefined
+      : new CodedError('ROUND_LIMIT', roundLimitReached(roundLimit, rounds).message);
+  };
   const logger = createEventLogger(onEvent);
   const plan = await makePlan(job as Job, options, logger).catch((error: unknown) => {
     throw refusal(RUN_ID, error);
@@ -59,6 +71,7 @@ class InProcessRun {
   private readonly disposals: [TaskId, { dispose(): Promise<void> }][] = [];
   private readonly failed = new Set<TaskId>();
   private readonly mappers: MapTask[] = [];
+  private readonly nans = new NanWatch();
   private running: TaskId = 'update';
   private rounds = 0;
   private metrics: Metrics = {};
@@ -68,7 +81,7 @@ class InProcessRun {
     private readonly plan: Plan,
     private readonly onEvent: (event: RoundEvent) => void,
     /** Why no further round may start, if there is a reason. */
-    private readonly interruption: () => CodedError | undefined,
+    private readonly interruption: (rounds: number) => CodedError | undefined,
   ) {}
 
   async run(): Promise<Report> {
@@ -78,8 +91,9 @@ class InProcessRun {
     } catch (cause) {
       const failure = toFailure(cause);
       const isCancel = failure.fatal === 'CANCELLED';
-      if (!isCancel) this.failed.add(this.running);
-      const error: ErrorReport = reportFailure(isCancel ? 'in-process' : taskName(this.running), failure);
+      const isInterrupted = isCancel || failure.fatal === 'ROUND_LIMIT';
+      if (!isInterrupted) this.failed.add(this.running);
+      const error: ErrorReport = reportFailure(isInterrupted ? 'in-process' : taskName(this.running), failure);
       const report = { ...(await this.end()), result: undefined, error };
       throw new JobFailedError({ ...report, status: isCancel ? 'cancelled' : 'failed' }, { cause });
     }
@@ -100,17 +114,23 @@ class InProcessRun {
       const { record, position, result } = advance;
       this.rounds = record.round;
       if (record.metrics) this.metrics = { ...this.metrics, ...(decodeValue(record.metrics) as Metrics) };
-      if (isReported(record)) this.onEvent(toRoundEvent({ ...record, durationMs: now - startedAt }));
+      if (isReported(record)) this.report(toRoundEvent({ ...record, durationMs: now - startedAt }));
       if (!position) return result;
       // Lets timers and signals through, which a chain of promises would starve.
       if (now - yieldedAt > YIELD_EVERY_MS) yieldedAt = await setImmediate(now);
-      const interruption = this.interruption();
+      const interruption = this.interruption(position.round);
       if (interruption) throw interruption;
       startedAt = now;
       const total = await mapReduce(this.scope, this.mappers, position, (task) => (this.running = task));
       this.running = 'update';
       advance = await updater.update(total, position);
     }
+  }
+
+  private report(event: RoundEvent): void {
+    this.onEvent(event);
+    const warning = this.nans.warningFor(event);
+    if (warning) this.scope.logger.warn(warning);
   }
 
   private async own<T extends { dispose(): Promise<void> }>(task: TaskId, create: () => Promise<T>): Promise<T> {

@@ -91,6 +91,8 @@ export interface StartUpdate extends Start {
   from: 'initialize' | 'held' | EncodedPosition;
   /** How long a lap lasts at least. Without it, the mappers report no times. */
   lapMs?: number;
+  /** No round after this one starts. */
+  roundLimit?: number;
 }
 
 /** From a fleet, between runs. */
@@ -153,6 +155,8 @@ export type EvaluatorMessage =
   /** Asks to be told when the rounds so far are stored. `bytes` is their weight since the last such question. */
   | { type: 'backlog'; attempt: number; bytes: number }
   | { type: 'done'; attempt: number; round: number; result: Uint8Array }
+  /** The job wants a round past its limit. The evaluator keeps its position, and waits. */
+  | { type: 'at-limit'; attempt: number; round: number }
   | { type: 'position'; attempt: number; position: EncodedPosition; costMs: number }
   | { type: 'snapshots'; attempt: number; round: number; snapshots: [number, Uint8Array][]; costMs: number }
   | { type: 'failed'; attempt: number; task: TaskId; failure: Failure }

@@ -15,6 +15,7 @@ export class Updater implements Role {
   private checkpoint?: { snapshots: boolean };
   private updatedAt = 0;
   private readonly lapMs?: number;
+  private readonly roundLimit: number;
   private lapEndedAt = -Infinity;
   private lastRoundMs = 0;
 
@@ -23,10 +24,11 @@ export class Updater implements Role {
 
   constructor(
     readonly attempt: Attempt,
-    { from, lapMs }: StartUpdate,
+    { from, lapMs, roundLimit = Infinity }: StartUpdate,
     held: Position | undefined,
   ) {
     this.lapMs = lapMs;
+    this.roundLimit = roundLimit;
     this.progress = new Progress(attempt.ports, attempt.scope.attempt);
     if (from !== 'initialize') this.position = from === 'held' ? held : decodePosition(from);
     this.finished = attempt.driveRounds(() => this.run()).then(() => this.progress.flush());
@@ -87,12 +89,20 @@ export class Updater implements Role {
     this.updatedAt = attempt.ports.now();
     if (!this.position) this.accept(await attempt.perform('update', Phase.update, 0, () => task.initialize()));
     while (this.position) {
+      if (this.position.round >= this.roundLimit) return this.haltAtLimit(this.position.round);
       if (this.progress.isFull) await attempt.until(() => !this.progress.isFull);
       await this.runRound(task, this.position);
       const sweeping = attempt.endRound();
       if (sweeping) await sweeping;
       if (!this.released && this.position) await this.pause(this.position.round);
     }
+  }
+
+  private haltAtLimit(round: number): Promise<void> {
+    const { attempt } = this;
+    this.progress.flush();
+    attempt.ports.tell({ type: 'at-limit', attempt: attempt.scope.attempt, round });
+    return attempt.until(() => false);
   }
 
   private async pause(round: number): Promise<void> {

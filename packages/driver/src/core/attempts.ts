@@ -1,4 +1,5 @@
 import { defined } from '#api/assert.js';
+import { NanWatch } from '#engine/runaway.js';
 import { toRoundEvent } from '#engine/update-task.js';
 import type { RoundRecord } from '#engine/update-task.js';
 import type { EvaluatorId } from '#protocol/messages.js';
@@ -43,6 +44,7 @@ export class Attempts {
   /** The evaluators lost since the latest attempt began. */
   losses = 0;
   private readonly balancer: Balancer;
+  private readonly nans = new NanWatch();
 
   constructor(
     private readonly state: State,
@@ -67,7 +69,10 @@ export class Attempts {
       // A round that is run again after a return to a checkpoint is in the log already.
       if (record.round <= state.loggedRound) continue;
       state.loggedRound = record.round;
-      state.out.emit(toRoundEvent(record));
+      const event = toRoundEvent(record);
+      state.out.emit(event);
+      const message = this.nans.warningFor(event);
+      if (message) state.out.emit({ type: 'warning', message });
     }
     if (this.phase !== 'running' || this.finale.decided) return;
     state.limits.noteRound(this.waitedMs);

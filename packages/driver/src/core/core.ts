@@ -1,7 +1,9 @@
+import { defined } from '#api/assert.js';
 import type { TaskId } from '#api/report.js';
 import { reportFailure, taskName } from '#engine/failure.js';
 import type { Failure } from '#engine/failure.js';
 import { adviceOnShortage } from '#engine/shortages.js';
+import { roundLimitReached } from '#engine/runaway.js';
 import type { EvaluatorMessage, Hello } from '#protocol/messages.js';
 import { Attempts } from './attempts.js';
 import { evaluatorCause, taskCause } from './causes.js';
@@ -92,6 +94,10 @@ export class Core {
         return this.attempts.onBacklog(member, message.bytes);
       case 'done':
         return this.finale.succeed(message.result);
+      case 'at-limit':
+        return this.finale.fail(
+          roundLimitReached(defined(this.state.config.roundLimit, 'a round limit'), message.round),
+        );
       case 'position':
         checkpointer.addPosition(message.position, message.costMs, this.state.clock.now);
         return this.saveCheckpointIfWhole();

@@ -54,7 +54,16 @@ export function startMessages(
       markUntilRound: highestRound + MARKED_ROUNDS,
     };
     if (slot === pool.update) {
-      return [id, { ...common, type: 'start-update', from: typeof from === 'string' ? from : from.position, lapMs }];
+      return [
+        id,
+        {
+          ...common,
+          type: 'start-update',
+          from: typeof from === 'string' ? from : from.position,
+          lapMs,
+          roundLimit: config.roundLimit,
+        },
+      ];
     }
     const partitions = slot.partitions.map((index) => ({
       index,

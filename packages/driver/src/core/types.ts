@@ -26,6 +26,7 @@ export interface CoreConfig {
   heartbeatTimeoutMs: number;
   launchTimeoutMs: number;
   roundTimeoutMs?: number;
+  roundLimit?: number;
   checkpointIntervalMs: number;
   /** How often the shell ticks. */
   tickMs: number;

@@ -111,6 +111,7 @@ export function configureCore(
     heartbeatTimeoutMs: heartbeatTimeoutOf(lender.options),
     launchTimeoutMs: cluster.launchTimeoutMs(evaluators),
     roundTimeoutMs: options.roundTimeoutMs,
+    roundLimit: options.roundLimit,
     checkpointIntervalMs: options.checkpointIntervalMs ?? 1000,
     tickMs: tickIntervalOf(lender.options),
     platform: options.allowMixedPlatforms ? undefined : record.platform,

@@ -34,6 +34,7 @@ export interface StepContext {
 /** After these a checkpoint is still good. Any other failure would come again from it. */
 const RESUMABLE: ErrorCode[] = [
   'CANCELLED',
+  'ROUND_LIMIT',
   'RETRIES_EXHAUSTED',
   'UPDATE_LOST',
   'TOO_MANY_FAILURES',
