@@ -3,18 +3,7 @@ import { CodedError } from '#api/errors.js';
 import type { LogEvent } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
 import type { Fields } from '#api/values.js';
-
-/** Starts every line of the logger, which tells them from other text on the same pipe. */
-export const LOG_MARK = '{"imru":';
-
-/** In characters. */
-export const MAX_LINE_LENGTH = 1024 * 1024;
-
-/** `dropped` characters have been cut out of it already. */
-export function capLine(text: string, dropped = 0): string {
-  const more = text.length + dropped - MAX_LINE_LENGTH;
-  return more > 0 ? `${text.slice(0, MAX_LINE_LENGTH)}… (${more} more characters)` : text;
-}
+import { MAX_LINE_LENGTH, capLine } from './log-lines.js';
 
 /** An entry that is too long keeps its level and its task, and its fields become a part of its message. */
 function capEntry(line: string): string {

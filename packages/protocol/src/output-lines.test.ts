@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { PassThrough, Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { MAX_LINE_LENGTH, createLogger } from '#engine/logging.js';
+import { MAX_LINE_LENGTH } from '#engine/log-lines.js';
+import { createLogger } from '#engine/logging.js';
 import { readOutputLines } from './output-lines.js';
 
 const BLOCK = 'x'.repeat(MAX_LINE_LENGTH / 4);

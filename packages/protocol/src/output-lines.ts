@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { LOG_MARK, MAX_LINE_LENGTH, capLine } from '#engine/logging.js';
+import { LOG_MARK, MAX_LINE_LENGTH, capLine } from '#engine/log-lines.js';
 
 /** JSON spells a control character with six, and an evaluator's own lines are JSON. */
 const MAX_MARKED_LENGTH = 7 * MAX_LINE_LENGTH;

@@ -1,7 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
 import { inspect } from 'node:util';
 import type { TaskId } from '#api/report.js';
-import { capLine, createLogger } from '#engine/logging.js';
+import { capLine } from '#engine/log-lines.js';
+import { createLogger } from '#engine/logging.js';
 import { DRAINED_NOTE } from '#protocol/launch.js';
 import type { Note } from '#protocol/launch.js';
 import { TaskContext } from './task-context.js';

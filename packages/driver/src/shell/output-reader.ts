@@ -1,6 +1,7 @@
 import type { TaskId } from '#api/report.js';
 import type { Fields } from '#api/values.js';
-import { LOG_MARK, toLogEvent } from '#engine/logging.js';
+import { LOG_MARK } from '#engine/log-lines.js';
+import { toLogEvent } from '#engine/logging.js';
 import { adviceOnShortage } from '#engine/shortages.js';
 import type { Note } from '#protocol/launch.js';
 import type { EvaluatorId } from '#protocol/messages.js';
