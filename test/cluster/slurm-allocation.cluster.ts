@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { cli } from '../functional/harness.js';
 import { WORK, cleanHash, holderOf, hostsOf, jobFile, testbed } from './harness.js';
-import { AS_USER, CHECKOUT, until } from './rig/index.js';
+import { AS_USER, CHECKOUT, startController, until } from './rig/index.js';
 
 const site = (hosts, slurm = {}) => testbed('slurm', { asUser: true, hosts, slurm, driverIsNode: true });
 const environOf = (bed, { host, pid }) => bed.host(host).read(`/proc/${pid}/environ`).split('\0');
@@ -109,7 +109,7 @@ test("steps have the driver's environment and their node's GPUs, whatever the jo
       .sort()
       .join(' ');
   });
-  expect(seen.sort()).toEqual(['CUDA_VISIBLE_DEVICES=0 SITE=set', 'CUDA_VISIBLE_DEVICES=0,1 SITE=set']);
+  expect(new Set(seen)).toEqual(new Set(['CUDA_VISIBLE_DEVICES=0 SITE=set', 'CUDA_VISIBLE_DEVICES=0,1 SITE=set']));
   bed.openGate();
   expect(await report()).toMatchObject({ resultHash: await cleanHash(), counts: { failedEvaluators: 0 } });
 });
@@ -130,4 +130,18 @@ test.each([
   bed.openGate();
   expect((await run.exits(0)).resultHash).toBe(await cleanHash());
   await bed.expectNothingLeft();
+});
+
+test('a step that is needed during an outage of the controller starts after it', async () => {
+  const bed = await testbed('slurm', { asUser: true, hosts: 1, slurm: { settings: ['MessageTimeout=2'] } });
+  const run = bed.drift({ holdAt: 3 }, bed.flags, { under: ['salloc'] });
+  const { pid } = holderOf(await run.held(), 0);
+  bed.driver.slurmctld.signal('SIGTERM');
+  await bed.driver.slurmctld.ended;
+  await bed.hosts[0].sh(`kill -KILL ${pid}`);
+  await run.waitFor('a refusal', () => run.output.stderr.includes('keeps trying'));
+  await startController(bed.driver);
+  bed.openGate();
+  const report = await run.exits(0);
+  expect(report, run.output.stderr).toMatchObject({ resultHash: await cleanHash(), counts: { failedEvaluators: 1 } });
 });

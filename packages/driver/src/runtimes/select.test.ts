@@ -14,6 +14,8 @@ test.each([
   [{ hosts: 'a', slurm: true }, /hosts and slurm both/],
   [{ hosts: '' }, /at least one host/],
   [{ slurmPartition: 'short' }, /only with --slurm/],
+  [{ slurm: true, sshConfig: 'file' }, /only with --hosts or --hostfile$/],
+  [{ runtime: slurm({ mode: 'srun' }) }, /mode must be "batch" or "steps"/],
   [{ hosts: 'a', portRange: '9-1' }, /--port-range takes/],
   [{ hosts: 'a', interface: '10.0.0.0/33' }, /--interface takes/],
   [{ slurm: true, driverAddress: 'a:80' }, /--driver-address takes/],

@@ -105,6 +105,7 @@ export class FleetCore {
   private lend(run: RunNumber, needs: Need[]): void {
     const borrower = this.borrower(run);
     assert(!borrower.over, 'a run that is over borrows nothing');
+    this.standInForDelayed();
     const pairs = match(needs, this.free, borrower.affinity);
     for (const need of needs) this.assign(pairs.get(need) ?? this.launch(need.slot), { run, need });
   }
@@ -127,12 +128,21 @@ export class FleetCore {
     if (process.delayed && loan) this.issue({ type: 'deliver-delay', run: loan.run, evaluator: loan.need.evaluator });
   }
 
-  /** The fleet's own idle processes may be what fills the quota, so a run would wait for the delayed one forever. */
-  private standInFor(delayed: Process, loan: Loan): void {
-    const idle = this.free.find(({ phase }) => phase === 'idle');
-    if (!idle) return;
-    this.endLoan(delayed);
-    this.assign(idle, loan);
+  /**
+   * The fleet's own idle processes may be what fills the quota, so a run would wait for a delayed one forever. The oldest
+   * run goes first: two runs with one process each could start neither.
+   */
+  private standInForDelayed(): void {
+    const idle = this.free.filter(({ phase }) => phase === 'idle');
+    const lent = [...this.borrowers.values()].flatMap(({ processes }) => [...processes.values()]);
+    for (const [i, process] of lent
+      .filter(({ delayed }) => delayed)
+      .slice(0, idle.length)
+      .entries()) {
+      const loan = defined(process.loan, 'a lent process to have a run');
+      this.endLoan(process);
+      this.assign(idle[i]!, loan);
+    }
   }
 
   private takeBack(run: RunNumber, stuck: readonly EvaluatorId[]): void {
@@ -193,8 +203,7 @@ export class FleetCore {
     const { now } = this.clock;
     for (const process of this.processes.values()) {
       const { phase, loan, enteredAt, heardAt } = process;
-      if (process.delayed && loan) this.standInFor(process, loan);
-      else if (phase === 'starting' && !loan && now - enteredAt > launchTimeoutMs) this.kill(process, true);
+      if (phase === 'starting' && !loan && now - enteredAt > launchTimeoutMs) this.kill(process, true);
       else if (phase === 'idle' && now - heardAt > heartbeatTimeoutMs) this.kill(process, true);
       else if (phase === 'returning' && now - enteredAt > RETURN_GRACE_MS) this.kill(process, false);
       else if (phase === 'called' && now - enteredAt > heartbeatTimeoutMs) {
@@ -202,6 +211,7 @@ export class FleetCore {
         if (loan) this.lend(loan.run, [loan.need]);
       }
     }
+    this.standInForDelayed();
     const unused = this.free.filter(({ phase, enteredAt }) => phase === 'idle' && now - enteredAt > SURPLUS_IDLE_MS);
     unused.sort((a, b) => heldBytes(b) - heldBytes(a));
     for (const process of unused.slice(size + BESIDE_SHARE)) this.kill(process, false);

@@ -1,7 +1,7 @@
 import type { ProcessId } from '#protocol/launch.js';
 import type { Ending, Launcher, Reports } from '../../deploy/call-in/launcher.js';
 import { problemOfExit } from '../../deploy/problems.js';
-import { PATIENCE, allowanceFor, backoffMs, endingOfSignal, endingOfState, refusal } from './causes.js';
+import { LOOK_UP, PATIENCE, allowanceFor, backoffMs, endingOfSignal, endingOfState, refusal } from './causes.js';
 import { finish } from './commands.js';
 import type { Command } from './commands.js';
 import type { SlurmOptions } from './options.js';
@@ -21,6 +21,8 @@ export class BatchJobs implements Launcher {
   readonly evaluators = 4;
   private readonly queue = new Queue();
   private readonly settings: string[];
+  /** The launches that have not been cancelled. */
+  private readonly wanted = new Set<ProcessId>();
   private readonly unsent = new Set<ProcessId>();
   private readonly jobs = new Map<ProcessId, Job>();
   /** The jobs that have yet to call in. */
@@ -47,6 +49,7 @@ export class BatchJobs implements Launcher {
   }
 
   start(id: ProcessId): void {
+    this.wanted.add(id);
     this.unsent.add(id);
     if (this.refusals >= PATIENCE) this.reports.onDelay(id);
     if (!this.next) this.scheduleSubmission(0);
@@ -67,6 +70,7 @@ export class BatchJobs implements Launcher {
   }
 
   cancel(id: ProcessId): void {
+    this.wanted.delete(id);
     this.arrived(id);
     const job = this.jobs.get(id);
     if (!job) return;
@@ -106,11 +110,11 @@ export class BatchJobs implements Launcher {
     [this.refusals, this.anyAccepted] = [0, true];
     this.scheduleSubmission(0);
     const job = parseJob(stdout);
-    const wanted = this.unsent.delete(id);
-    // One that is not wanted any more ends when the driver turns it away.
-    if (!job || !wanted) return;
+    const isAwaited = this.unsent.delete(id);
+    if (!job) return;
+    if (!this.wanted.has(id)) return this.queue.cancel(job);
     this.jobs.set(id, job);
-    this.awaited.set(id, job);
+    if (isAwaited) this.awaited.set(id, job);
     this.schedulePoll(FIRST_POLL_MS);
   }
 
@@ -145,7 +149,8 @@ export class BatchJobs implements Launcher {
         const cause =
           status &&
           (endingOfState(job.id, status) ?? problemOfExit(`${status.node} (Slurm job ${job.id})`, status.exitCode));
-        this.reports.onEnd(id, cause ?? { reason: `Slurm job ${job.id} ended as ${status?.state ?? 'unknown'}` });
+        const reason = `Slurm job ${job.id} ended as ${status?.state ?? 'unknown'}`;
+        this.reports.onEnd(id, cause ?? { reason, advice: LOOK_UP });
       }
     }
     const waiting = `${reasons.length} of imru's jobs wait in Slurm's queue (${[...new Set(reasons)].join(', ')})`;

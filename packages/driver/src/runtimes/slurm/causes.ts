@@ -38,6 +38,8 @@ export function refusal(command: string, args: string[], stderr: string): HostPr
   return new HostProblem('slurm', 'submit', `\`${[command, ...args].join(' ')}\` failed (${stderr})`, fix);
 }
 
+export const LOOK_UP = 'look the job up with `sacct` or `scontrol show job`';
+
 const RECLAIMED = {
   withHost: true,
   reclaimed: true,

@@ -33,6 +33,7 @@ export class JobSteps implements Launcher {
   private readonly steps = new Map<ProcessId, Step>();
   private readonly quitting = new Set<Promise<unknown>>();
   private readonly restsUntil = new Map<string, number>();
+  private anyArrived = false;
   private waiting: { id: ProcessId; slot?: number }[] = [];
 
   /** `slots` are by a node's index, and `gpus` by its name. */
@@ -55,7 +56,7 @@ export class JobSteps implements Launcher {
 
   arrived(id: ProcessId): void {
     const step = this.steps.get(id);
-    if (step) step.arrived = true;
+    if (step) step.arrived = this.anyArrived = true;
   }
 
   explain(_: ProcessId, seen: Ending): Promise<Ending | undefined> {
@@ -122,16 +123,22 @@ export class JobSteps implements Launcher {
     void step.srun.finished.then((finished) => this.steps.has(id) && this.onFinish(id, step, args, finished));
   }
 
-  private onFinish(id: ProcessId, step: Step, args: string[], { code, stderr }: Finished): void {
+  private mayPass(stderr: string): boolean {
+    // A controller that has just restarted finds no memory on the nodes that it has yet to hear from.
+    if (this.anyArrived && stderr.includes('Memory required by task')) return true;
     // A node that does not answer gives much the same words as a controller.
-    if (!step.arrived && isOutage(stderr) && !/task launch/i.test(stderr) && ++step.refusals < MAX_REFUSALS) {
+    return isOutage(stderr) && !/task launch/i.test(stderr);
+  }
+
+  private onFinish(id: ProcessId, step: Step, args: string[], { code, stderr }: Finished): void {
+    const problem = problemOfExit(this.names[Number(step.node)] ?? 'a Slurm node', code, stderr);
+    if (!step.arrived && !problem && this.mayPass(stderr) && ++step.refusals < MAX_REFUSALS) {
+      if (step.refusals === 1) this.reports.warn(`Slurm starts no job step for now (${stderr}); imru keeps trying`);
       step.retry = setTimeout(() => this.run(id, step), backoffMs(step.refusals));
       return;
     }
     this.rest(step);
-    const reason = stderr || `srun exited with code ${code}`;
-    if (step.arrived) return this.reports.onEnd(id, { reason, withHost: true });
-    const name = this.names[Number(step.node)] ?? 'a Slurm node';
-    this.reports.onEnd(id, problemOfExit(name, code, stderr) ?? refusal('srun', args, stderr));
+    if (step.arrived) this.reports.onEnd(id, { reason: stderr || `srun exited with code ${code}`, withHost: true });
+    else this.reports.onEnd(id, problem ?? refusal('srun', args, stderr));
   }
 }

@@ -4,6 +4,7 @@ import type { CallInCluster } from '../../deploy/call-in/cluster.js';
 import type { Check, RuntimeContext } from '../runtime.js';
 import { allocatedSlots, isInAllocation } from './allocation.js';
 import { BatchJobs } from './batch-jobs.js';
+import { LOOK_UP } from './causes.js';
 import { gpusToAskFor } from './gpus.js';
 import { JobSteps } from './job-steps.js';
 import type { SlurmOptions } from './options.js';
@@ -28,7 +29,7 @@ export function checkSlurm(options: SlurmOptions, context: RuntimeContext): Prom
     host: 'slurm',
     unit: 'job',
     count: slots?.length,
-    endedFix: 'look the job up with `sacct` or `scontrol show job`',
+    endedFix: LOOK_UP,
     lateFix: '`squeue --start` says why; try another partition',
   });
 }

@@ -19,6 +19,7 @@ export interface JobStatus {
 
 /** It reads what each `sbatch` has printed, to learn the clusters, and cancels the jobs once its input ends. */
 const JANITOR = `
+clusters=
 while IFS=';' read -r id cluster; do
   case "$clusters " in *" $cluster "*) ;; *) clusters="$clusters $cluster" ;; esac
 done
