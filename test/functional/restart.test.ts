@@ -151,10 +151,16 @@ test("a resume saves a sweep's files where they were first asked for", async () 
   expect(readFileSync(out, 'utf8')).toBe('later');
 });
 
-test("a pipeline's out: spares a neighbour of the name X.tmp, and writes through a link", async () => {
+test("a pipeline's out: spares a neighbour of the name X.tmp, and writes through a link unless it leads to an input", async () => {
   const cwd = project({ 'job.js': jobSource('7'), 'x.json.tmp': 'mine', 'real.json': '' });
   symlinkSync('real.json', join(cwd, 'x.json'));
-  await pipeline({ steps: { a: { job: 'job.js', out: 'x.json' } } }, { ...SMALL, cwd, home: join(cwd, '.imru') });
+  const save = (inputs) =>
+    pipeline({ steps: { a: { job: 'job.js', inputs, out: 'x.json' } } }, { ...SMALL, cwd, home: join(cwd, '.imru') });
+  await expect(save(['real.json'])).rejects.toMatchObject({
+    code: 'BAD_INPUT',
+    message: expect.stringContaining('real.json'),
+  });
+  await save([]);
   expect(['x.json.tmp', 'real.json'].map((name) => readFileSync(join(cwd, name), 'utf8'))).toEqual(['mine', '7\n']);
 });
 

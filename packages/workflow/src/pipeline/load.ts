@@ -128,11 +128,12 @@ async function loadStep(source: Source, name: string): Promise<LoadedStep> {
       .map((it) => stepFile(source.folder, it.path, 'input', at(...it.field))),
   ];
   const written = Object.entries({ out, report }).flatMap(([field, it]) =>
-    it === undefined ? [] : stepFile(source.folder, it, 'output', at(field)),
+    it === undefined ? [] : stepFile(source.folder, it, 'saved', at(field)),
   );
   const folder = written.find((file) => statSync(file.path, { throwIfNoEntry: false })?.isDirectory());
   if (folder) throw refuse(source, folder.field.slice(2), `${folder.name} is a folder; give a file's name`);
-  if (written[0]?.path === written[1]?.path && report) throw refuse(source, ['report'], 'is `out` too; name another');
+  if (written[0]?.spellings.at(-1) === written[1]?.spellings.at(-1) && report)
+    throw refuse(source, ['report'], 'is `out` too; name another');
   const needs = (given.needs ?? []).map((it, i) => ({ name: it, field: at('needs', i) }));
   if (paramsFrom !== undefined) needs.push({ name: paramsFrom, field: at('paramsFrom') });
   return { name, work, retries, out, report, needs, inputs, outputs: [...listed('outputs', 'output'), ...written] };

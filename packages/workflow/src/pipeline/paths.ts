@@ -15,11 +15,19 @@ export interface StepFile {
 
 const MAX_LINKS = 40;
 
-/** An output that is itself a link is not followed: the step may be what makes the link. */
-export function stepFile(folder: string, given: string, role: 'input' | 'output', field: FieldPath): StepFile {
+/**
+ * An output that is itself a link is not followed: the step may be what makes the link. A `saved` file is one
+ * that imru writes for the step, through any link.
+ */
+export function stepFile(
+  folder: string,
+  given: string,
+  role: 'input' | 'output' | 'saved',
+  field: FieldPath,
+): StepFile {
   const path = resolve(folder, given);
   const place = join(follow(dirname(path)), basename(path));
-  const spellings = [...new Set(role === 'input' ? [path, place, follow(path)] : [path, place])];
+  const spellings = [...new Set(role === 'output' ? [path, place] : [path, place, follow(path)])];
   return { name: relative(folder, path) || '.', path, spellings, field };
 }
 
