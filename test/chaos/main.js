@@ -53,7 +53,10 @@ async function torment(name, kills) {
   if (name !== 'moves') {
     return trial(name, async () => {
       await subject.until('the first round', () => subject.rounds.length > 0);
-      while (!subject.report && tormentor.kills < kills) await tormentor.burst(subject);
+      while (!subject.report && tormentor.kills < kills) {
+        if (PROGRAMS[name].tears) await tormentor.tear(subject);
+        if (!PROGRAMS[name].tears || dice.below(3) === 0) await tormentor.burst(subject);
+      }
     });
   }
   for (let i = 0; i < AMBUSHES.length && tormentor.kills < kills; i++) {
@@ -72,7 +75,7 @@ try {
   for (let i = 0; tormentor.kills < wanted || i < names.length; i++) {
     await torment(names[i % names.length], tormentor.kills + Math.max(1, Math.min(share, wanted - tormentor.kills)));
   }
-  const blows = JSON.stringify({ ...tormentor.tally, killInMove: tormentor.ambushes });
+  const blows = JSON.stringify({ ...tormentor.tally, killInMove: tormentor.ambushes, tornWrite: tormentor.tears });
   console.log(`no hang and no changed bit in ${Math.round(process.uptime())} s: ${blows}`);
 } catch (error) {
   console.error(`FAILED: ${error.message}\nwhat was done:\n  ${subject.diary.join('\n  ')}`);

@@ -13,7 +13,9 @@ function command(job, flags, evaluators = [1, 2, 3, 4]) {
     argsOf: (settings, resumed) => [
       pathOf('../../packages/cli/bin/imru.js'),
       ...(resumed ? ['resume', 'r'] : ['run', jobFile(job), '--run-id', 'r', ...flags.split(' ')]),
-      ...Object.entries(settings).map(([name, value]) => `--${kebab(name)}=${value}`),
+      ...Object.entries(settings).map(([name, value]) =>
+        typeof value === 'boolean' ? `--${value ? '' : 'no-'}${kebab(name)}` : `--${kebab(name)}=${value}`,
+      ),
       '--json',
     ],
   };
@@ -37,4 +39,5 @@ export const PROGRAMS = {
     argsOf: (settings) => [pathOf('fleet.js'), JSON.stringify(settings)],
   },
   moves: command('lumpy.js', '--set rounds=100 --balance', [2, 3, 4]),
+  'torn writes': { ...command('torn-walk.js', WALK), tears: true },
 };

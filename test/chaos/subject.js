@@ -36,7 +36,7 @@ export class Subject {
       IMRU_HOME: this.home,
       TMPDIR: this.home,
       MISCHIEF: JSON.stringify(paced ? [PACE] : []),
-      ...(paced && { LUMPY: this.home }),
+      ...(paced && { LUMPY: this.home, TEAR_FOLDER: this.home }),
     };
     this.dice = dice;
     this.program = program;
@@ -123,6 +123,7 @@ export class Subject {
       spares: dice.pick([0, 1]),
       fanOut: dice.pick([1, 2, 16]),
       chunkBytes: dice.pick([2048, 1 << 20]),
+      sharedMemory: program.tears || dice.below(4) > 0,
     };
     this.diary.push(`${this.drivers > 0 ? 'resume' : 'start'} ${JSON.stringify(shape)}`);
     const args = program.argsOf({ ...SETTINGS, ...shape }, this.drivers > 0);

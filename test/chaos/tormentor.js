@@ -24,13 +24,14 @@ export class Tormentor {
   /** The evaluators that the driver has to give up on. */
   #doomed = new Set();
   ambushes = 0;
+  tears = 0;
 
   constructor(dice) {
     this.dice = dice;
   }
 
   get kills() {
-    return this.tally.killEvaluator + this.tally.killDriver + this.tally.freezeDriver + this.ambushes;
+    return this.tally.killEvaluator + this.tally.killDriver + this.tally.freezeDriver + this.ambushes + this.tears;
   }
 
   /** A few blows close together. The run must then recover unaided, so that no later blow can cure a hang. */
@@ -65,6 +66,20 @@ export class Tormentor {
     else subject.signal(victim === 'its evaluator' ? held : other, 'SIGKILL');
     rmSync(sprung);
     this.ambushes++;
+  }
+
+  /** Has an evaluator of torn-walk.js stop in mid-write. In turn, it is killed, thawed, or left for the driver. */
+  async tear(subject) {
+    const torn = join(subject.home, 'torn');
+    writeFileSync(join(subject.home, 'tear'), '');
+    await subject.until('a write to shared memory', () => subject.report || existsSync(torn));
+    if (subject.report) return;
+    const pid = Number(readFileSync(torn, 'utf8'));
+    rmSync(torn);
+    const signal = ['SIGKILL', 'SIGCONT', 'SIGSTOP'][this.tears++ % 3];
+    subject.diary.push(`${signal} in mid-write after round ${subject.rounds.length}`);
+    if (signal === 'SIGCONT') await this.#pause();
+    subject.signal(pid, signal);
   }
 
   killEvaluator(subject) {

@@ -26,7 +26,7 @@ export async function cleanHash(params = {}) {
 /** A new cluster with the servers of one runtime, gone when the test ends. With no hosts, Slurm's node is the driver. */
 export async function testbed(
   runtime: keyof typeof RUNTIME_FLAGS,
-  { hosts = 3, sshd = [], cpus = 4, slurm = {}, asUser = false, driverIsNode = hosts === 0 } = {},
+  { hosts = 3, sshd = [], cpus = 4, slurm = {}, asUser = false, sharedMemory = true, driverIsNode = hosts === 0 } = {},
 ) {
   const cluster = await startCluster({ hosts: runtime === 'local' || runtime === 'kubernetes' ? 0 : hosts });
   onTestFinished(() => cluster.close());
@@ -38,6 +38,7 @@ export async function testbed(
   if (k8s) onTestFinished(() => k8s.close());
   driver.write(`${WORK}/.keep`, '');
   if (asUser) await driver.run(['chown', 'user', WORK]);
+  const runtimeFlags = [...RUNTIME_FLAGS[runtime], ...(sharedMemory ? [] : ['--no-shared-memory'])];
   let runs = 0;
 
   function start(args: string[], { cwd = WORK, under = [], env = {} } = {}) {
@@ -91,13 +92,13 @@ export async function testbed(
 
   return {
     ...cluster,
-    flags: RUNTIME_FLAGS[runtime],
+    flags: runtimeFlags,
     start,
     queue,
     k8s,
     host: (name: string) => network.hosts.find((host) => host.name === name),
     /** Starts the drift job. */
-    drift(params = {}, flags: string[] = RUNTIME_FLAGS[runtime], options = {}) {
+    drift(params = {}, flags: string[] = runtimeFlags, options = {}) {
       const sets = Object.entries(params).flatMap(([name, value]) => ['--set', `${name}=${String(value)}`]);
       return start(['run', jobFile('drift.js'), ...sets, ...flags], options);
     },

@@ -1,6 +1,7 @@
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import { Evaluator } from '#worker/evaluator.js';
 import { Channel } from './channel.js';
+import { HostMemory } from './host-memory.js';
 import { PeerLink } from './peer-link.js';
 import { TIMING } from './scenario.js';
 
@@ -36,8 +37,10 @@ export class EvaluatorProcess {
     Object.assign(this, { world, fleet, id, host, name: `p${id}` });
     [this.fromDriver, this.toDriver, this.beats, this.stderr] = Array.from({ length: 4 }, () => new Channel(world));
     const logger = { child: () => logger, perform: (step, data) => this.#perform(step, data) };
+    this.memory = new HostMemory(this, (action) => this.#output(action));
     this.evaluator = new Evaluator({
       logger,
+      memory: this.memory,
       holdBytes: world.scenario.fleet?.holdBytes ?? 0,
       backlogBytes: world.scenario.backlogBytes,
       now: () => world.clockMs + (world.spanLog?.skewOf(host) ?? 0),

@@ -16,18 +16,18 @@ export class PeerLink {
     if (!to.alive) return this.reportLoss();
     if (from.cutOff || to.cutOff) return this.lost || this.break();
     const { run, kind, payload, attempt, round, slice, lane } = decodeFrame(parts);
-    const isData = kind !== FrameKind.credit;
+    const isData = kind !== FrameKind.credit && kind !== FrameKind.offer;
     if (isData) {
       this.#bytesInFlight += payload.length;
       from.fleet.auditor.inFlight(this, ++this.#framesInFlight, this.#bytesInFlight);
-    } else world.count('credit');
+    } else world.count(Object.keys(FrameKind)[kind]);
     world.traffic.frames++;
     if (kind === FrameKind.clear) world.count('slices cleared');
     if (slice > 0) world.count(world.counted[`${world.scenario.job} job balanced`] ? 'slice after a move' : 'slice');
     this.channel.send(() =>
       to.run(() => {
         if (isData) this.#framesInFlight--;
-        this.#bytesInFlight -= payload.length;
+        if (isData) this.#bytesInFlight -= payload.length;
         if (run !== to.driver?.run) world.count('frame of another run');
         else if (attempt < to.attempt) world.count(slice > 0 ? 'stale slice' : 'stale frame');
         world.traceFrame?.(

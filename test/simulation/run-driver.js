@@ -36,6 +36,7 @@ export class RunDriver {
       partitions,
       inMemory: false,
       chunkBytes,
+      sharedMemory: scenario.tears !== undefined,
     };
     if (spanLog) {
       setup.trace = { intervalMs: 250, batchSpans: 64, grainMs: 0.1 };

@@ -14,13 +14,17 @@ export function drawScenario(seed, dice) {
   const flood = dice.chance(0.01);
   const partitions = flood ? dice.whole(1, 3) : dice.pick([1, 2, 3, 3, 4, 5, 6, 7, 9, 13]);
   const evaluators = dice.whole(1, Math.min(partitions, 7));
-  const rounds = flood ? 2 : dice.pick([2, 3, 6]);
+  // Shared memory comes into use in an attempt's third round.
+  const shared = seed % 7 === 1 || seed % 7 === 4;
+  const rounds = (flood ? 2 : dice.pick([2, 3, 6])) + (shared ? 2 : 0);
   const scenario = {
     job: flood ? 'sum' : dice.pick(['sum', 'ordered', 'stateful', 'stateful', 'overlapping']),
     params: { width: flood ? 1200 : dice.pick([2, 9]), rounds },
     partitions,
     evaluators,
-    hosts: dice.whole(1, 4),
+    hosts: dice.whole(1, shared ? 2 : 4),
+    // How many writes to shared memory may be struck. Without it, sockets carry everything.
+    tears: shared ? dice.whole(0, 3) : undefined,
     chunkBytes: flood ? 8 : dice.pick([8, 20, 32, 64, 1 << 20]),
     latencyMs: dice.pick([0.1, 2, 10]),
     workMs: dice.pick([0, 5, 40]),

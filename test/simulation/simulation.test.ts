@@ -11,6 +11,8 @@ const MUST_HAPPEN = [
   ['hang in a disposal'],
   ['delay', 'stale frame', 'lost link', 'eviction for lost links', 'credit', 'full window'],
   ['slice', 'slices cleared', 'stale slice', 'slice after a move'],
+  ['frame in shared memory', 'crash in mid-write', 'freeze in mid-write', 'stale write'],
+  ['no shared memory', 'no room in shared memory', 'no way to the memory of a peer'],
   ['slow launch', 'failed launch', 'shrink', 'sleep', 'blocked driver', 'driver death', 'resume', 'heal'],
   ['runs side by side', 'run beside a long one', 'cancel while waiting', 'frame of another run'],
   ['held data reused', 'held data dropped', 'untidy evaluator replaced', 'evaluator ended after its run'],

@@ -22,12 +22,15 @@ export class World {
   sleptMs = 0;
   /** Whether an evaluator has had a turn, and so may have promises to settle. */
   stirred = false;
+  /** Every segment of shared memory that has been made, by its name. */
+  segments = [];
   #error;
   #ended = false;
 
   constructor(seed, { scenario, print, frames } = {}) {
     this.dice = new Dice(seed);
     this.scenario = scenario ?? drawScenario(seed, this.dice);
+    this.tears = this.scenario.tears;
     const { runs } = this.scenario.fleet ?? { runs: [{}] };
     this.subjects = runs.map(
       (run, i) => new Subject(this, { ...this.scenario, ...run }, runs.length > 1 ? `driver ${'ABC'[i]}` : 'driver'),

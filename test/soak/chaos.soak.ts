@@ -9,4 +9,5 @@ test('a short chaos run ends with no hang and no changed bit', async () => {
   expect(stdout).toMatch(
     /walk\.js: same bits[^]*walk-with-momentum\.js: same bits[^]*a fleet: same bits[^]*moves: same bits/,
   );
+  expect(stdout).toMatch(/torn writes: same bits[^]*"tornWrite":[1-9]/);
 });

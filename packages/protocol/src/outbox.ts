@@ -28,6 +28,13 @@ const QUEUES = 64;
 const CONTROL_BYTES = 4 * (LINE_WORDS + QUEUES * QUEUE_WORDS);
 const GROWTH_BYTES = 64 * 1024;
 
+/** The writer's side of a queue. */
+export interface Queue {
+  /** Its first word. */
+  readonly start: number;
+  written: number;
+}
+
 const sharedBuffers = new WeakSet<ArrayBufferLike>();
 
 export function isShared(bytes: Uint8Array): boolean {
@@ -70,25 +77,25 @@ export class Outbox {
     return undefined;
   }
 
-  /** Where a new queue starts, or undefined when all are taken. */
-  addQueue(): number | undefined {
-    return this.queues < QUEUES ? LINE_WORDS + this.queues++ * QUEUE_WORDS : undefined;
+  /** Undefined when all are taken. */
+  addQueue(): Queue | undefined {
+    return this.queues < QUEUES ? { start: LINE_WORDS + this.queues++ * QUEUE_WORDS, written: 0 } : undefined;
   }
 
   /** False if the reader is not there yet, or there is no room. */
-  put(queue: number, frame: Frame, sequence: number): boolean {
+  put(queue: Queue, frame: Frame, sequence: number): boolean {
     const { words } = this;
-    const written = words[queue + WRITTEN]!;
-    if (words[queue + ATTACHED] === 0 || (written - Atomics.load(words, queue + READ)) >>> 0 === SLOTS) return false;
+    const { start, written } = queue;
+    if (words[start + ATTACHED] === 0 || (written - Atomics.load(words, start + READ)) >>> 0 === SLOTS) return false;
     const { payload } = frame;
     const at = payload.length === 0 ? 0 : this.place(payload, frame.round);
     if (at === undefined) return false;
-    const slot = queue + FIRST_SLOT + (written % SLOTS) * SLOT_WORDS;
+    const slot = start + FIRST_SLOT + (written % SLOTS) * SLOT_WORDS;
     writeHeader(words, slot, this.origin, frame, sequence);
     words[slot + PAYLOAD_AT] = at;
     words[slot + PAYLOAD_BYTES] = payload.length;
     // Last, so that a writer that dies or freezes on the way has sent nothing.
-    this.segment.publish(words, queue + WRITTEN, written + 1);
+    this.segment.publish(words, start + WRITTEN, (queue.written = (written + 1) >>> 0));
     return true;
   }
 

@@ -3,6 +3,7 @@ import type { Frame, Origin, ReceivedFrame } from './frame.js';
 import type { Transmit } from './links.js';
 import type { EvaluatorId } from './messages.js';
 import { Outbox, PeerOutbox, isShared } from './outbox.js';
+import type { Queue } from './outbox.js';
 import type { SharedMemory } from './shared-memory.js';
 
 const BLOCK_MS = 2;
@@ -24,7 +25,7 @@ export interface TransportOptions {
 class Peer {
   offered = false;
   /** Its queue in this evaluator's outbox. */
-  queue?: number;
+  queue?: Queue;
   outbox?: PeerOutbox;
   next = 0;
   /** Frames that came the one way before an earlier one came the other, by their sequence. */
@@ -52,7 +53,7 @@ export class Transport {
   readonly send: Transmit = (id, frame, sequence) => {
     if (this.closed) return;
     const peer = this.peers.get(id) ?? this.addPeer(id);
-    if (peer.outbox && peer.queue !== undefined && this.outbox!.put(peer.queue, frame, sequence)) {
+    if (peer.outbox && peer.queue && this.outbox!.put(peer.queue, frame, sequence)) {
       return peer.outbox.wake();
     }
     // Not in the first round, which start-up and recovery wait for.
@@ -144,16 +145,16 @@ export class Transport {
     this.outbox ??= Outbox.of(this.memory.create(onRing), origin);
     if (!this.outbox) return (this.memory = undefined);
     peer.queue = this.outbox.addQueue();
-    if (peer.queue === undefined) return;
+    if (!peer.queue) return;
     const payload = Buffer.from(this.outbox.segment.name);
     const address = { kind: FrameKind.offer, flags: 0, attempt, round: 0, start: 0, end: 0, slice: 0, lane: 0 };
-    this.post(id, { ...address, count: peer.queue, payload }, 0);
+    this.post(id, { ...address, count: peer.queue.start, payload }, 0);
   }
 
   /** An offer is answered with one, since a writer needs the reader's segment to tell whether it sleeps. */
   private attach(peer: Peer, { sender, count, payload }: ReceivedFrame): void {
     if (!peer.offered) this.offer(sender, peer);
-    if (peer.queue === undefined || peer.outbox) return;
+    if (!peer.queue || peer.outbox) return;
     const segment = this.memory?.open(Buffer.from(payload).toString());
     if (!segment) return;
     peer.outbox = new PeerOutbox(segment, count);
