@@ -71,6 +71,11 @@ async function expectText(page, routes: Record<string, string[]>) {
 test("users' text stays text on the server's page", async () => {
   const { page } = await openDashboard(await storeHostile());
   await expectText(page, { '': ['pipeline'], ...SHOWN });
+  await page.evaluate(() => (location.hash = '#/compare/r?all=yes'));
+  await page.getByRole('rowheader', { name: hostile('name') }).waitFor();
+  await page.evaluate(() => (location.hash = '#/?all=yes'));
+  await page.getByRole('button', { name: hostile('metric') }).waitFor();
+  expect(await page.locator('#planted').count()).toBe(0);
 });
 
 test('a report opens from a file, offline and in a narrow window, and its text stays text', async () => {

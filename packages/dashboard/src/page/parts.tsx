@@ -73,6 +73,10 @@ export const Command = ({ children }: { children: ComponentChildren }) => (
 export const CellText = ({ value }: { value: Cell }) =>
   value !== undefined && <span title={String(value)}>{formatNumber(value)}</span>;
 
+/** A name such as `validationBalancedAccuracy`, which may wrap between its words. */
+export const Wrapping = ({ name }: { name: string }) =>
+  name.split(/(?<=[a-z])(?=[A-Z])|(?<=[_.])/).flatMap((word, i) => (i > 0 ? [<wbr />, word] : word));
+
 export function Values({ title, values, none }: { title: string; values: [string, unknown][]; none?: string }) {
   return (
     <Card title={title}>

@@ -4,6 +4,7 @@ import { useRef, useState } from 'preact/hooks';
 import { sortBy } from '#store/comparison.js';
 import type { Cell } from '#store/comparison.js';
 import { formatNumber } from './format.js';
+import { Wrapping } from './parts.js';
 import { useQuery } from './route.js';
 import { useKeptScroll } from './use-scroll.js';
 
@@ -113,7 +114,9 @@ function Head<Row>({
               data-kind={kind}
               aria-sort={chosen ? direction : undefined}
             >
-              <button onClick={() => onOrder({ column, descending: chosen && !order.descending })}>{title}</button>
+              <button onClick={() => onOrder({ column, descending: chosen && !order.descending })}>
+                <Wrapping name={title} />
+              </button>
             </th>
           );
         })}

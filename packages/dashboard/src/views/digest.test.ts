@@ -79,3 +79,19 @@ test("a resume is a recovery after a driver's death, and not after a cancel", ()
   const failsAtOnce = [...after.slice(0, 2), loss(0, 920), attempt(2, 3, 930), round(6, 950)];
   expect(digest(before, { type: 'ended', time: 60 }, failsAtOnce).incidents).toMatchObject([{ lostMs: 29 }]);
 });
+
+test('the attempt of a resume answers the failure that ended the run', () => {
+  const before = [
+    { type: 'started', time: 0 },
+    attempt(0, 0, 1),
+    round(5, 50),
+    loss(0, 60),
+    { type: 'ended', time: 70 },
+  ];
+  const after = [{ type: 'started', resumed: true, time: 900 }, attempt(1, 3, 910), { type: 'checkpoint', time: 930 }];
+  expect(digest(before).recoveries).toEqual({ count: 0, lostMs: 0, roundsRedone: 0 });
+  expect(digest(before, after)).toMatchObject({
+    incidents: [{ next: { attempt: 1 }, lostMs: 50, unfinished: true }],
+    recoveries: { count: 1, lostMs: 50, roundsRedone: 2 },
+  });
+});

@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderReport } from '#dashboard/report.js';
@@ -42,6 +42,14 @@ test('an id that is given to another run shows that run', async () => {
   await storeRun(cwd, 'r', { events: rounds(2), createdAt: EPOCH + 1 });
   expect((await views.list()).runs).toMatchObject([{ done: 2 }]);
   expect(await views.read('r', 'overview')).toMatchObject({ metrics: [{ rounds: [1, 2] }] });
+});
+
+test('the list follows an ended run that is taken up again', async () => {
+  const { cwd, views } = store();
+  const { folder } = await storeRun(cwd, 'r', { status: 'cancelled', params: { fit: { rate: 0.5 } } });
+  expect((await views.list()).runs).toMatchObject([{ status: 'cancelled', params: { 'fit.rate': 0.5 } }]);
+  rmSync(join(folder.path, 'outcome.json'));
+  expect((await views.list()).runs).toMatchObject([{ status: 'interrupted', metrics: { loss: 1 / 3 } }]);
 });
 
 test('a live run is followed, each whole line once', async () => {
@@ -106,6 +114,17 @@ test('paging back through a log finds every byte, also of a line longer than a p
   let page = await views.read('r', 'log', { name: 'a.log' });
   expect(page.lines.length).toBeLessThan(1000);
   while (page.start > 0) page = prepend(await views.read('r', 'log', { name: 'a.log', before: `${page.start}` }), page);
+  expect(page.lines.map(({ text }) => text).filter((text) => !text.startsWith('x'))).toEqual(lines);
+});
+
+test('paging forward through a log finds every byte too', async () => {
+  const { cwd, views } = store();
+  const { folder } = await storeRun(cwd, 'r');
+  const lines = Array.from({ length: 2000 }, (_, i) => `line ${i} ${'é'.repeat(40)}`);
+  writeFileSync(join(folder.file('logs'), 'a.log'), `${lines.toSpliced(900, 0, 'x'.repeat(200_000)).join('\n')}\n`);
+  let page;
+  do page = append(page, await views.read('r', 'log', { name: 'a.log', from: `${page?.end ?? 0}` }));
+  while (page.end < page.bytes);
   expect(page.lines.map(({ text }) => text).filter((text) => !text.startsWith('x'))).toEqual(lines);
 });
 

@@ -53,6 +53,34 @@ test.each(Object.keys(CLASSES))("classes, %s: scikit-learn's metrics, and one lo
   }
 });
 
+test.each(['small', 'ties', 'weights', 'rare'])(
+  "the ROC curve of %s is short, and has scikit-learn's AUC under it",
+  (name) => {
+    const [{ x, y }] = verdictOf(measureClasses(CLASS_CASES[name]()), ['a', 'b']).rocs;
+    const area = x.reduce((total, _, i) => (i ? total + ((x[i] - x[i - 1]) * (y[i] + y[i - 1])) / 2 : 0), 0);
+    expect([x[0], y[0], x.at(-1), y.at(-1), x.length < 520]).toEqual([0, 0, 1, 1, true]);
+    expect(Math.abs(area - CLASSES[name][3])).toBeLessThan(2e-4);
+  },
+);
+
+test('the sample has whole rows from every partition by its share, and all rows if they are few', () => {
+  const sample = (...edges) => {
+    const measures = edges.slice(1).map((to, i) => {
+      const labels = Float64Array.from({ length: to - edges[i] }, (_, row) => edges[i] + row);
+      return measureNumbers({ labels, predictions: labels.map((label) => -label) });
+    });
+    return verdictOf(measures.reduce(mergeMeasures)).sample;
+  };
+  expect([...sample(0, 0, 0, 2, 5).x]).toEqual([0, 1, 2, 3, 4]);
+  const { rows, x, y } = sample(0, 100, 9000, 10_000);
+  expect([rows, new Set(x).size, y]).toEqual([10_000, 500, x.map((label) => -label)]);
+  const count = (holds) => x.filter(holds).length;
+  // Each merge rounds to whole rows.
+  expect(Math.abs(count((row) => row < 100) - 5)).toBeLessThanOrEqual(1);
+  expect(count((row) => row >= 9000)).toBe(50);
+  expect(Math.abs(count((row) => row % 2) - 250)).toBeLessThan(40);
+});
+
 test.each(Object.keys(NUMBERS))("numbers, %s: scikit-learn's metrics, and one loss for any partitions", (name) => {
   const { predictions, labels, weights } = NUMBER_CASES[name]();
   const measure = (from, to) =>

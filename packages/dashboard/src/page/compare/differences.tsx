@@ -2,7 +2,7 @@ import { cellOf, namesIn, namesThatDiffer } from '#store/comparison.js';
 import type { Cells } from '#store/comparison.js';
 import type { Candidate } from '../../views/comparison.js';
 import { flagOf, formatDuration, formatNumber } from '../format.js';
-import { Card } from '../parts.js';
+import { Card, Wrapping } from '../parts.js';
 import { useQuery } from '../route.js';
 import { RunKey } from './looks.js';
 
@@ -32,7 +32,7 @@ function factsOf({
     Failures: failures,
     Runtime: runtime ?? 'local',
     ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [flagOf(name), String(value)])),
-    ...(resultHash && { 'Result’s hash': resultHash.slice(0, 12) }),
+    ...(resultHash && { 'Result’s hash': resultHash.slice(0, 8) }),
   };
 }
 
@@ -79,7 +79,9 @@ function Group({ title, all, showAll }: { title: string; all: Cells[]; showAll: 
       </tr>
       {names.map((name) => (
         <tr key={name}>
-          <th scope="row">{name}</th>
+          <th scope="row">
+            <Wrapping name={name} />
+          </th>
           {textsOf(all, name).map((text, i) => (
             <td key={i}>{text}</td>
           ))}

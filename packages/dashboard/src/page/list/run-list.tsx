@@ -45,7 +45,7 @@ function Runs({ runs }: { runs: Row[] }) {
     <>
       <div class="toolbar">
         <h1>Runs</h1>
-        <span class="count">{formatNumber(rows.length)}</span>
+        <span class="count run-count">{formatNumber(rows.length)}</span>
         <span class="push" />
         {runs.some(isChild) && (
           <label>

@@ -1,7 +1,7 @@
 import type { Confusion } from '#ml/metrics/verdict.js';
 import type { HeldOut } from '../../views/result.js';
 import { formatNumber } from '../format.js';
-import { Card } from '../parts.js';
+import { Card, Wrapping } from '../parts.js';
 import { Predictions, Roc } from './square-plots.js';
 
 const MAX_CLASSES = 30;
@@ -40,7 +40,7 @@ function Metrics({ heldOut: { metrics, sentences } }: { heldOut: HeldOut }) {
   return (
     <Card title="Held-out metrics">
       <div class="scrolls">
-        <table class="model" aria-label="Held-out metrics">
+        <table class="model judged" aria-label="Held-out metrics">
           <thead>
             <tr>
               <th scope="col">metric</th>
@@ -55,10 +55,12 @@ function Metrics({ heldOut: { metrics, sentences } }: { heldOut: HeldOut }) {
           <tbody>
             {metrics.map(({ name, value, spread, baseline }) => (
               <tr key={name}>
-                <th scope="row">{name}</th>
+                <th scope="row">
+                  <Wrapping name={name} />
+                </th>
                 <td class="number">
                   <strong>{figure(value)}</strong>
-                  {spread !== undefined && ` ± ${formatNumber(spread, 3)}`}
+                  {spread !== undefined && ` ±\u00a0${formatNumber(spread, 3)}`}
                 </td>
                 <td class="number muted">{baseline === undefined ? '–' : figure(baseline)}</td>
               </tr>

@@ -14,7 +14,7 @@ type Place = (x: number, y: number) => [left: number, top: number];
 
 export function Roc({ curves, positive }: { curves: Points<number[]>[]; positive?: string | number }) {
   const note = [
-    positive !== undefined && `The positive class is ${positive}.`,
+    positive !== undefined && `The positive class is ${JSON.stringify(positive)}.`,
     curves.length > 1 && `Each of ${curves.length} folds has a curve.`,
     'The diagonal is guessing.',
   ];
