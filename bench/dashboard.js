@@ -1,12 +1,11 @@
 // How the dashboard does on 100,000 rounds of 64 evaluators: `node bench/dashboard.js [--keep DIR]`. It needs chromium.
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { chromium } from 'playwright-core';
 import { serveDashboard } from '#dashboard/server/serve.js';
 import { writeLongRun } from '../test/browser/long-run.js';
+import { launchChromium } from './chromium.js';
 import { median, short } from './statistics.js';
 
 const FRAMES = 60;
@@ -21,10 +20,7 @@ const megabytes = (name) => short(statSync(folder.file(name)).size / 1e6);
 console.log(`Wrote ${short(runMs / 1000)} s of a run in ${short((performance.now() - before) / 1000)} s:`);
 console.log(`trace.bin has ${megabytes('trace.bin')} MB, and events.jsonl ${megabytes('events.jsonl')} MB.\n`);
 
-const browser = await chromium.launch({
-  executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-  args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
-});
+const browser = await launchChromium();
 
 /** With a new server, which has read nothing yet. */
 async function open(tab, selector, use) {
