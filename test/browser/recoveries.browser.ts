@@ -33,7 +33,7 @@ test('a partition that stalls in six rounds of a hundred is named, and heads the
 
 test('after the retries are used up and a resume succeeds, every page tells the same story', async () => {
   const env = mischief({ at: 'map', task: 1, round: 4, act: 'exit' });
-  const { cwd, report } = startRun('walk.js', { retries: 1, env });
+  const { cwd, report } = startRun('walk.js', { maxRetries: 1, env });
   expect((await report).error.code).toBe('RETRIES_EXHAUSTED');
   const { page } = await openDashboard(cwd, '/runs/r/failures');
   await page.getByText('No attempt followed.').waitFor();

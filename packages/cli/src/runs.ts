@@ -8,7 +8,7 @@ import { plural } from '#store/plural.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import { readParamCells } from '#store/run-params.js';
-import { readStatus } from '#store/status.js';
+import { readEach, readStatus } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
 import type { Tally } from '#store/workflow/records.js';
 import { print, say } from './streams.js';
@@ -60,19 +60,18 @@ async function listRuns(flags: Flags): Promise<void> {
 }
 
 async function readRuns({ all, sort }: Flags): Promise<Listed[]> {
-  const runs: Listed[] = [];
-  for (const folder of RunFolder.list(homeOf())) {
+  const runs = await readEach(RunFolder.list(homeOf()), async (folder) => {
+    let run: Listed | undefined;
     try {
-      if (!all && folder.readRecord().parent !== undefined) continue;
-      const run: Listed = await readStatus(folder);
-      // A run whose plan cannot be read is still listed.
-      runs.push(run);
-      if (sort !== undefined && !run.kind) run.params = await readParamCells(folder);
+      if (all || folder.readRecord().parent === undefined) run = await readStatus(folder);
+      if (run && !run.kind && sort !== undefined) run.params = await readParamCells(folder);
     } catch (error) {
       say(`warning: ${unreadable(folder.path, error).message}`);
     }
-  }
-  return runs;
+    // A run whose plan cannot be read is still listed.
+    return run;
+  });
+  return runs.filter((run) => run !== undefined);
 }
 
 function keyOf(runs: Listed[], name: string, { all }: Flags): (run: Listed) => Cell {

@@ -25,12 +25,18 @@ test('a resume that still waits for its evaluators counts from its own start', (
   expect(history.durationAt(9040)).toBe(340);
 });
 
-test('skipping the rounds of an uneventful run changes nothing, though its first driver died', async () => {
-  const early = [at(EPOCH - 900, 'started'), at(EPOCH, 'started', { resumed: true })];
-  const attempt = at(EPOCH, 'attempt', { counts: COUNTS });
-  const events = [...early, attempt, ...rounds(2000, (round) => (round === 700 ? { once: 7 } : { round }))];
-  const { folder } = await storeRun(scratch(), 'r', { events, createdAt: EPOCH - 1000 });
-  const status = await readStatus(folder);
-  expect(status).toMatchObject({ durationMs: 20_100, failures: 1, metrics: { once: 7, round: 2000 } });
-  expect(status).toEqual((await new StatusReader(folder, History).read()).status);
-});
+test.each([
+  ['an end', at(EPOCH + 20_000, 'ended')],
+  ['no end', at(EPOCH + 20_000, 'warning', { message: 'long'.repeat(5000) })],
+])(
+  'skipping the rounds of an uneventful run changes nothing, though its first driver died and its log has %s',
+  async (_, last) => {
+    const early = [at(EPOCH - 900, 'started'), at(EPOCH, 'started', { resumed: true })];
+    const attempt = at(EPOCH, 'attempt', { counts: COUNTS });
+    const events = [...early, attempt, ...rounds(2000, (round) => (round === 700 ? { once: 7 } : { round }))];
+    const { folder } = await storeRun(scratch(), 'r', { events: [...events, last], createdAt: EPOCH - 1000 });
+    const status = await readStatus(folder);
+    expect(status).toMatchObject({ durationMs: 20_100, failures: 1, metrics: { once: 7, round: 2000 } });
+    expect(status).toEqual((await new StatusReader(folder, History).read()).status);
+  },
+);

@@ -49,8 +49,19 @@ async function gatherStatus(folder: RunFolder): Promise<RunStatus> {
   return { runId, kind, parent, job, status, createdAt, durationMs, tally, failures: tally.failed, error, ...unused };
 }
 
-/** Enough for the events before the first round, or for those after the last. */
-const EDGE_BYTES = 8192;
+/** Enough for the events up to the first attempt of some fifty evaluators, and for the last event. */
+const [HEAD_BYTES, END_BYTES] = [8192, 512];
+/** Reading one run is mostly waiting, and each holds a file open. */
+const RUNS_AT_ONCE = 32;
+
+/** Reads something of each of a store's runs, several at a time. */
+export async function readEach<T>(folders: RunFolder[], read: (folder: RunFolder) => Promise<T>): Promise<T[]> {
+  const all: T[] = [];
+  for (let i = 0; i < folders.length; i += RUNS_AT_ONCE) {
+    all.push(...(await Promise.all(folders.slice(i, i + RUNS_AT_ONCE).map(read))));
+  }
+  return all;
+}
 
 /** Follows one plain run. Each read takes in only the events that are new. */
 export class StatusReader<Kept extends History = History> {
@@ -108,8 +119,14 @@ export class StatusReader<Kept extends History = History> {
   /** From the start of its one attempt to its end, such a run's log has nothing that its outcome lacks. */
   private async skipRounds(): Promise<void> {
     const { tail, history } = this;
-    await tail.read(EDGE_BYTES);
-    if (history.counts.attempts === 1) tail.offset = Math.max(tail.offset, tail.size - EDGE_BYTES);
+    await tail.read(HEAD_BYTES);
+    const from = tail.size - END_BYTES;
+    if (history.counts.attempts !== 1 || from <= tail.offset) return;
+    // A driver that died while it tidied up has left no last event that short.
+    let hasEnded = false;
+    const end = new EventTail(this.folder.file('events.jsonl'), ({ type }) => (hasEnded = type === 'ended'));
+    await Object.assign(end, { offset: from }).read();
+    if (hasEnded) tail.offset = Math.max(tail.offset, from);
   }
 }
 

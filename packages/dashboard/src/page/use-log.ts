@@ -46,7 +46,9 @@ export function useLog(runId: string, name: string, live: boolean): Log {
   const { page } = state;
   return {
     ...state,
-    pause: () => void (now.current.following && change({ following: false })),
+    pause() {
+      if (now.current.following) change({ following: false });
+    },
     readEarlier() {
       change({ following: false });
       void load({ before: page!.start }, (older) => ({ page: prepend(older, page!) }));

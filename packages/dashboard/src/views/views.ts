@@ -7,7 +7,7 @@ import { unreadable } from '#store/files.js';
 import { descendantsOf, removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { readParamCells } from '#store/run-params.js';
-import { cancelRun } from '#store/status.js';
+import { cancelRun, readEach } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
 import { readMembership } from '#store/workflow/membership.js';
 import type { Membership } from '#store/workflow/membership.js';
@@ -73,13 +73,13 @@ export class Views {
   constructor(private readonly home: string) {}
 
   async list(): Promise<RunList> {
-    const runs: Row[] = [];
-    for (const folder of RunFolder.list(this.home)) {
-      const { runId } = folder;
-      runs.push(
-        await this.rowOf(folder).catch(({ message }: Error) => ({ runId, status: 'unreadable', problem: message })),
-      );
-    }
+    const runs = await readEach(RunFolder.list(this.home), (folder) =>
+      this.rowOf(folder).catch(({ message }: Error): Row => ({
+        runId: folder.runId,
+        status: 'unreadable',
+        problem: message,
+      })),
+    );
     const listed = new Set(runs.map(({ runId }) => runId));
     for (const runId of this.known.keys()) if (!listed.has(runId)) this.known.delete(runId);
     return { home: this.home, runs: await this.withVerdicts(runs) };
