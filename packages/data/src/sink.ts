@@ -37,6 +37,10 @@ export interface RowWatch {
   readonly needed: readonly number[];
   /** A row need not be shown if this holds for all its watched cells. */
   knows(field: number, bytes: Buffer, start: number, end: number): boolean;
+  /** Whether a watched field would learn nothing from any of these cells. */
+  knowsAll(field: number, cells: ArrayLike<unknown>): boolean;
+  /** Whether some of a watched field's cells can be judged only beside the other needed fields. */
+  needsOthers(field: number, cells: ArrayLike<unknown>): boolean;
   see(cells: readonly unknown[], binding: Binding, where: () => string): void;
   seeColumns(
     columns: readonly (ArrayLike<unknown> | undefined)[],

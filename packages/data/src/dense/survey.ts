@@ -61,6 +61,17 @@ export class Survey implements RowWatch {
     return this.memos[field]!.get(bytes, start, end) !== undefined;
   }
 
+  knowsAll(field: number, cells: ArrayLike<unknown>): boolean {
+    const seen = this.values[field]!;
+    for (let i = 0; i < cells.length; i++) if (!seen.has(this.asSeen(field, cells[i]))) return false;
+    return true;
+  }
+
+  needsOthers(field: number, cells: ArrayLike<unknown>): boolean {
+    const gapDrops = this.dropping.includes(field) && !this.readers[field]!.mayBeMissing;
+    return !this.knowsAll(field, gapDrops ? Array.from(cells).filter((cell) => cell !== null) : cells);
+  }
+
   /** Returns whether the row had anything new. */
   see(cells: readonly unknown[], binding: Binding, where: () => string): boolean {
     const { readers, scratch, values } = this;

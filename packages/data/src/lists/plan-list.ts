@@ -103,7 +103,16 @@ export async function readList(
 }
 
 function unwatched(numeric: readonly boolean[]): RowWatch {
-  return { numeric, watched: [], needed: [], knows: () => true, see() {}, seeColumns() {} };
+  return {
+    numeric,
+    watched: [],
+    needed: [],
+    knows: () => true,
+    knowsAll: () => true,
+    needsOthers: () => false,
+    see() {},
+    seeColumns() {},
+  };
 }
 
 function isNumbered({ text }: OpenFile, indexes: readonly number[] | undefined): boolean {

@@ -13,7 +13,7 @@ export class ColumnCells {
   private readonly decoder: Decoder;
   /** For the values of a page that has no nulls. */
   private readonly required: Decoder;
-  private dictionary?: Values;
+  dictionary?: Values;
   private count = 0;
 
   constructor(
@@ -25,10 +25,6 @@ export class ColumnCells {
     this.decoder = decoderOf([root, node], codec, cells instanceof Float64Array);
     const element = { ...node.element, repetition_type: 'REQUIRED' } as const;
     this.required = { ...this.decoder, schemaPath: [root, { ...node, element }] };
-  }
-
-  get hasDictionary(): boolean {
-    return this.dictionary !== undefined;
   }
 
   setDictionary(bytes: Buffer, header: PageHeader): void {

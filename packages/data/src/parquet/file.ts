@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { parquetMetadata, parquetSchema } from 'hyparquet';
-import type { FileMetaData, SchemaTree } from 'hyparquet';
+import type { ColumnMetaData, FileMetaData, SchemaTree } from 'hyparquet';
 import { InputError } from '#api';
 import type { Files } from '#api';
 import { quote } from '#cells';
@@ -9,6 +9,7 @@ import type { Column } from '../columns.js';
 import { parseJson } from '../jsonl/rows.js';
 import { ColumnCells } from './column-cells.js';
 import { ChunkPages } from './pages.js';
+import type { ReadBytes } from './pages.js';
 import { NotUtf8, typeOf } from './values.js';
 
 const TAIL_BYTES = 8;
@@ -98,13 +99,43 @@ export class ParquetFile {
     end: number,
     doubles?: Float64Array,
   ): Promise<ArrayLike<unknown>> {
-    const { path, range } = this;
+    const { range } = this;
     const [length, node] = [end - start, this.root.children[index]];
     if (!node) return Float64Array.from({ length }, (_, i) => range!.start + (start + i) * range!.step);
-    const [type, { element }] = [typeOf(node), node];
+    const type = typeOf(node);
     if (type === 'nested') return Array.from({ length }).fill([]);
 
     const cells = doubles && type !== 'text' ? doubles : [];
+    const first = this.bounds[this.groupOf(start)]!;
+    await this.inChunk(files, index, start, (read, pages, { codec }) =>
+      pages.decode(read, start - first, end - first, new ColumnCells(cells, this.root, node, codec)),
+    );
+    return cells;
+  }
+
+  /** A list that holds every cell of a column in the row group of `row`, if one can be had without reading the rows. */
+  async possibleCells(files: Files, index: number, row: number): Promise<unknown[] | undefined> {
+    const node = this.root.children[index];
+    if (!node || typeOf(node) === 'nested') return undefined;
+    return this.inChunk(files, index, row, async (read, pages, { codec, statistics }) => {
+      const into = new ColumnCells([], this.root, node, codec);
+      await pages.readDictionary(read, into);
+      const isFull = node.element.repetition_type === 'REQUIRED' || statistics?.null_count === 0n;
+      return into.dictionary && [...(into.dictionary as unknown[]), ...(isFull ? [] : [null])];
+    });
+  }
+
+  private groupOf(row: number): number {
+    return this.bounds.findLastIndex((bound) => bound <= row);
+  }
+
+  private async inChunk<T>(
+    files: Files,
+    index: number,
+    row: number,
+    use: (read: ReadBytes, pages: ChunkPages, chunk: ColumnMetaData) => Promise<T>,
+  ): Promise<T> {
+    const [{ path }, { element }] = [this, this.root.children[index]!];
     // A failure to read may pass, and so must not be taken for a damaged file.
     let failure: unknown;
     const read = (from: number, to: number) =>
@@ -112,21 +143,18 @@ export class ParquetFile {
         Promise.reject((failure = error) as Error),
       );
     try {
-      const group = this.bounds.findLastIndex((bound) => bound <= start);
+      const group = this.groupOf(row);
       const chunk = this.metadata.row_groups[group]!.columns.find(
         (column) => column.meta_data?.path_in_schema[0] === element.name,
       )!.meta_data!;
       if (this.pages.group !== group) this.pages = { group, byColumn: [] };
-      const pages = (this.pages.byColumn[index] ??= new ChunkPages(chunk));
-      const first = this.bounds[group]!;
-      await pages.decode(read, start - first, end - first, new ColumnCells(cells, this.root, node, chunk.codec));
+      return await use(read, (this.pages.byColumn[index] ??= new ChunkPages(chunk)), chunk);
     } catch (error) {
       const where = `${path}, column ${quote(element.name)}`;
       if (error instanceof NotUtf8)
         throw new InputError(`${where}: its bytes are not UTF-8; write it as text, in hex if it is binary`);
       throw failure ?? unreadable(`${where},`, error);
     }
-    return cells;
   }
 }
 

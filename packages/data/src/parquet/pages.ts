@@ -28,28 +28,29 @@ export class ChunkPages {
   private readonly start: number;
   private readonly end: number;
 
-  constructor(metadata: ColumnMetaData) {
+  constructor(private readonly metadata: ColumnMetaData) {
     this.start = Number(metadata.dictionary_page_offset || metadata.data_page_offset);
     this.end = this.start + Number(metadata.total_compressed_size);
   }
 
+  /** Gives `into` the dictionary, if the footer says that every value of the chunk is in it. */
+  async readDictionary(read: ReadBytes, into: ColumnCells): Promise<void> {
+    const kinds = this.metadata.encoding_stats?.filter(({ page_type: type }) => type !== 'DICTIONARY_PAGE') ?? [];
+    if (kinds.length === 0 || !kinds.every(({ encoding }) => encoding.endsWith('_DICTIONARY'))) return;
+    const bytesAt = this.windowOn(read);
+    const { start, end, header } = (this.pages[0] ??= await this.pageAfter(undefined, bytesAt));
+    if (header.dictionary_page_header) into.setDictionary(await bytesAt(start, end - start), header);
+  }
+
   /** Appends the rows from `from` up to `to`. */
   async decode(read: ReadBytes, from: number, to: number, into: ColumnCells): Promise<void> {
-    let window: Buffer = Buffer.alloc(0);
-    let windowAt = 0;
-    const bytesAt = async (start: number, length: number, ahead = 0) => {
-      const end = Math.min(this.end, start + length);
-      if (start < windowAt || end > windowAt + window.length) {
-        [window, windowAt] = [await read(start, Math.min(this.end, end + ahead + WINDOW_BYTES)), start];
-      }
-      return window.subarray(start - windowAt, end - windowAt);
-    };
+    const bytesAt = this.windowOn(read);
     for (let i = 0, row = from; row < to; i++) {
       const page = (this.pages[i] ??= await this.pageAfter(this.pages[i - 1], bytesAt));
       const { header, start, end, firstRow, endRow } = page;
       if (endRow <= row) continue;
       const { encoding } = (header.data_page_header ?? header.data_page_header_v2)!;
-      if (encoding.endsWith('_DICTIONARY') && !into.hasDictionary) {
+      if (encoding.endsWith('_DICTIONARY') && !into.dictionary) {
         const dictionary = this.pages[0]!;
         into.setDictionary(await bytesAt(dictionary.start, dictionary.end - dictionary.start), dictionary.header);
       }
@@ -59,6 +60,19 @@ export class ChunkPages {
       into.append(bytes, header, row - firstRow, Math.min(to, endRow) - firstRow);
       row = endRow;
     }
+  }
+
+  /** Reads a little more than it is asked for, and serves what it can from that. */
+  private windowOn(read: ReadBytes): (start: number, length: number, ahead?: number) => Promise<Buffer> {
+    let window: Buffer = Buffer.alloc(0);
+    let windowAt = 0;
+    return async (start: number, length: number, ahead = 0) => {
+      const end = Math.min(this.end, start + length);
+      if (start < windowAt || end > windowAt + window.length) {
+        [window, windowAt] = [await read(start, Math.min(this.end, end + ahead + WINDOW_BYTES)), start];
+      }
+      return window.subarray(start - windowAt, end - windowAt);
+    };
   }
 
   private async pageAfter(

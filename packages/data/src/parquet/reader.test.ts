@@ -103,6 +103,24 @@ test('a part reads little more than its own pages of a row group', async () => {
   expect(bytes).toBeLessThan(250_000);
 });
 
+test.each([
+  ['a dictionary', (i) => (i === 150_000 ? 'late' : 'ab'[i % 2]), ['a', 'b', 'late'], 0.2],
+  ['no dictionary', (i) => i % 2 === 0, ['false', 'true'], 0.1],
+])('a plan reads other columns only beside a new class, in a label with %s', async (_, labelOf, classes, share) => {
+  const x = Array.from({ length: 200_000 }, (__, i) => i + 0.5);
+  const bytes = parquet({ x, y: x.map((__, i) => labelOf(i)) }, { rowGroupSize: 10_000, codec: 'UNCOMPRESSED' });
+  const { parts } = await read({ a: bytes }, { columns: ['x'] });
+  let count = 0;
+  const files = {
+    ...localFiles,
+    read: (path, range) => ((count += range.end - range.start), localFiles.read(path, range)),
+  };
+  const options = { files: [parts[0].pieces[0].path], label: 'y', labels: 'classes', dropMissing: true };
+  const [{ schema }] = await planTable(options, { files, partitions: 1, logger: { warn() {} } });
+  expect(schema.label.classes).toEqual(classes);
+  expect(count).toBeLessThan(share * bytes.length);
+});
+
 test('a null is an error with its row, or is dropped with its class', async () => {
   const contents = { a: parquet({ x: [1, 2, null, NaN], y: [true, false, true, false], c: ['a', 'b', 'z', 'z'] }) };
   expect(await refusal(contents, { partitions: 2 })).toMatch(/a, row 3, column "x": the value is missing/);
