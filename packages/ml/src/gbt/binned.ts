@@ -6,13 +6,10 @@ import { DenseWriter, SparseWriter } from './cell-writers.js';
 import type { CellWriter } from './cell-writers.js';
 import type { Shape, Stored } from './room.js';
 
-/** A partition as the trees see it. Rows of the files to validate on follow the others. No run changes it. */
-export interface Binned {
+/** A partition's rows, less their features. Rows of the files to validate on follow the others. No run changes it. */
+export interface Labelled {
   /** Only the first partition's is sure to list all categories. */
   readonly schema: TableSchema;
-  readonly binning: Binning;
-  readonly shape: Shape;
-  readonly stored: Stored;
   readonly labels: Float64Array;
   readonly weights?: Float64Array;
   /** What the model to start from says of each row. */
@@ -22,6 +19,13 @@ export interface Binned {
   readonly otherLabels: readonly string[];
   /** For each of the training rows, 1 if this run holds it out. */
   readonly heldOut?: Uint8Array;
+}
+
+/** A partition as the trees see it. */
+export interface Binned extends Labelled {
+  readonly binning: Binning;
+  readonly shape: Shape;
+  readonly stored: Stored;
 }
 
 export interface Count {
@@ -34,27 +38,22 @@ export function outputsOf(schema: Pick<TableSchema, 'label'>): number {
 }
 
 /** Takes the batches of the training rows, then any to validate on. */
-export class BinnedBuilder {
-  private readonly writer: CellWriter<Table>;
+export class LabelledBuilder {
   private readonly labels: Float64Array;
   private readonly margins?: Float64Array;
   private weights?: Float64Array;
   private readonly training: Count = { rows: 0, dropped: 0 };
   private validation?: Count;
   private readonly otherLabels = new Set<string>();
-  private rows = 0;
+  protected rows = 0;
 
   constructor(
     private readonly schema: TableSchema,
-    private readonly binning: Binning,
     mostRows: number,
     private readonly init: Scorer | undefined,
   ) {
-    const [features, bins, outputs] = [binning.sources.length, binning.cuts.length, outputsOf(schema)];
-    const shape = { rows: 4 * Math.ceil(mostRows / 4), features, bins, outputs };
-    this.writer = new (schema.indexBase === undefined ? DenseWriter : SparseWriter)(binning, shape);
     this.labels = new Float64Array(mostRows);
-    this.margins = init && new Float64Array(mostRows * outputs);
+    this.margins = init && new Float64Array(mostRows * outputsOf(schema));
   }
 
   startValidation(): void {
@@ -63,7 +62,6 @@ export class BinnedBuilder {
 
   add(batch: Table): void {
     const { rows, labels, weights } = batch;
-    this.writer.add(batch, this.rows);
     if (rows > 0) this.labels.set(labels!.subarray(0, rows), this.rows);
     if (weights)
       (this.weights ??= new Float64Array(this.labels.length).fill(1)).set(weights.subarray(0, rows), this.rows);
@@ -75,13 +73,37 @@ export class BinnedBuilder {
     this.rows += rows;
   }
 
-  finish(): Binned {
+  finish(): Labelled {
+    const { schema, weights, margins, training, validation } = this;
+    const [labels, otherLabels] = [this.labels.subarray(0, this.rows), [...this.otherLabels]];
+    return { schema, labels, weights, margins, training, validation, otherLabels };
+  }
+}
+
+export class BinnedBuilder extends LabelledBuilder {
+  private readonly writer: CellWriter<Table>;
+
+  constructor(
+    schema: TableSchema,
+    private readonly binning: Binning,
+    mostRows: number,
+    init: Scorer | undefined,
+  ) {
+    super(schema, mostRows, init);
+    const [features, bins, outputs] = [binning.sources.length, binning.cuts.length, outputsOf(schema)];
+    const shape = { rows: 4 * Math.ceil(mostRows / 4), features, bins, outputs };
+    this.writer = new (schema.indexBase === undefined ? DenseWriter : SparseWriter)(binning, shape);
+  }
+
+  override add(batch: Table): void {
+    this.writer.add(batch, this.rows);
+    super.add(batch);
+  }
+
+  override finish(): Binned {
     const room = this.writer.finish();
     room.release();
-    const { schema, binning, weights, margins, training, validation } = this;
-    const [labels, otherLabels] = [this.labels.subarray(0, this.rows), [...this.otherLabels]];
-    const { shape, stored } = room;
-    return { schema, binning, shape, stored, labels, weights, margins, training, validation, otherLabels };
+    return { ...super.finish(), binning: this.binning, shape: room.shape, stored: room.stored };
   }
 }
 
@@ -94,11 +116,11 @@ export function heldOutRows({ labels, training, heldOut }: Binned): Uint32Array 
 }
 
 /** A training row's weight in this run. */
-export function weightOf({ weights, heldOut }: Binned, row: number): number {
+export function weightOf({ weights, heldOut }: Labelled, row: number): number {
   return heldOut?.[row] ? 0 : (weights?.[row] ?? 1);
 }
 
 /** For numbers, what the new trees are to predict. */
-export function targetOf({ labels, margins }: Binned, row: number): number {
+export function targetOf({ labels, margins }: Labelled, row: number): number {
   return labels[row]! - (margins?.[row] ?? 0);
 }

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { next } from '#api';
 import type { Metrics, Next } from '#api';
 import { validationMetrics, verdictOf } from '../metrics/index.js';
@@ -131,6 +132,7 @@ export class Boosting {
     const { census, scales, seed, count } = this.progress;
     const { depth, leaves, l2, minLeafRows, columnFraction } = this.params;
     const { layout } = census;
+    assert(layout, 'the bins come before the trees');
     return {
       layout,
       depth,

@@ -4,7 +4,7 @@ import type { Logger } from '#api';
 import { rowsOfFiles } from '../hold-out/params.js';
 import type { HoldOutParams } from '../hold-out/params.js';
 import { targetOf, weightOf } from './binned.js';
-import type { Binned, Count } from './binned.js';
+import type { Count, Labelled } from './binned.js';
 import type { BinLayout } from './binning.js';
 import type { Label } from '../table/features.js';
 import { listNames } from '../table/features.js';
@@ -14,7 +14,8 @@ const MAX_ROWS = 0x10_0000_0000;
 const TWO_52 = 0x10_0000_0000_0000;
 
 export interface Census {
-  readonly layout: BinLayout;
+  /** Unknown until the bins are. */
+  readonly layout: BinLayout | undefined;
   readonly classes: readonly Label[] | undefined;
   readonly training: Count;
   readonly validation: Count | undefined;
@@ -43,7 +44,11 @@ export function powerAbove(value: number): number {
   return power;
 }
 
-export function censusOf(data: Binned): Census {
+export function layoutOf({ starts, categorical }: BinLayout): BinLayout {
+  return { starts, categorical };
+}
+
+export function censusOf(data: Labelled & { binning?: BinLayout }): Census {
   const { schema, binning, training, validation, labels, heldOut } = data;
   const classes = schema.label?.classes;
   let [low, high, heaviest, held] = [Infinity, -Infinity, 0, 0];
@@ -57,7 +62,7 @@ export function censusOf(data: Binned): Census {
     heaviest = Math.max(heaviest, weight);
   }
   return {
-    layout: { starts: binning.starts, categorical: binning.categorical },
+    layout: binning && layoutOf(binning),
     classes,
     training: { rows: training.rows - held, dropped: training.dropped },
     validation: heldOut ? { rows: held, dropped: 0 } : validation,
@@ -110,7 +115,7 @@ function acceptCount({ rows, dropped }: Count, noun: string, logger: Logger): vo
 }
 
 /** In `units`: the weight of each class, or else the weight of all rows and the weighted sum of their targets. */
-export function totalsOf(data: Binned, units: Units): Float64Array {
+export function totalsOf(data: Labelled, units: Units): Float64Array {
   const classes = data.schema.label?.classes;
   const totals = new Float64Array(classes?.length ?? 2);
   for (let row = 0; row < data.training.rows; row++) {

@@ -1,34 +1,37 @@
 import { availableParallelism } from 'node:os';
 import { InputError } from '#api';
 import type { Context, DataLoader, Partition, PlanContext } from '#api';
-import { planTable, sampleTable, scanTable } from '#data';
+import { planTable, sampleTable } from '#data';
 import type { TablePart, TableSchema } from '#data';
-import { BinnedBuilder, outputsOf } from './binned.js';
+import { isS3 } from '#disk';
+import { outputsOf } from './binned.js';
 import type { Binned } from './binned.js';
 import { findBinning } from './binning.js';
 import type { Binning } from './binning.js';
 import { powerAbove } from './census.js';
 import { WORDS } from './draw.js';
+import { sampleShare } from './late-bins.js';
+import type { SampleDraw, Unbinned } from './late-bins.js';
 import type { Settings } from './params.js';
-import { checkClasses, initScorer, readingLike, readingOf } from './reading.js';
+import { checkClasses, readingLike, readingOf } from './reading.js';
 import { joinSamples, sampleOf, samplePositions } from './sample.js';
 import type { Sample } from './sample.js';
+import { binShare, rowsIn } from './share.js';
+import type { Share } from './share.js';
 
 const PARTITION_BYTES = 64 * 1024 * 1024;
 /** A row's score, gradients and place, for one output. */
 const OUTPUT_BYTES = 14;
 
-interface Share {
+interface PlannedShare extends Share {
   /** `imru train` stores the first partition's with the model. The others have none. */
   readonly schema: TableSchema | undefined;
-  readonly binning: Binning;
-  readonly training: TablePart[];
-  readonly validation: TablePart[] | undefined;
+  readonly binning: Binning | SampleDraw;
 }
 
 /** The plan decides the bins, so that a partition is read once, straight into bytes that any run can use. */
-export class GbtLoader implements DataLoader<Binned, Share, Settings> {
-  async plan(context: PlanContext<Settings>): Promise<Share[]> {
+export class GbtLoader implements DataLoader<Binned | Unbinned, PlannedShare, Settings> {
+  async plan(context: PlanContext<Settings>): Promise<PlannedShare[]> {
     const { params } = context;
     const { file, validate, bins } = params;
     if (file === undefined)
@@ -47,31 +50,30 @@ export class GbtLoader implements DataLoader<Binned, Share, Settings> {
       for (const part of parts) samples.push(sampleOf(await sampleTable(part, { files }, positions)));
       return findBinning(joinSamples(samples), schema, bins, logger);
     };
-    const binning = await (context.reuse?.(['bins', parts, seed, bins], decide) ?? decide(context));
+    const isLate = (parts[0] as { format?: string }).format === 'parquet' && [file].flat().some(isS3);
+    const binning = isLate
+      ? undefined
+      : await (context.reuse?.(['bins', parts, seed, bins], decide) ?? decide(context));
 
     const count = context.requested ? parts.length : partitionCount(parts, binning);
     const shareOf = (all: TablePart[], i: number) =>
       all.slice(Math.floor((i * all.length) / count), Math.floor(((i + 1) * all.length) / count));
     return Array.from({ length: count }, (_, i) => ({
       schema: i === 0 ? schema : undefined,
-      binning,
+      binning: binning ?? { rows: rowsIn(parts), seed },
       training: shareOf(parts, i),
       validation: heldOut ? shareOf(heldOut, i) : undefined,
     }));
   }
 
-  key({ descriptor }: Partition<Share>, { params }: Context<Settings>): unknown {
+  key({ descriptor }: Partition<PlannedShare>, { params }: Context<Settings>): unknown {
     return [{ ...descriptor, schema: undefined }, params.init];
   }
 
-  async load({ descriptor }: Partition<Share>, context: Context<Settings>): Promise<Binned> {
+  load({ descriptor }: Partition<PlannedShare>, context: Context<Settings>): Promise<Binned | Unbinned> {
     const { binning, training, validation } = descriptor;
-    const rows = rowsIn([...training, ...(validation ?? [])]);
-    const builder = new BinnedBuilder(training[0]!.schema, binning, rows, initScorer(context.params));
-    for (const part of training) await scanTable(part, context, (batch) => builder.add(batch));
-    if (validation) builder.startValidation();
-    for (const part of validation ?? []) await scanTable(part, context, (batch) => builder.add(batch));
-    return builder.finish();
+    const share = { training, validation };
+    return 'seed' in binning ? sampleShare(share, binning, context) : binShare(share, binning, context);
   }
 }
 
@@ -92,17 +94,15 @@ async function planTraining(files: string[], context: PlanContext<Settings>): Pr
   );
 }
 
-function rowsIn(parts: readonly TablePart[]): number {
-  return parts.reduce((rows, part) => rows + part.rows, 0);
-}
-
 /**
  * Every partition sends whole histograms, so there are as few as keep the cores busy. Alone among the algorithms this
  * one may ask the machine, since its model does not depend on the count.
  */
-function partitionCount(parts: readonly TablePart[], { sources }: Binning): number {
+function partitionCount(parts: readonly TablePart[], binning: Binning | undefined): number {
   const { schema } = parts[0]!;
-  const rowBytes = (schema.indexBase === undefined ? sources.length : 0) + OUTPUT_BYTES * outputsOf(schema);
+  const rowBytes =
+    (schema.indexBase === undefined ? (binning?.sources.length ?? schema.featureCount) : 0) +
+    OUTPUT_BYTES * outputsOf(schema);
   const wanted = Math.max(availableParallelism(), (rowsIn(parts) * rowBytes) / PARTITION_BYTES, parts.length / 16);
   return Math.min(parts.length, powerAbove(wanted));
 }

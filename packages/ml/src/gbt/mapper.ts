@@ -2,10 +2,13 @@ import assert from 'node:assert';
 import type { MapContext, MapFunction } from '#api';
 import { isInMemory } from '../table/partition.js';
 import type { Binned } from './binned.js';
+import type { Binning } from './binning.js';
 import { Booster } from './booster.js';
 import type { BoosterSnapshot } from './booster.js';
 import { censusOf, totalsOf } from './census.js';
 import { binMemory, sampleMemory, surveyOfMemory } from './in-memory.js';
+import { binLate } from './late-bins.js';
+import type { Unbinned } from './late-bins.js';
 import { assembleModel } from './packed-tree.js';
 import type { PackedTree } from './packed-tree.js';
 import type { Settings } from './params.js';
@@ -16,12 +19,14 @@ type Context = MapContext<unknown, Settings>;
 
 interface Snapshot {
   readonly decided: Decided | undefined;
+  readonly lateBins: Binning | undefined;
   readonly trees: PackedTree[];
   readonly booster: ({ setup: Setup; firstRow: number } & BoosterSnapshot) | undefined;
 }
 
 export class GbtMapper implements MapFunction<Question, Answer, unknown, Settings> {
   private decided?: Decided;
+  private lateBins?: Binning;
   private binned?: Binned;
   private booster?: Booster;
   /**
@@ -30,7 +35,7 @@ export class GbtMapper implements MapFunction<Question, Answer, unknown, Setting
    */
   private trees: PackedTree[] = [];
 
-  map(question: Question, context: Context): Answer {
+  map(question: Question, context: Context): Answer | Promise<Answer> {
     switch (question.kind) {
       case 'sample':
         return { sample: sampleMemory(context, question) };
@@ -38,28 +43,33 @@ export class GbtMapper implements MapFunction<Question, Answer, unknown, Setting
         if (isInMemory(context) && !question.decided) return surveyOfMemory(context);
         this.decided = question.decided;
         const data = this.dataOf(context);
-        return { census: censusOf(data), rows: [data.training.rows] };
+        const { sample, schema } = data as Partial<Unbinned>;
+        return { census: censusOf(data), rows: [data.training.rows], ...(sample && { sample, schema }) };
       }
-      case 'totals':
-        return { totals: totalsOf(this.dataOf(context), question.units) };
+      case 'totals': {
+        const answer = { totals: totalsOf(this.dataOf(context), question.units) };
+        return question.lateBins ? this.binLate(question.lateBins, context).then(() => answer) : answer;
+      }
       default:
         return this.boost(question, context);
     }
   }
 
   snapshot(): Snapshot {
-    const { decided, trees, booster } = this;
+    const { decided, lateBins, trees, booster } = this;
     return {
       decided,
+      lateBins,
       trees,
       booster: booster && { setup: booster.setup, firstRow: booster.firstRow, ...booster.snapshot() },
     };
   }
 
-  restore({ decided, trees, booster }: Snapshot, context: Context): void {
+  async restore({ decided, lateBins, trees, booster }: Snapshot, context: Context): Promise<void> {
     this.dispose();
     this.decided = decided;
     this.trees = trees;
+    if (lateBins) await this.binLate(lateBins, context);
     if (!booster) return;
     this.booster = new Booster(this.dataOf(context), booster.setup, booster.firstRow, context.params);
     this.booster.restore(booster);
@@ -87,7 +97,13 @@ export class GbtMapper implements MapFunction<Question, Answer, unknown, Setting
     return { heldOut: booster.judge(), model };
   }
 
+  private async binLate(bins: Binning, context: Context): Promise<void> {
+    this.binned = await binLate(context.data as Unbinned, bins, context);
+    this.lateBins = bins;
+  }
+
   private dataOf(context: Context): Binned {
-    return this.decided ? (this.binned ??= binMemory(context, this.decided)) : (context.data as Binned);
+    if (this.decided) this.binned ??= binMemory(context, this.decided);
+    return this.binned ?? (context.data as Binned);
   }
 }

@@ -82,7 +82,7 @@ export interface Collect extends News {
 export type Question =
   | Sampling
   | { readonly kind: 'census'; decided?: Decided }
-  | { readonly kind: 'totals'; units: Units }
+  | { readonly kind: 'totals'; units: Units; lateBins?: Binning }
   | Grow
   | Collect;
 
@@ -93,6 +93,8 @@ export interface Answer {
   /** Of each partition. */
   rows?: number[];
   sample?: Sample;
+  /** With the sample, in the census of rows that are binned late. */
+  schema?: TableSchema;
   census?: Census;
   totals?: Float64Array;
   /** For each closed tree, the weight of the rows that end in each node. */
@@ -112,6 +114,7 @@ export const reduce: Reducer<Answer> = {
   sparseFeatures: max,
   rows: concat,
   sample: MERGE_SAMPLES,
+  schema: (left: TableSchema) => left,
   census: mergeCensus,
   totals: sum,
   covers: sum,

@@ -6,7 +6,7 @@ import { doneJudged, validationMetrics, verdictOf } from '../metrics/index.js';
 import { findBinning } from './binning.js';
 import { Boosting } from './boosting.js';
 import type { Progress } from './boosting.js';
-import { acceptCensus } from './census.js';
+import { acceptCensus, layoutOf } from './census.js';
 import type { Census } from './census.js';
 import { WORDS } from './draw.js';
 import { schemaOfMemory } from './in-memory.js';
@@ -39,7 +39,8 @@ export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, St
         return next({ kind: 'census', decided: { schema: input.schema, binning } });
       }
       case 'census': {
-        const census = answer.census!;
+        const lateBins = answer.schema && findBinning(answer.sample!, answer.schema, params.bins, logger);
+        const census = { ...answer.census!, ...(lateBins && { layout: layoutOf(lateBins) }) };
         const units = acceptCensus(census, params, logger);
         if (params.patience !== undefined && !census.validation) {
           throw new InputError('--patience needs held-out rows; add --validate-fraction 0.1, or --validate FILE');
@@ -47,7 +48,10 @@ export class GbtUpdate implements UpdateFunction<Question, Answer, GbtResult, St
         if (params.classWeight && !census.classes) {
           throw new InputError('--class-weight needs classes, and the labels are numbers; add --task classify');
         }
-        return next({ kind: 'totals', units }, { state: { seed, census, firstRows: firstRowsOf(answer.rows!) } });
+        return next(
+          { kind: 'totals', units, lateBins },
+          { state: { seed, census, firstRows: firstRowsOf(answer.rows!) } },
+        );
       }
       case 'totals': {
         const { census } = state;
