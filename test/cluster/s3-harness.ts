@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { openFiles } from '#disk';
 import { send } from '#s3/send.js';
+import { parquet } from '../table-files.js';
 import { startMinio, startProxy } from './rig/minio.js';
 
 /** Sets variables for this process and the programs that it starts, until the test ends. */
@@ -62,4 +63,13 @@ export function filesWith(folder: string, text: string) {
 export function table(rows: number, first = 0) {
   const line = (i: number) => `${Math.sin(i)},${Math.cos(3 * i)},${Math.sin(i) + Math.cos(7 * i) > 0 ? 'yes' : 'no'}\n`;
   return `a,b,y\n${Array.from({ length: rows }, (_, i) => line(first + i)).join('')}`;
+}
+
+/** Parquet, with a label that some rows lack. */
+export function wide(rows: number, first = 0) {
+  const ids = Array.from({ length: rows }, (_, i) => first + i);
+  const numbers = Array.from({ length: 6 }, (_, j) => [`x${j}`, ids.map((i) => Math.sin(i * (j + 1.5)))]);
+  const y = ids.map((i) => (i % 997 === 5 ? null : Math.sin(i * 1.5) + Math.cos(i) > 0 ? 'yes' : 'no'));
+  const columns = { ...Object.fromEntries(numbers), kind: ids.map((i) => 'abc'[i % 3]), y };
+  return parquet(columns, { rowGroupSize: 2000 });
 }

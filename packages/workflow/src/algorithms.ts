@@ -1,8 +1,8 @@
 // To this package, imru/ml is a file of jobs like any other: it is found by its path and loaded when one is named.
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { algorithmOf } from '#api/job.js';
 import type { Job } from '#api/job.js';
+import { resolvePath } from '#disk/paths.js';
 import type { PreparedJob } from '#driver/bundle/prepare-job.js';
 import { storedAlgorithm } from '#store/algorithm.js';
 import type { RunFolder } from '#store/run-folder.js';
@@ -54,7 +54,7 @@ export function dataOf(
       .flat()
       .filter((given) => typeof given === 'string')
       .map((given) => {
-        const path = resolve(folder, given);
+        const path = resolvePath(folder, given);
         return { field, given, folder, path, isGlob: /[*?[{(]/.test(given) && !existsSync(path) };
       });
   });

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CodedError } from '#api/errors.js';
-import { writeOutput } from '#disk';
+import { checkOutput, isS3, writeOutput } from '#disk';
 import { badOption } from '#engine/plan.js';
 import { storedAlgorithm } from '#store/algorithm.js';
 import { fitsInJson } from '#store/json-size.js';
@@ -28,7 +28,8 @@ export async function saveText(path: string, text: string): Promise<void> {
 }
 
 /** Refuses, before any work starts, a file that could not be written or that is one of `inputs`. */
-export function checkTarget(option: string, path: string, inputs: readonly string[]): void {
+export async function checkTarget(option: string, path: string, inputs: readonly string[]): Promise<void> {
+  if (isS3(path)) return checkOutput(path, inputs);
   try {
     accessSync(dirname(path), constants.W_OK);
   } catch {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { lock, withStoredSettings } from '#driver/resume.js';
 import { unlessCancelled } from '#driver/cancel.js';
 import { badOption } from '#engine/plan.js';
@@ -7,6 +6,7 @@ import { homeOf } from '#store/run-names.js';
 import type { RunRecord } from '#store/run-record.js';
 import { Journal } from '#store/workflow/journal.js';
 import { unlessFailed } from './failure.js';
+import { exists } from './objects.js';
 import { WORKFLOW_RESUME_RULES, checkWorkflowOptions } from './options.js';
 import { refusedPipeline, resumePipeline } from './pipeline/pipeline.js';
 import { readSweep } from './sweep/stored.js';
@@ -35,7 +35,7 @@ export async function resume(runId: string, given: WorkflowResumeOptions = {}): 
     }
     const plan = await unlessCancelled(readSweep(folder), given.signal);
     const exports = await exportsOf(folder, record, given);
-    checkExports(exports, plan, record.file);
+    await checkExports(exports, plan, record.file);
     return driveSweep(folder, await lock(folder, given), plan, { ...options, ...exports }, runtime);
   };
   return unlessFailed(await takeOn().catch((error: unknown) => refused(runId, error)));
@@ -45,6 +45,6 @@ export async function resume(runId: string, given: WorkflowResumeOptions = {}): 
 async function exportsOf(folder: RunFolder, record: RunRecord, given: WorkflowResumeOptions): Promise<SweepExports> {
   const { ending } = await Journal.read(folder);
   const isOver = ending?.status === 'succeeded' && (given.maxTrials ?? given.maxFailedTrials) === undefined;
-  const owed = (path?: string): string | undefined => (isOver && path && existsSync(path) ? undefined : path);
-  return { out: given.out ?? owed(record.out), csv: given.csv ?? owed(record.csv) };
+  const owed = async (path?: string) => (isOver && path && (await exists(path)) ? undefined : path);
+  return { out: given.out ?? (await owed(record.out)), csv: given.csv ?? (await owed(record.csv)) };
 }

@@ -50,7 +50,7 @@ export async function startMinio() {
 
 /**
  * A proxy before MinIO. `meddle(seen)` may await something, and return `{ status, body }` to answer in its place, or
- * `{ cutAt }` to drop the connection after so many bytes of the body. `log` has each request, with the `bytes` sent back.
+ * `{ cutAt }` to drop the connection after so many bytes of the body. `log` has each request, with MinIO's `status` and `bytes`.
  */
 export async function startProxy(port, meddle) {
   const log = [];
@@ -64,7 +64,7 @@ export async function startProxy(port, meddle) {
     const [answer] = await once(request({ host: '127.0.0.1', port, method, path: url, headers }).end(sent), 'response');
     const whole = await buffer(answer);
     const part = whole.subarray(0, cutAt);
-    Object.assign(seen, { bytes: part.length, isCut: part.length < whole.length });
+    Object.assign(seen, { status: answer.statusCode, bytes: part.length, isCut: part.length < whole.length });
     outgoing.writeHead(answer.statusCode, answer.headers);
     return seen.isCut ? outgoing.write(part, () => outgoing.destroy()) : outgoing.end(whole);
   };

@@ -1,5 +1,5 @@
-import { resolve } from 'node:path';
 import type { Fields } from '#api/values.js';
+import { resolvePath } from '#disk/paths.js';
 import { RUNTIME_FLAGS } from '#driver/runtimes/registry.js';
 import { ifPresent } from '#store/files.js';
 import { toJson } from '#store/json.js';
@@ -25,7 +25,7 @@ export async function executeWorkflow<Options extends object>(
   reserveStdout();
   const [home, cwd] = [homeOf(), process.cwd()];
   const options: Fields = { ...flags, home, signal: cancelOnSignals() };
-  for (const name of PATH_FLAGS) if (typeof options[name] === 'string') options[name] = resolve(options[name]);
+  for (const name of PATH_FLAGS) if (typeof options[name] === 'string') options[name] = resolvePath(cwd, options[name]);
   try {
     // Runs then plan in this process, which spares each of them another.
     process.chdir(folder);

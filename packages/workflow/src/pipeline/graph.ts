@@ -29,6 +29,7 @@ export class Graph {
   constructor(
     private readonly source: Source,
     nodes: readonly Node[],
+    private readonly isThere: (input: string) => boolean = existsSync,
   ) {
     this.links = new Map(nodes.map(({ name }) => [name, { edges: [], later: [] }]));
     const makers = this.indexOutputs(nodes);
@@ -90,7 +91,7 @@ export class Graph {
     const byFile = inputs.flatMap((input) => {
       const { name: file, field, path } = input;
       const makers = [...new Set(outputs.overlapping(input).map(([maker]) => maker))];
-      if (makers.length > 0 || existsSync(path)) return makers.map((from) => ({ from, field, file }));
+      if (makers.length > 0 || this.isThere(path)) return makers.map((from) => ({ from, field, file }));
       const fix = /[*?]/.test(file) ? 'name its folder, as globs are not expanded' : "list it in a step's outputs";
       throw refuse(this.source, field, `there is no ${path}, and no step makes it; mend the path, or ${fix}`);
     });

@@ -10,6 +10,7 @@ import { checkParams, loadJob } from '../definition/job.js';
 import { openSource, partOf, refuse } from '../definition/source.js';
 import type { FieldPath, Source } from '../definition/source.js';
 import { fields, job, mustBe, params, seed, text, validate, whole } from '../definition/validate.js';
+import { exists } from '../objects.js';
 import { loadSweep, typicalPoint } from '../sweep/load.js';
 import type { LoadedSweep } from '../sweep/load.js';
 import { FileIndex } from './file-index.js';
@@ -105,7 +106,9 @@ export async function loadPipeline(source: Source): Promise<LoadedPipeline> {
   };
   // One esbuild process then serves all the jobs.
   await (Object.values(given).every(({ command }) => command) ? loadAll() : withEsbuild(loadAll));
-  const graph = new Graph(source, [...steps.values()]);
+  const present = new Set<string>();
+  for (const { inputs } of steps.values()) for (const { path } of inputs) if (await exists(path)) present.add(path);
+  const graph = new Graph(source, [...steps.values()], (input) => present.has(input));
   for (const step of steps.values()) await checkJobParams(partOf(source, ['steps', step.name], {}), step.work, steps);
   return { source, maxParallel, graph, steps: graph.order.map((name) => steps.get(name)!) };
 }

@@ -1,5 +1,6 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isS3 } from '#disk/paths.js';
 import type { FieldPath } from '../definition/source.js';
 
 /** An input or an output of a step. */
@@ -25,6 +26,7 @@ export function stepFile(
   role: 'input' | 'output' | 'saved',
   field: FieldPath,
 ): StepFile {
+  if (isS3(given)) return { name: given, path: given, spellings: [given.replace(/\/$/, '')], field };
   const path = resolve(folder, given);
   const place = join(follow(dirname(path)), basename(path));
   const spellings = [...new Set(role === 'output' ? [path, place] : [path, place, follow(path)])];

@@ -1,12 +1,13 @@
-import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { algorithmOf } from '#api/job.js';
 import { isRecord } from '#api/values.js';
+import { isS3 } from '#disk/paths.js';
 import type { PreparedJob } from '#driver/bundle/prepare-job.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import { storedAlgorithm } from '#store/algorithm.js';
 import { RunFolder } from '#store/run-folder.js';
 import type { Stamp, StepMemory } from '#store/workflow/records.js';
+import { exists } from '../objects.js';
 import { contentHash, countFiles, writeMark } from './content.js';
 import type { Scope } from './content.js';
 import { stepData } from './implied.js';
@@ -52,13 +53,18 @@ async function matchesOf(work: Work, folder: string): Promise<Pick<StepFile, 'na
   const paths: string[][] = [];
   for (const { isGlob, given, folder: cwd } of stepData(folder, work)) {
     if (!isGlob) continue;
+    // One listing stamps all that a glob matches in S3.
+    if (isS3(given)) {
+      paths.push([given]);
+      continue;
+    }
     const { glob } = await import('tinyglobby');
     paths.push(await glob(given, { cwd, absolute: true, expandDirectories: false }));
   }
   return paths
     .flat()
     .sort()
-    .map((path) => ({ name: relative(folder, path), path }));
+    .map((path) => ({ name: isS3(path) ? path : relative(folder, path), path }));
 }
 
 /** What can change a step's outputs, beside its code and its inputs. */
@@ -101,7 +107,7 @@ export async function whyRun(
   if (change) return change;
   if (memory.state !== 'finished') return memory.state === 'failed' ? 'it failed last time' : 'it was cut off';
   for (const { name, path } of step.outputs) {
-    if (!existsSync(path)) return `its output ${name} is missing`;
+    if (!(await exists(path))) return `its output ${name} is missing`;
     if ((await countFiles(path, scope)) < (memory.files?.[name] ?? 0)) return `its output ${name} has lost files`;
   }
   return undefined;

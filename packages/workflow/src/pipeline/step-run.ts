@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { CodedError, JobFailedError } from '#api/errors.js';
 import type { ErrorCode } from '#api/report.js';
+import { isS3, resolvePath } from '#disk/paths.js';
 import type { RunEvent } from '#driver';
 import { lock } from '#driver/resume.js';
 import { cancelled } from '#engine/failure.js';
@@ -40,6 +41,7 @@ const RESUMABLE: ErrorCode[] = [
   'TOO_MANY_FAILURES',
   'LAUNCH_FAILED',
   'STORE_FAILED',
+  'S3_FAILED',
   'RUN_LOCKED',
 ];
 
@@ -72,7 +74,7 @@ export class StepRun {
   async run(): Promise<void> {
     const { step, context } = this;
     try {
-      for (const { path } of step.outputs) mkdirSync(dirname(path), { recursive: true });
+      for (const { path } of step.outputs) if (!isS3(path)) mkdirSync(dirname(path), { recursive: true });
       // A job that goes on from a checkpoint may have written an output before it.
       const before = this.earlier?.before ?? (await this.marks());
       this.remember({ before });
@@ -162,14 +164,14 @@ export class StepRun {
     );
     if (report.error) throw new CodedError(report.error.code, report.error.message);
     await this.saveOut(report.best!.runId);
-    if (this.step.report !== undefined) await saveText(resolve(cwd, this.step.report), `${toJson(report, 2)}\n`);
+    if (this.step.report !== undefined) await saveText(resolvePath(cwd, this.step.report), `${toJson(report, 2)}\n`);
     return report.best!.params as StepMemory['best'];
   }
 
   private async saveOut(runId: string): Promise<void> {
     const { out } = this.step;
     this.context.manager.folder.lock.assertHeld();
-    if (out !== undefined) await saveResult(resolve(this.context.cwd, out), this.context.runner.folderOf(runId));
+    if (out !== undefined) await saveResult(resolvePath(this.context.cwd, out), this.context.runner.folderOf(runId));
   }
 
   private marks(): Promise<Record<string, string>> {

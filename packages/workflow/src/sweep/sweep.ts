@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Runtime } from '#driver';
 import { resolvePath } from '#disk/paths.js';
@@ -14,6 +12,7 @@ import { openSource, refuse } from '../definition/source.js';
 import { failureOf, unlessFailed } from '../failure.js';
 import { Manager } from '../manager.js';
 import { SWEEP_RULES, checkWorkflowOptions } from '../options.js';
+import { exists } from '../objects.js';
 import { checkTarget, saveResult, saveText } from '../results.js';
 import { Runner } from '../runner.js';
 import type { SweepDefinition, SweepExports, SweepOptions, SweepReport, WorkflowResumeOptions } from '../types.js';
@@ -55,9 +54,9 @@ async function start(runId: string, definition: unknown, options: SweepOptions):
   };
   const plan = { job, search, cwd: source.folder };
   for (const { field, path, isGlob } of dataOf(job, search, plan.cwd)) {
-    if (!isGlob && !existsSync(path)) throw refuse(source, field, `there is no file or folder ${path}`);
+    if (!isGlob && !(await exists(path))) throw refuse(source, field, `there is no file or folder ${path}`);
   }
-  checkExports(options, plan, source.file);
+  await checkExports(options, plan, source.file);
   const release = await storeSweep(
     folder,
     { source, job, search },
@@ -71,12 +70,17 @@ export function absoluteExports({ out, csv }: SweepExports): SweepExports {
   return { out: out && resolvePath('.', out), csv: csv && resolvePath('.', csv) };
 }
 
-export function checkExports({ out, csv }: SweepExports, { job, search, cwd }: SweepPlan, file?: string): void {
+export async function checkExports(
+  { out, csv }: SweepExports,
+  { job, search, cwd }: SweepPlan,
+  file?: string,
+): Promise<void> {
   const data = dataOf(job, search, cwd).map(({ path }) => path);
   const inputs = [fileURLToPath(job.module), ...data, ...(file ? [file] : [])];
-  if (out !== undefined) checkTarget('--out', resolve(out), inputs);
-  if (csv !== undefined) checkTarget('--csv', resolve(csv), inputs);
-  if (out && csv && resolve(out) === resolve(csv)) throw badOption('--out and --csv name one file; give each its own');
+  if (out !== undefined) await checkTarget('--out', resolvePath('.', out), inputs);
+  if (csv !== undefined) await checkTarget('--csv', resolvePath('.', csv), inputs);
+  if (out && csv && resolvePath('.', out) === resolvePath('.', csv))
+    throw badOption('--out and --csv name one file; give each its own');
 }
 
 /** The limits among the options replace those that the sweep last had. */

@@ -27,7 +27,14 @@ export interface SweepPlan {
 }
 
 /** No trial is to blame for these, and the next would meet them too. */
-const HALTING: ErrorCode[] = ['BAD_OPTION', 'LAUNCH_FAILED', 'STORE_FAILED', 'VERSION_MISMATCH', 'RUN_LOCKED'];
+const HALTING: ErrorCode[] = [
+  'BAD_OPTION',
+  'LAUNCH_FAILED',
+  'STORE_FAILED',
+  'S3_FAILED',
+  'VERSION_MISMATCH',
+  'RUN_LOCKED',
+];
 
 const STOPPING_RULES = { median: stopByMedian, halving: stopByHalving };
 
