@@ -25,7 +25,7 @@ async function setQuota({ k8s }, hard) {
   await until('the quota to count', async () => (await k8s.plane.call('GET', path)).status.used);
 }
 
-test('an eviction costs no retry, and a run outlives kubectl and all of its objects', async () => {
+test('an eviction costs no retry, and a run outlives its helper processes and all of its objects', async () => {
   const bed = await testbed('kubernetes');
   const { plane, pathOf, list } = bed.k8s;
   // The second loss comes with no progress since the first, so it counts.
@@ -42,8 +42,14 @@ test('an eviction costs no retry, and a run outlives kubectl and all of its obje
   await run.waitFor('a second attempt', () => run.events('attempt').length > 1);
   expect(run.events('failure')[0].message).toMatch(/evicted from node\d \(EvictionByEvictionAPI/);
 
-  const proxy = bed.driver.processes().find(({ command }) => command.startsWith('kubectl proxy'));
-  await bed.driver.run(['kill', '-KILL', String(proxy.pid)]);
+  const helpers = bed.driver.processes().filter(({ command }) => /kubectl proxy|renewer\.js/.test(command));
+  // Of the shell and its subshell, the second is left to start kubectl again.
+  const [shell, , ...others] = helpers.sort((a, b) => a.pid - b.pid).map(({ pid }) => String(pid));
+  expect(others).toHaveLength(2);
+  await bed.driver.run(['kill', '-KILL', shell, ...others]);
+  const deadline = async () => (await list('jobs'))[0].spec.activeDeadlineSeconds;
+  const last = await deadline();
+  await run.waitFor('a renewal', async () => (await deadline()) > last);
   await plane.call('DELETE', `${pathOf('batch/v1', 'jobs')}?propagationPolicy=Background`);
   await run.waitFor('a new Secret', async () =>
     (await list('secrets')).some((it) => it.metadata.name !== secret.metadata.name),
@@ -160,6 +166,8 @@ test("a pipeline's sweep runs on one set of pods", async () => {
     space: { dims: { values: [3, 1, 2] } },
   };
   bed.driver.write(`${WORK}/pipeline.json`, JSON.stringify({ steps: { tune: { sweep } } }));
+  // As /root is in the stock image, the driver's folder is there, but closed to the pod's user.
+  bed.k8s.kubelet.onStart = (host) => mkdirSync(host.path(WORK), { mode: 0o700 });
   const flags = withTemplate(bed, 'metadata: { labels: { team: ml } }');
   expect(await bed.start(['pipeline', 'pipeline.json', ...flags]).exits(0)).toMatchObject({ status: 'succeeded' });
   const labels = [...bed.k8s.kubelet.pods.values()].map(({ pod }) => pod.metadata.labels);

@@ -47,8 +47,9 @@ export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
   try {
     // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
     child = spawn(process.execPath, args, {
-      // Another host may lack it, or it may have been deleted. The process then inherits this one's, deleted or not.
-      cwd: existsSync(cwd) ? cwd : undefined,
+      // Another host may lack it, or it may be deleted, or closed to this user, which the dot detects. The process then
+      // inherits this one's, deleted or not.
+      cwd: existsSync(`${cwd}/.`) ? cwd : undefined,
       env: { ...allocatorSettings(config.memoryMb), ...process.env, ...env },
       detached: true,
     });

@@ -19,7 +19,7 @@ export interface RunRecord {
   createdAt: number;
   /** The working directory, against which the job's relative paths resolve. */
   cwd: string;
-  /** `local`, the default, or `ssh` or `slurm`. */
+  /** `local`, the default, or `ssh`, `slurm` or `kubernetes`. */
   runtime?: string;
   platform: string;
   partitions: number;

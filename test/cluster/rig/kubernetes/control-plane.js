@@ -67,10 +67,6 @@ export class ControlPlane {
     return JSON.parse(answer);
   }
 
-  kubectl(args, input) {
-    return this.host.run(['kubectl', `--kubeconfig=${FILES}/config`, ...args], { input });
-  }
-
   async tokenOf(namespace, account) {
     const path = `/api/v1/namespaces/${namespace}/serviceaccounts/${account}/token`;
     return (await this.call('POST', path, { spec: {} })).status.token;

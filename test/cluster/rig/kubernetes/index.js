@@ -33,7 +33,8 @@ export async function startKubernetes(driver, network) {
   await plane.call('POST', '/api/v1/namespaces', { metadata: { name: namespace, labels } });
   const pathOf = (apiVersion, kinds) =>
     `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/namespaces/${namespace}/${kinds}`;
-  const create = (object) => plane.call('POST', pathOf(object.apiVersion, `${object.kind.toLowerCase()}s`), object);
+  const create = (object) =>
+    plane.call('POST', pathOf(object.apiVersion, `${object.kind.toLowerCase()}s?fieldValidation=Strict`), object);
   const list = async (kinds) => (await plane.call('GET', pathOf(kinds === 'jobs' ? 'batch/v1' : 'v1', kinds))).items;
   const { ServiceAccount, Role, RoleBinding } = documentedManifest();
   await Promise.all([ServiceAccount, Role, RoleBinding].map(create));
@@ -41,9 +42,8 @@ export async function startKubernetes(driver, network) {
   const kubelet = new Kubelet(plane, network, namespace);
   await Promise.all(NODES.map((name) => addNode(plane, name)));
   await until('the default service account', () => plane.call('GET', pathOf('v1', 'serviceaccounts/default')));
-  const logIn = async (account) =>
-    driver.write(KUBECONFIG, plane.kubeconfig({ namespace, token: await plane.tokenOf(namespace, account) }));
-  await logIn(ServiceAccount.metadata.name);
+  const token = await plane.tokenOf(namespace, ServiceAccount.metadata.name);
+  driver.write(KUBECONFIG, plane.kubeconfig({ namespace, token }));
   Object.assign(driver.env, { KUBECONFIG, PATH: `${driver.env.PATH}:${plane.programs}` });
 
   return {
@@ -53,8 +53,6 @@ export async function startKubernetes(driver, network) {
     pathOf,
     create,
     list,
-    /** Gives the driver's host the rights of another service account. */
-    logIn,
     /** The names of the namespace's pods, Secrets and Jobs. */
     async objects() {
       const named = async (kinds) => (await list(kinds)).map(({ metadata }) => `${kinds}/${metadata.name}`);

@@ -6,6 +6,7 @@ import { HostProblem } from '../../deploy/problems.js';
 import { Api, ApiError, GROUPS } from './api.js';
 import { currentContext, startProxy } from './kubectl.js';
 import { PERMISSION_FIX, problemOfRefusal } from './refusals.js';
+import type { Caller } from './refusals.js';
 
 const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const REVIEWS = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
@@ -18,14 +19,10 @@ export const PERMISSIONS: Record<keyof typeof GROUPS, string[]> = {
 };
 
 /** An open way to the API server. */
-export interface Access {
+export interface Access extends Caller {
   api: Api;
-  /** Who imru is to the server, in words. */
-  identity: string;
   /** While another process holds this pipe, the way stays open after the driver's death. */
   leash?: Writable;
-  /** What `kubectl` last complained of. */
-  complaint?(): string;
   close(): Promise<void>;
 }
 
@@ -37,9 +34,7 @@ export async function openAccess(namespace: string | undefined, signal: AbortSig
     return access;
   } catch (error) {
     await access.close();
-    if (!(error instanceof ApiError)) throw error;
-    const complaint = access.complaint?.();
-    throw problemOfRefusal(complaint ? new ApiError(complaint, error.status) : error, access.identity);
+    throw error instanceof ApiError ? problemOfRefusal(error, access) : error;
   }
 }
 

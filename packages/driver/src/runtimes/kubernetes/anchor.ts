@@ -98,9 +98,10 @@ export class Anchor {
 
   /** A process, since a thread would die with the driver, and a timer would stop while the driver is busy. */
   private startRenewer(lease: Lease): void {
+    const { leash } = this.access;
     const renewer = spawn(process.execPath, [RENEWER, JSON.stringify(lease)], {
       detached: true,
-      stdio: ['pipe', 'ignore', 'ignore', this.access.leash ?? 'ignore'],
+      stdio: ['pipe', 'ignore', 'ignore', leash?.writable ? leash : 'ignore'],
     });
     this.renewer = renewer.on('error', () => {});
     renewer.on('close', () => {

@@ -93,6 +93,6 @@ function errorOf(status: number, body: string): ApiError {
     return new ApiError(message, status, reason);
   } catch {
     // A proxy on the way has answered, in plain text or with nothing.
-    return new ApiError(body.trim().slice(0, 300) || `HTTP status ${status}`, status);
+    return new ApiError(body.trim().slice(0, 300), status);
   }
 }

@@ -1,7 +1,7 @@
 // Outside a cluster, the user's own kubectl logs in, so every kind of credential and plugin works.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
@@ -64,6 +64,10 @@ export async function startProxy(context: string): Promise<Proxy> {
   const close = async (): Promise<void> => {
     leash.end();
     await ended;
+    if (shell.signalCode !== 'SIGKILL') return;
+    // The shell was killed before it could clear up. Its output is open for as long as its process group has members.
+    if (!shell.stdout.closed) process.kill(-shell.pid!, 'SIGKILL');
+    rmSync(folder, { recursive: true, force: true });
   };
   const firstWords = await Promise.race([once(shell.stdout, 'data'), ended.then(() => ENDED_MARK)]);
   if (String(firstWords).includes(ENDED_MARK)) {

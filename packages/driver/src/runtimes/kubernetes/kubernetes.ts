@@ -1,4 +1,5 @@
 import { isRecord } from '#api/values.js';
+import { badOption } from '#engine/plan.js';
 import { checkRemoteOptions } from '../../deploy/remote-options.js';
 import { FLAG, TEXT, isText } from '../../option-rules.js';
 import type { Rule } from '../../option-rules.js';
@@ -7,14 +8,6 @@ import type { Runtime } from '../runtime.js';
 import type { KubernetesOptions } from './options.js';
 import { readTemplate } from './template.js';
 
-const NAMESPACE: Rule = [
-  "a namespace's name, of lower-case letters, digits and hyphens",
-  (value) => typeof value === 'string' && /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(value),
-];
-const IMAGE: Rule = [
-  "an image's name, such as node:22-slim",
-  (value) => typeof value === 'string' && /^\S+$/.test(value),
-];
 const TEMPLATE: Rule = ['a path or an object', (value) => isText(value) || isRecord(value)];
 
 /** Evaluators on Kubernetes, each in a pod of its own. */
@@ -22,12 +15,22 @@ export function kubernetes(options: KubernetesOptions = {}): Runtime {
   return {
     name: 'kubernetes',
     validate() {
-      checkRemoteOptions(options, { namespace: NAMESPACE, image: IMAGE, podTemplate: TEMPLATE });
+      checkRemoteOptions(options, { namespace: TEXT, image: TEXT, podTemplate: TEMPLATE });
+      checkNames(options);
       readTemplate(options.podTemplate);
     },
     open: async (context) => (await import('./open.js')).openKubernetes(options, context),
     check: async (context) => (await import('./open.js')).checkKubernetes(options, context),
   };
+}
+
+function checkNames({ namespace, image }: KubernetesOptions): void {
+  if (namespace !== undefined && !/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(namespace)) {
+    throw badOption(`--k8s-namespace takes up to 63 lower-case letters, digits and hyphens, not "${namespace}"`);
+  }
+  if (image !== undefined && !/^\S+$/.test(image)) {
+    throw badOption(`--k8s-image takes a name such as node:22-slim, not "${image}"`);
+  }
 }
 
 export interface KubernetesFlags {
@@ -42,8 +45,8 @@ export const KUBERNETES: RuntimeKind<KubernetesFlags> = {
   chosenBy: ['kubernetes'],
   flags: {
     kubernetes: { rule: FLAG, help: 'run evaluators as pods: by the service account in a cluster, by kubectl outside' },
-    k8sNamespace: { rule: NAMESPACE, value: '<name>', help: "the pods' namespace (default: the current one)" },
-    k8sImage: { rule: IMAGE, value: '<image>', help: "their image (default: the stock image of this Node's version)" },
+    k8sNamespace: { rule: TEXT, value: '<name>', help: "the pods' namespace (default: the current one)" },
+    k8sImage: { rule: TEXT, value: '<image>', help: "their image (default: the stock image of this Node's version)" },
     k8sPodTemplate: { rule: TEXT, value: '<file>', path: true, help: "a Pod, in YAML or JSON, to lay over imru's own" },
   },
   create: ({ kubernetes: _, k8sNamespace, k8sImage, k8sPodTemplate, ...remote }) =>

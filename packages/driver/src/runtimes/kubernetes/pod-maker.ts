@@ -25,6 +25,7 @@ export class PodMaker {
   private readonly names = new Set<string>();
   private anchor?: Anchor;
   private anchors = 0;
+  private closed = false;
   private avoided: string[] = [];
 
   constructor(
@@ -67,6 +68,7 @@ export class PodMaker {
 
   /** The pods would follow the anchor anyway, but only at the garbage collector's pace. */
   async close(): Promise<void> {
+    this.closed = true;
     const pods = [...this.names].map((name) => this.access.api.remove('pods', name, CLEAN_UP_MS));
     await Promise.allSettled([...pods, this.anchor?.remove()]);
   }
@@ -78,6 +80,9 @@ export class PodMaker {
     // The last one may be slow to go, so each has a name of its own.
     const name = this.anchors++ === 0 ? this.fleet : `${this.fleet}-again${this.anchors}`;
     const { ticket, leaseMs } = this.settings;
-    return (this.anchor = await Anchor.create(this.access, name, this.settings, ticket, leaseMs));
+    const anchor = (this.anchor = await Anchor.create(this.access, name, this.settings, ticket, leaseMs));
+    // A slow server may answer after `close` has given up waiting, and the anchor would then be renewed for ever.
+    if (this.closed) await anchor.remove();
+    return anchor;
   }
 }

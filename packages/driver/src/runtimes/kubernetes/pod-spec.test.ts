@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { BOOTSTRAP } from '../../deploy/call-in/bootstrap.js';
+import { selectRuntime } from '../select.js';
 import { podOf } from './pod-spec.js';
 import { readTemplate } from './template.js';
 
@@ -69,6 +70,14 @@ test.each([
   ['spec: { containers: { image: a } }', /"containers" that are not a list/],
 ])('the template %j is refused', (text, message) => {
   expect(() => podFrom(text)).toThrow(message);
+});
+
+test.each([
+  [{ k8sNamespace: 'a/b' }, /--k8s-namespace takes .* not "a\/b"/],
+  [{ k8sImage: '' }, /--k8s-image takes/],
+  [{ k8sPodTemplate: '/no/pod.yaml' }, /pod template \/no\/pod.yaml cannot be read/],
+])('%j is refused before a run begins', (flags, message) => {
+  expect(() => selectRuntime({ kubernetes: true, ...flags })).toThrow(message);
 });
 
 test('the bootstrap has nothing that Kubernetes expands in a command', () => {

@@ -80,12 +80,12 @@ function containerOf({ template, image, memoryMb }: PodSettings, command: string
   const stated = { ...requests, ...limits };
   const usual = {
     image: `node:${process.versions.node}-slim`,
-    workingDir: '/tmp',
     env: [{ name: 'XDG_CACHE_HOME', value: '/tmp' }],
     resources: {
       requests: 'cpu' in stated ? {} : { cpu: '1' },
       limits: 'memory' in stated || memoryMb === undefined ? {} : { memory: `${memoryMb + AGENT_MB}Mi` },
     },
+    // The working directory cannot be written, so output to a relative path fails, and does not vanish with the pod.
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
     volumeMounts: [
       { name: 'imru-ticket', mountPath: SECRET_FOLDER, readOnly: true },

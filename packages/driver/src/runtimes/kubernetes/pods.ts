@@ -57,7 +57,7 @@ export class Pods implements Launcher {
     const watcher = {
       expected: () => [...this.launches].flatMap(([name, { stage }]) => (stage === 'wanted' ? [] : name)),
       onChange: (name: string, pod: Pod | undefined, deleted: boolean) => this.onChange(name, pod, deleted),
-      onTrouble: (error: ApiError) => this.tell(problemOfRefusal(error, access.identity)),
+      onTrouble: (error: ApiError) => this.tell(problemOfRefusal(error, access)),
     };
     void watchPods(access.api, maker.label, watcher, this.closing.signal);
   }
@@ -107,7 +107,7 @@ export class Pods implements Launcher {
     for (let launch, refusals = 0; (launch = next());) {
       this.refusal = await this.maker.create(launch.id).then(
         () => undefined,
-        (error: ApiError) => problemOfRefusal(error, this.access.identity),
+        (error: ApiError) => problemOfRefusal(error, this.access),
       );
       refusals = this.refusal?.passing ? refusals + 1 : 0;
       const cancelled = !this.launches.has(this.maker.nameOf(launch.id));

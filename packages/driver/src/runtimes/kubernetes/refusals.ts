@@ -4,12 +4,20 @@ import type { ApiError } from './api.js';
 export const PERMISSION_FIX =
   'have the Role in docs/kubernetes.md bound to it there, or name another namespace with --k8s-namespace';
 
+export interface Caller {
+  /** Who imru is to the server, in words. */
+  identity: string;
+  /** What `kubectl` last complained of. */
+  complaint?: () => string;
+}
+
 /** What the API server's refusal means to the user. One that is `passing` is worth another try. */
-export function problemOfRefusal({ status, message }: ApiError, identity: string): HostProblem {
+export function problemOfRefusal({ status, message }: ApiError, { identity, complaint }: Caller): HostProblem {
   const problem = (text: string, fix: string, passing = false): HostProblem =>
     new HostProblem('kubernetes', 'submit', text, fix, passing);
   if (status === undefined || status === 429 || status >= 500) {
-    const text = `the API server does not answer ${identity} (${message})`;
+    // When kubectl cannot pass a request on, it answers with a bare status, and logs the cause.
+    const text = `the API server does not answer ${identity} (${message || complaint?.() || `status ${status}`})`;
     return new HostProblem('kubernetes', 'login', text, 'see that `kubectl get pods` works', true);
   }
   if (status === 401) {
