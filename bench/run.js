@@ -28,12 +28,16 @@ const REPORTS = {
   tpe: reportTpe,
   halving: reportHalving,
 };
+/** Too slow for a run of everything. */
+const ONLY_WHEN_NAMED = ['halving'];
 const LAST_RUN = new URL('last-run.json', import.meta.url);
 
 const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
 const names = (text) => text.toLowerCase().split(',');
 const command = new Command('npm run bench --')
-  .addArgument(new Argument('[parts...]', 'what to measure (default: all)').choices(ids))
+  .addArgument(
+    new Argument('[parts...]', `what to measure (default: all but ${ONLY_WHEN_NAMED.join(', ')})`).choices(ids),
+  )
   .option('--turns <n>', 'how often each contender runs', (text) => Math.max(1, parseInt(text, 10) || 1), 3)
   .option('--only <words>', 'run imru, and the contenders with one of these in their names, such as mpi,ray', names)
   .option('--without <words>', 'leave out the contenders with one of these in their names', names, [])
@@ -82,11 +86,16 @@ async function compare(comparison) {
   }
 }
 
-const amends = flags.write && command.args.length > 0;
-if (amends && !existsSync(LAST_RUN)) command.error('There is no run to amend; run `npm run bench -- --write` first.');
-const results = amends ? JSON.parse(readFileSync(LAST_RUN, 'utf8')) : {};
+const isAll = command.args.length === 0;
+const parts = ids.filter((id) => (isAll ? !ONLY_WHEN_NAMED.includes(id) : command.args.includes(id)));
+const amends = flags.write && !isAll;
+const results = amends && existsSync(LAST_RUN) ? JSON.parse(readFileSync(LAST_RUN, 'utf8')) : {};
+// The comparisons share one table, which some of them alone would cut short.
+if (amends && parts.some((id) => !(id in REPORTS)) && !COMPARISONS.some(({ id }) => results[id])) {
+  command.error('There is no run to amend; run `npm run bench -- --write` first.');
+}
 
-for (const id of ids.filter((id) => command.args.length === 0 || command.args.includes(id))) {
+for (const id of parts) {
   const before = performance.now();
   try {
     results[id] = await (REPORTS[id]?.() ?? compare(COMPARISONS.find((it) => it.id === id)));
