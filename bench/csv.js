@@ -58,7 +58,7 @@ export function csvToModel(algorithm) {
       tol: TOLERANCES[algorithm],
     });
     const isSame = Math.abs(theirs.objective / objective - 1) <= SAME_OBJECTIVE;
-    const remark = isSame ? undefined : `ends at ${short(theirs.objective / objective, 4)}× imru's loss`;
+    const remark = isSame ? undefined : `loss ${short(100 * (theirs.objective / objective - 1))}% from imru's`;
     return { ms: 1000 * theirs.seconds, remark };
   };
   return {

@@ -11,6 +11,7 @@ const DIMS = 1_000_000;
 const MBIT_PER_S = 200;
 /** T: the time in which one link carries the value. */
 const LINK_MS = (64 * DIMS) / (1000 * MBIT_PER_S);
+const UNENCRYPTED = 'imru, no encryption';
 const [WARM_UP, ROUNDS] = [2, 3];
 
 async function imruRound({ driver, hosts }, flags = []) {
@@ -50,6 +51,7 @@ export function shapedLinks(sizes) {
       counts: `${ROUNDS} rounds`,
       unit: { name: 'T', ms: LINK_MS },
       headline: hosts === sizes[0] ? [PEER_NAMES.mpi] : undefined,
+      oneTurn: [PEER_NAMES.mpi, UNENCRYPTED],
       unavailable: process.getuid() !== 0 && 'it needs root',
       async open() {
         environment = await peersEnvironment();
@@ -60,7 +62,7 @@ export function shapedLinks(sizes) {
       close: () => cluster?.close(),
       contenders: {
         imru: () => imruRound(cluster),
-        'imru, no encryption': () => imruRound(cluster, ['--no-encryption']),
+        [UNENCRYPTED]: () => imruRound(cluster, ['--no-encryption']),
         [PEER_NAMES.mpi]: () => mpiRound(cluster, environment),
       },
     };

@@ -56,12 +56,12 @@ function takesPart(name) {
 }
 
 /** A contender gives its milliseconds, or `{ ms, remark }`. */
-async function takeTurns({ id, contenders }) {
+async function takeTurns({ id, contenders, oneTurn = ONE_TURN }) {
   const engines = Object.keys(contenders)
     .filter(takesPart)
     .map((name) => ({ name, times: [] }));
   for (let turn = 1; turn <= flags.turns; turn++) {
-    for (const engine of engines.filter(({ name }) => turn === 1 || !ONE_TURN.includes(name))) {
+    for (const engine of engines.filter(({ name }) => turn === 1 || !oneTurn.includes(name))) {
       const answer = await contenders[engine.name]();
       const { ms, remark } = typeof answer === 'number' ? { ms: answer } : answer;
       engine.times.push(ms);

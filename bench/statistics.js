@@ -3,7 +3,7 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** A few significant digits, with thousands marked. */
-export function short(value, digits = 3) {
-  return value.toLocaleString('en-US', { maximumSignificantDigits: digits });
+/** Three significant digits, with thousands marked. */
+export function short(value) {
+  return value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
 }

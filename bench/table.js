@@ -21,7 +21,7 @@ export function judge(ours, theirs) {
   const ratio = median(theirs) / median(ours);
   const spread = Math.max(...[ours, theirs].map((times) => Math.max(...times) - Math.min(...times)));
   const tie = Math.abs(median(theirs) - median(ours)) <= spread || Math.max(ratio, 1 / ratio) < TIE_RATIO;
-  const verdict = tie ? 'tie' : ratio > 1 ? `${short(ratio, 2)}× faster` : `${short(1 / ratio, 2)}× slower`;
+  const verdict = tie ? 'tie' : ratio > 1 ? `${short(ratio)}× faster` : `${short(1 / ratio)}× slower`;
   return { ratio, tie, verdict };
 }
 
