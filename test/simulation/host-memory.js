@@ -29,7 +29,7 @@ export class HostMemory {
       write: (view, at, source) => this.#write(view, at, source),
       publish: (view, at, word) => this.#publish(segment, view, at, word),
       // Simulated time cannot pass within a turn.
-      block: () => {},
+      block: () => false,
       close: () => {
         segment.isOpen = false;
         this.#bell = undefined;

@@ -147,15 +147,18 @@ export class PeerOutbox {
     Atomics.store(this.words, queue + ATTACHED, 1);
   }
 
-  /** The next frame, if there is one. Its payload stays in the peer's memory, and is good until its round is over. */
-  take(): ReceivedFrame | undefined {
+  hasFrame(): boolean {
+    return Atomics.load(this.words, this.queue + WRITTEN) !== this.read;
+  }
+
+  /** The next frame. Its payload stays in the peer's memory, and is good until its round is over. */
+  take(): ReceivedFrame {
     const { words, queue, read } = this;
-    if (Atomics.load(words, queue + WRITTEN) === read) return undefined;
     const slot = queue + FIRST_SLOT + (read % SLOTS) * SLOT_WORDS;
     const at = words[slot + PAYLOAD_AT]!;
     const end = at + words[slot + PAYLOAD_BYTES]!;
     if (end > this.bytes.length) this.bytes = viewUpTo(this.segment, end);
-    const frame = readHeader(words, slot, this.bytes.subarray(at, end));
+    const frame = readHeader(words, slot, new Uint8Array(this.bytes.buffer, at, end - at));
     Atomics.store(words, queue + READ, (this.read = (read + 1) >>> 0));
     return frame;
   }

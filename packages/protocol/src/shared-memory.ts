@@ -15,8 +15,8 @@ export interface OwnSegment extends Segment {
   write(view: Uint8Array, at: number, source: Uint8Array): void;
   /** Stores a word, which no peer sees before all that was written earlier. */
   publish(view: Uint32Array, at: number, word: number): void;
-  /** Holds the thread until the bell rings, or for `timeoutMs`. */
-  block(timeoutMs: number): void;
+  /** Holds the thread until the bell rings, or for `timeoutMs`, and says whether it rang. */
+  block(timeoutMs: number): boolean;
 }
 
 export interface PeerSegment extends Segment {

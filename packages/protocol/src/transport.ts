@@ -6,7 +6,7 @@ import { Outbox, PeerOutbox, isShared } from './outbox.js';
 import type { Queue } from './outbox.js';
 import type { SharedMemory } from './shared-memory.js';
 
-const BLOCK_MS = 2;
+const BLOCK_MS = 4;
 
 export interface TransportOptions {
   origin: Origin;
@@ -72,15 +72,13 @@ export class Transport {
     this.deliver(peer, frame);
   }
 
-  /** Delivers the frames that wait in shared memory, and says whether there were any. */
-  poll(): boolean {
+  /** Delivers the frames that wait in shared memory. */
+  poll(): void {
     const { readable } = this;
-    let any = false;
     for (let i = 0; i < readable.length; i++) {
       const peer = readable[i]!;
-      for (let frame; (frame = peer.outbox!.take()); any = true) this.deliver(peer, frame);
+      while (peer.outbox!.hasFrame()) this.deliver(peer, peer.outbox!.take());
     }
-    return any;
   }
 
   /**
@@ -90,14 +88,15 @@ export class Transport {
   wait(patient: boolean): boolean {
     const { outbox } = this;
     if (!outbox) return false;
-    outbox.setAsleep(true);
-    // The frame may have come before its sender could know to ring.
-    if (!this.poll()) {
-      if (!patient) return false;
-      outbox.segment.block(BLOCK_MS);
-      if (!this.poll()) return this.wait(false);
+    for (;;) {
+      outbox.setAsleep(true);
+      // A frame may have come before its sender could know to ring.
+      if (this.hasFrames()) break;
+      if (!patient || !outbox.segment.block(BLOCK_MS)) return false;
+      if (this.hasFrames()) break;
     }
     outbox.setAsleep(false);
+    this.poll();
     return true;
   }
 
@@ -111,6 +110,12 @@ export class Transport {
     for (const peer of this.readable.splice(0)) peer.outbox!.segment.close();
     this.outbox?.segment.close();
     this.outbox = undefined;
+  }
+
+  private hasFrames(): boolean {
+    const { readable } = this;
+    for (let i = 0; i < readable.length; i++) if (readable[i]!.outbox!.hasFrame()) return true;
+    return false;
   }
 
   private addPeer(id: EvaluatorId): Peer {

@@ -16,7 +16,13 @@ export class Bell {
     readonly fd: number,
   ) {
     this.request = Int32Array.of(fd, POLLIN);
-    new Socket({ fd, writable: false }).on('data', () => this.onRing?.()).unref();
+    const callback = (): boolean => {
+      this.onRing?.();
+      return true;
+    };
+    // With `onread`, no stream comes between the pipe and the callback.
+    const options = { fd, writable: false, onread: { buffer: chimes, callback } };
+    new Socket(options).unref();
   }
 
   /** The writing end stays open unused, or the pipe would end when the last peer lets go. */
@@ -30,7 +36,7 @@ export class Bell {
     libc.write(fd, chimes, 1);
   }
 
-  block(timeoutMs: number): void {
-    if (this.libc.poll(this.request, 1, timeoutMs) > 0) this.libc.read(this.fd, chimes, chimes.length);
+  block(timeoutMs: number): boolean {
+    return this.libc.poll(this.request, 1, timeoutMs) > 0 && this.libc.read(this.fd, chimes, chimes.length) > 0;
   }
 }

@@ -34,7 +34,7 @@ export async function mapRound(mapping: Mapping, arrival: Arrival): Promise<void
     input: new SharedInput(arrival.value, round, concurrency > 1),
     left: tasks.size,
     saved: arrival.snapshot ? { snapshots: [], costMs: 0 } : undefined,
-    turn: (phase, index) => attempt.spans?.begin(phase, index, round),
+    turn: (phase, index, now) => attempt.spans?.begin(phase, index, round, now),
   };
   // V8 may have moved the promise that brought it to the old generation, which would keep the input alive.
   arrival.value = undefined;
@@ -85,8 +85,9 @@ function handIn(
   startedAt: number,
 ): Promise<void> | undefined {
   const { attempt, chunkBytes } = mapping;
-  mapping.stopwatch.add(index, attempt.ports.now() - startedAt);
-  work.turn(Phase.reduce, index);
+  const now = attempt.ports.now();
+  mapping.stopwatch.add(index, now - startedAt);
+  work.turn(Phase.reduce, index, now);
   const borrow = --work.left === 0 && !work.saved;
   const partial = liftOutput(attempt.scope.job.reduce, output, { chunkBytes, borrow });
   if (work.saved) return takeSnapshot(mapping, work, work.saved, index).then(() => contribute(attempt, index, partial));

@@ -32,7 +32,8 @@ export class Mappers implements Role {
       await this.prepare(start);
       const mapping = { attempt, tasks: this.tasks, stopwatch: this.stopwatch, chunkBytes: setup.chunkBytes };
       for (;;) {
-        const arrival = await attempt.nextArrival();
+        const next = attempt.nextArrival();
+        const arrival = next instanceof Promise ? await next : next;
         await mapRound(mapping, arrival);
         if (arrival.lap) this.reportLap(arrival.round);
       }

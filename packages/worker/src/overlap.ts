@@ -4,7 +4,7 @@ import type { Attempt } from './attempt.js';
 import { SharedSpans } from './shared-spans.js';
 
 /** Says that a partition's work enters another phase. */
-export type Turn = (phase: Phase, index: number) => void;
+export type Turn = (phase: Phase, index: number, now?: number) => void;
 
 /** Maps one partition and hands in its output. */
 export type MapOne = (index: number, task: MapTask, turn: Turn) => Promise<void>;

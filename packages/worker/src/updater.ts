@@ -119,7 +119,8 @@ export class Updater implements Role {
     const lap = this.lapMs !== undefined && this.updatedAt + this.lastRoundMs - this.lapEndedAt >= this.lapMs;
     if (attempt.needsBreath()) await attempt.breathe();
     this.broadcast(round, position.input, lap);
-    const { value: total, snapshot } = await attempt.nextArrival();
+    const next = attempt.nextArrival();
+    const { value: total, snapshot } = next instanceof Promise ? await next : next;
     if (attempt.needsBreath()) await attempt.breathe();
     attempt.enter('update', Phase.update, round);
     let advance: Advance;
