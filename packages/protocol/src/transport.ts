@@ -88,13 +88,13 @@ export class Transport {
   wait(patient: boolean): boolean {
     const { outbox } = this;
     if (!outbox) return false;
-    for (;;) {
+    // A bell may ring late, for a frame that has been read already.
+    do {
       outbox.setAsleep(true);
       // A frame may have come before its sender could know to ring.
       if (this.hasFrames()) break;
       if (!patient || !outbox.segment.block(BLOCK_MS)) return false;
-      if (this.hasFrames()) break;
-    }
+    } while (!this.hasFrames());
     outbox.setAsleep(false);
     this.poll();
     return true;

@@ -10,7 +10,7 @@ import type { Libc } from './libc.js';
 /** What a round sends beyond this goes by socket. It is a power of two, as views are. */
 const SEGMENT_BYTES = 128 * 1024 * 1024;
 /** A memory limit counts the segments that a process reads too, so each may take only this share of it. */
-const SHARE_OF_LIMIT = 1 / 16;
+const SHARE_OF_LIMIT = 1 / 32;
 
 export interface HostMemoryOptions {
   /** The builds of koffi's addon to try. */
