@@ -80,7 +80,7 @@ export const COMPARISONS = [
   csvToModel('logistic'),
   boostedTrees('trees', 100, ['xgboost', 'lightgbm'], true),
   // MLlib would take over four minutes for 100.
-  boostedTrees('trees-few', 10, ['mllib']),
+  { ...boostedTrees('trees-few', 10, ['mllib']), turns: 2 },
   csvToPredictions('logistic'),
   csvToPredictions('gbt'),
   oneRow(),

@@ -64,6 +64,7 @@ export function csvToModel(algorithm) {
   return {
     id: `csv-${algorithm}`,
     title: `CSV of that size to a converged model, ${algorithm === 'kmeans' ? 'k-means' : algorithm}`,
+    turns: 2,
     open: () => tableFile(),
     contenders: {
       async imru() {

@@ -37,6 +37,7 @@ export function csvToPredictions(kind) {
   return {
     id: `predict-${kind}`,
     title: `CSV of 1,000,000 × 32 to a file of predictions, ${kind === 'gbt' ? '100 trees' : kind}`,
+    turns: 2,
     async open() {
       await fit(kind);
       tableFile();

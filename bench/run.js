@@ -28,8 +28,8 @@ const REPORTS = {
   tpe: reportTpe,
   halving: reportHalving,
 };
-/** Too slow for a run of everything. */
-const ONLY_WHEN_NAMED = ['halving'];
+/** These take minutes, and say how good a result is, which does not depend on the machine. */
+const ONLY_WHEN_NAMED = ['accuracy', 'halving'];
 const LAST_RUN = new URL('last-run.json', import.meta.url);
 
 const ids = [...COMPARISONS.map(({ id }) => id), ...Object.keys(REPORTS)];
@@ -38,7 +38,9 @@ const command = new Command('npm run bench --')
   .addArgument(
     new Argument('[parts...]', `what to measure (default: all but ${ONLY_WHEN_NAMED.join(', ')})`).choices(ids),
   )
-  .option('--turns <n>', 'how often each contender runs', (text) => Math.max(1, parseInt(text, 10) || 1), 3)
+  .option('--turns <n>', 'how often each contender runs (default: 3, or 2 for long commands)', (text) =>
+    Math.max(1, parseInt(text, 10) || 1),
+  )
   .option('--only <words>', 'run imru, and the contenders with one of these in their names, such as mpi,ray', names)
   .option('--without <words>', 'leave out the contenders with one of these in their names', names, [])
   .option('--write', 'put the figures in the docs; named parts replace their own in the last written run')
@@ -56,11 +58,11 @@ function takesPart(name) {
 }
 
 /** A contender gives its milliseconds, or `{ ms, remark }`. */
-async function takeTurns({ id, contenders, oneTurn = ONE_TURN }) {
+async function takeTurns({ id, contenders, turns = 3, oneTurn = ONE_TURN }) {
   const engines = Object.keys(contenders)
     .filter(takesPart)
     .map((name) => ({ name, times: [] }));
-  for (let turn = 1; turn <= flags.turns; turn++) {
+  for (let turn = 1; turn <= (flags.turns ?? turns); turn++) {
     for (const engine of engines.filter(({ name }) => turn === 1 || !oneTurn.includes(name))) {
       const answer = await contenders[engine.name]();
       const { ms, remark } = typeof answer === 'number' ? { ms: answer } : answer;
@@ -111,7 +113,7 @@ for (const id of parts) {
 const comparisons = COMPARISONS.flatMap(({ id }) => results[id] ?? []);
 const reports = Object.fromEntries(Object.entries(results).filter(([id]) => id in REPORTS));
 const hardware = `${cpus().length} cores (${cpus()[0].model.trim()}) and ${Math.round(totalmem() / 2 ** 30)} GiB`;
-const machine = `Measured on ${hardware}, in ${flags.turns} turn${flags.turns > 1 ? 's' : ''}, with Node ${process.versions.node}`;
+const machine = `Measured on ${hardware}, with Node ${process.versions.node}`;
 const tables = [...(comparisons.length > 0 ? [comparisonTable(comparisons)] : []), ...Object.values(reports)];
 console.log([`${machine}.`, ...tables].join('\n\n'));
 if (flags.write) await writePages({ machine: `${machine}, ${await peerVersions()}.`, comparisons, reports });

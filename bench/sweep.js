@@ -40,6 +40,7 @@ export function logisticSweep() {
   return {
     id: 'sweep',
     title: 'Sweep of 20 logistic fits on a CSV of 95 MB',
+    turns: 2,
     open: () => writeCsv(path('sweep.csv'), ROWS, FEATURES),
     close: () => rmSync(path('sweep.csv'), { force: true }),
     contenders: {

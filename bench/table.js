@@ -13,7 +13,7 @@ export function markdownTable(titles, rows) {
 export const holds = (isMet) => (isMet ? 'holds' : '**fails**');
 
 export function rangeOf(times) {
-  return times.length === 1 ? 'one turn' : `${short(Math.min(...times))}–${short(Math.max(...times))}`;
+  return times.length === 1 ? '' : `${short(Math.min(...times))}–${short(Math.max(...times))}`;
 }
 
 /** How many times longer than imru a contender takes, and whether the difference is within the spread of either. */
@@ -30,12 +30,12 @@ export function comparisonTable(results) {
   const rows = results.flatMap(({ title, counts = '', unit, engines }) =>
     engines.map(({ name, times, remark }, i) => {
       const aside = unit ? `${(median(times) / unit.ms).toFixed(2)} ${unit.name}` : remark;
-      const figures = [aside ? `${name} (${aside})` : name, short(median(times)), rangeOf(times)];
+      const figures = [aside ? `${name} (${aside})` : name, times.length, short(median(times)), rangeOf(times)];
       if (i === 0) return [title, counts, ...figures, ''];
       return ['', '', ...figures, judge(engines[0].times, times).verdict.replace(/.*slower/, '**$&**')];
     }),
   );
-  return markdownTable(['Work', 'Counts', 'Engine', 'Median, ms>', 'Range, ms>', 'imru is'], rows);
+  return markdownTable(['Work', 'Counts', 'Engine', 'Turns>', 'Median, ms>', 'Range, ms>', 'imru is'], rows);
 }
 
 /** One line for each result that names the peers of its `headline`. */
