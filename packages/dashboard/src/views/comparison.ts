@@ -3,12 +3,17 @@ import type { RunFolder } from '#store/run-folder.js';
 import { readParamCells } from '#store/run-params.js';
 import type { RunStatus } from '#store/status.js';
 import { latestSettings } from './configuration.js';
-import type { Configuration } from './configuration.js';
+import type { Latest } from './configuration.js';
 import type { Metric } from './digest.js';
 import type { RunReader } from './run-reader.js';
 
 /** One of the runs that are set side by side. */
-export type Candidate = RunStatus & Configuration['latest'] & { params: Cells; curves: Metric[] };
+export interface Candidate extends Omit<RunStatus, 'status'>, Latest {
+  /** For a trial, its sweep's verdict. */
+  status: RunStatus['status'] | 'stopped';
+  params: Cells;
+  curves: Metric[];
+}
 
 export interface Comparison {
   runs: Candidate[];

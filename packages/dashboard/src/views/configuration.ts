@@ -4,10 +4,12 @@ import type { RunRecord } from '#store/run-record.js';
 import { valueText } from '#store/value-text.js';
 import type { Digest } from './digest.js';
 
+/** What the latest driver ran with. After a resume, it may differ from the record. */
+export type Latest = Pick<RunRecord, 'runtime' | 'settings'>;
+
 export interface Configuration {
   record: RunRecord;
-  /** What the latest driver ran with. After a resume, it may differ from the record. */
-  latest: Pick<RunRecord, 'runtime' | 'settings'>;
+  latest: Latest;
   seed: number;
   /** Each parameter's name and value, as text and cut short if large. */
   params: [string, string][];
@@ -24,10 +26,7 @@ export async function readConfiguration(folder: RunFolder, digest: Digest): Prom
   return { record, latest: latestSettings(record, digest), seed, params: texts };
 }
 
-export function latestSettings(
-  { runtime, settings, resumes }: RunRecord,
-  { startedWith }: Digest,
-): Configuration['latest'] {
+export function latestSettings({ runtime, settings, resumes }: RunRecord, { startedWith }: Digest): Latest {
   // Of a resume's settings, an older folder has only the count of evaluators, in its log.
   const logged = startedWith && startedWith.latest !== startedWith.first && { evaluators: startedWith.latest };
   return resumes?.at(-1) ?? { runtime, settings: { ...settings, ...logged } };

@@ -52,6 +52,18 @@ test('the list follows an ended run that is taken up again', async () => {
   expect((await views.list()).runs).toMatchObject([{ status: 'interrupted', metrics: { loss: 1 / 3 } }]);
 });
 
+test("compared runs have their sweep's verdict, and what cannot be compared is named", async () => {
+  const { cwd, views } = store();
+  const search = { objective: { metric: 'loss', direction: 'minimize' }, space: {}, maxTrials: 1 };
+  const sweep = await storeWorkflow(cwd, 's', { search });
+  sweep.add({ type: 'trial', trial: { number: 1, runId: 't', params: {}, status: 'stopped', value: 1 } });
+  await storeRun(cwd, 't', { parent: 's', status: 'cancelled' });
+  expect(await views.compare(['t', 's', '..'])).toMatchObject({
+    runs: [{ status: 'stopped', curves: [{ name: 'loss', rounds: [1, 2, 3] }] }],
+    problems: [expect.stringContaining('only runs can be compared'), expect.stringContaining('cannot be a run id')],
+  });
+});
+
 test('a live run is followed, each whole line once', async () => {
   const { cwd, views } = store();
   const { folder, release } = await storeRun(cwd, 'r', { status: 'running', events: rounds(1) });

@@ -107,7 +107,7 @@ export class Views {
         comparison.problems.push(`${runId} is left out: ${(error as Error).message}`);
       }
     }
-    return comparison;
+    return { ...comparison, runs: await this.withVerdicts(comparison.runs) };
   }
 
   async cancel(runId: string): Promise<void> {
@@ -122,10 +122,10 @@ export class Views {
   }
 
   /** Gives each trial the status that its sweep gives it. */
-  private async withVerdicts(rows: Row[]): Promise<Row[]> {
+  private async withVerdicts<T extends Pick<Row, 'runId' | 'parent' | 'status'>>(rows: T[]): Promise<T[]> {
     const verdicts = new Map<string, 'stopped' | 'failed'>();
-    for (const { runId, kind } of rows) {
-      const sweep = kind === 'sweep' ? await this.workflowOf(runId).catch(() => undefined) : undefined;
+    for (const parent of new Set(rows.flatMap((row) => row.parent ?? []))) {
+      const sweep = await this.workflowOf(parent).catch(() => undefined);
       for (const trial of sweep?.kind === 'sweep' ? Object.values(sweep.trials) : []) {
         if (overrules(trial.status)) verdicts.set(trial.runId, trial.status);
       }
