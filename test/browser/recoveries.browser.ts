@@ -15,8 +15,8 @@ async function expectBlamed(page, sentence: RegExp, partition: string) {
   expect((await first.allTextContents()).slice(0, 2)).toEqual(['map', partition]);
 }
 
-test('a partition that hangs in round 3 is named, and heads the outliers', async () => {
-  const env = mischief({ at: 'map', task: 5, round: 3, act: 'pace', ms: 600_000 });
+test.each(['pace', 'spin'])('a partition that hangs in round 3 (%s) is named, and heads the outliers', async (act) => {
+  const env = mischief({ at: 'map', task: 5, round: 3, act, ms: 600_000 });
   const run = startRun('walk.js', { partitions: 8, env });
   await run.nth('round');
   const { page } = await openDashboard(run.cwd, '/runs/r');

@@ -91,7 +91,7 @@ const SHAPES: Shapes = {
   close: { save: flag },
   hello: { address: text, host: text, pid: whole, platform: text, cores: optional(whole) },
   spans: { attempt: whole, spans: bytes, sentMs: finite, clockLeadMs: optional(finite) },
-  beat: {},
+  beat: { map: optional(record({ attempt: whole, partition: whole, round: whole, start: finite })) },
   online: {},
   broken: { failure },
   loaded: { partition: whole, fingerprint: optional(text), loadMs: optional(finite) },

@@ -7,6 +7,7 @@ import type { Fault } from './faults.js';
 import { isMessage } from './message-shapes.js';
 import type { MoveOrder, MoveReport } from './move-messages.js';
 import type { Routes } from './routes.js';
+import type { MarkedMap } from './map-mark.js';
 
 /** One of a run's evaluators, by that run's count. It is never used again. */
 export type EvaluatorId = number;
@@ -144,7 +145,7 @@ export type EvaluatorMessage =
   | Hello
   | Spans
   | MoveReport
-  | { type: 'beat' }
+  | { type: 'beat'; map?: MarkedMap }
   | { type: 'online' }
   /** The job's module would not load. */
   | { type: 'broken'; failure: Failure }

@@ -1,6 +1,7 @@
 // Partitions that are slow in only a few rounds, or hang in one. Their typical time does not show it.
 import { Phase } from '#engine/spans.js';
 import type { Trace, TracedSpan } from './model.js';
+import { median } from './quantiles.js';
 import { formatMs } from './words.js';
 
 export interface Stall {
@@ -21,11 +22,12 @@ export function findStalls({ rows, sums }: Trace): Stall[] {
     if (times)
       stalls.set(partition, { partition, excessMs: times.totalMs - times.count * Math.exp(times.logMs / times.count) });
   });
+  const usualMs = median(sums.partitions.flatMap((times) => (times ? times.totalMs / times.count : []))) || 0;
   for (const { spans } of rows) {
     const last = spans.at(-1);
     if (last?.count !== 0 || last.phase !== Phase.map || last.subject < 0) continue;
     const { count = 0, totalMs = 0 } = sums.partitions[last.subject] ?? {};
-    const overdueMs = Math.max(0, last.duration - (count && totalMs / count));
+    const overdueMs = Math.max(0, last.duration - Math.max(usualMs, count && totalMs / count));
     const { excessMs = 0, unfinished } = stalls.get(last.subject) ?? {};
     const longer = overdueMs >= LEAST_MS && last.duration > (unfinished?.duration ?? 0);
     stalls.set(last.subject, {
@@ -36,9 +38,7 @@ export function findStalls({ rows, sums }: Trace): Stall[] {
   }
   const all = [...stalls.values()].sort((a, b) => b.excessMs - a.excessMs);
   const worst = all.filter(({ excessMs }) => excessMs >= Math.max(LEAST_MS, all[0]!.excessMs / 2));
-  // In a first round that is still under way, nothing says how long a map should take.
-  const hasNorm = sums.partitions.some(Boolean);
-  return hasNorm && worst.length <= Math.max(1, all.length / 4) ? worst : [];
+  return worst.length <= Math.max(1, all.length / 4) ? worst : [];
 }
 
 /** Such as "partition 5 has spent 12 s in round 3 without finishing". */

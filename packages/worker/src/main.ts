@@ -1,5 +1,5 @@
 // The evaluator process. The watchdog comes first, so that its thread starts while the rest loads.
-import { config, watching } from './start-watchdog.js';
+import { config, mark, watching } from './start-watchdog.js';
 import { existsSync } from 'node:fs';
 import { availableParallelism, hostname, tmpdir, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
@@ -58,6 +58,7 @@ const ports: Ports = {
   idleBytes: limitBytes && limitBytes / 8,
   collect: () => setImmediate().then(() => garbage.collectAll()),
   logger: output.logger,
+  mark,
   now: hostClock,
   after(delayMs, callback) {
     const timer = setTimeout(callback, delayMs);

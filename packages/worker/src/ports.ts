@@ -15,6 +15,8 @@ export interface PeerSockets {
 export interface Ports {
   readonly logger: Logger;
   readonly memory?: SharedMemory;
+  /** Where to mark the map that is under way, for the watchdog. */
+  readonly mark?: Float64Array;
   /** Gives a run its `context.files`, before any of its code runs. */
   readonly openFiles?: () => StampedFiles;
   /** How much data to hold for later runs, unless the fleet says. */

@@ -1,5 +1,6 @@
 import { PHASE_NAMES, Phase, SPAN_BYTES, blankSpan, readSpan, viewOf, writeSpan } from '#engine/spans.js';
 import type { Span } from '#engine/spans.js';
+import { clearMark, setMark } from '#protocol/map-mark.js';
 import type { TraceSettings } from '#protocol/messages.js';
 import type { Ports } from './ports.js';
 
@@ -23,7 +24,7 @@ export class SpanRecorder {
   busy = false;
 
   constructor(
-    private readonly ports: Pick<Ports, 'now' | 'after' | 'tell'>,
+    private readonly ports: Pick<Ports, 'now' | 'after' | 'tell' | 'mark'>,
     private readonly settings: TraceSettings,
   ) {
     // One more, for the span that is under way.
@@ -52,6 +53,7 @@ export class SpanRecorder {
     current.round = round;
     current.start = now;
     this.busy = true;
+    if (phase === Phase.map && this.ports.mark) setMark(this.ports.mark, this.attempt, subject, round, now);
     // The job's code may block the timer, so work that is likely to be long is announced.
     if (this.length === settings.batchSpans || this.lastDuration[phase]! >= settings.intervalMs) this.flush();
   }
@@ -66,6 +68,7 @@ export class SpanRecorder {
     if (!this.busy) return;
     const { current } = this;
     this.busy = false;
+    if (this.ports.mark) clearMark(this.ports.mark);
     this.lastDuration[current.phase] = current.duration = now - current.start;
     current.count = 1;
     if (!this.joinGroup(current)) writeSpan(this.view, this.length++, current);
@@ -87,6 +90,7 @@ export class SpanRecorder {
 
   close(): void {
     this.cancelTimer?.();
+    if (this.ports.mark) clearMark(this.ports.mark);
     this.flush();
   }
 

@@ -12,7 +12,7 @@ import { die } from './die.js';
 
 const MEMORY_CHECK_MS = 20;
 
-const config = workerData as LaunchConfig;
+const { config, mark } = workerData as { config: LaunchConfig; mark: Float64Array };
 const { network } = config;
 const socket = new Dealer({
   ...SENDING,
@@ -23,7 +23,7 @@ const socket = new Dealer({
 });
 watchConnection(socket, () => die(config.socketFolder));
 socket.connect(config.driver);
-setInterval(() => post(socket, ['']), config.beatIntervalMs);
+setInterval(() => post(socket, ['', new Uint8Array(mark.buffer).slice()]), config.beatIntervalMs);
 
 const { memoryMb } = config;
 if (memoryMb !== undefined) {

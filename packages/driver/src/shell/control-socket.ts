@@ -3,6 +3,7 @@ import { FILE_TAG, readFileMessage } from '#protocol/files.js';
 import type { FileRequest } from '#protocol/files.js';
 import { processOf, routingId } from '#protocol/launch.js';
 import type { ProcessId } from '#protocol/launch.js';
+import { readMark } from '#protocol/map-mark.js';
 import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import type { DriverMessage, EvaluatorMessage } from '#protocol/messages.js';
 import type { Network } from '#protocol/network.js';
@@ -10,8 +11,6 @@ import { post, readAll } from '#protocol/sockets.js';
 import type { BoundRouter } from '../router/bind.js';
 import { openRouter } from '../router/router.js';
 import type { FileServer } from './file-server.js';
-
-const BEAT: EvaluatorMessage = { type: 'beat' };
 
 /** A fleet's end of every evaluator's control link. What is not a message from an evaluator is dropped. */
 export class ControlSocket {
@@ -50,7 +49,8 @@ export class ControlSocket {
         );
         return;
       }
-      const message = bytes.length === 0 ? BEAT : decodeMessage<EvaluatorMessage>(bytes);
+      const message: EvaluatorMessage | undefined =
+        bytes.length === 0 ? { type: 'beat', map: readMark(parts[1]) } : decodeMessage<EvaluatorMessage>(bytes);
       if (message) onMessage(from, message);
     });
   }

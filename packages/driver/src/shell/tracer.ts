@@ -1,3 +1,5 @@
+import { Phase, SPAN_BYTES, viewOf, writeSpan } from '#engine/spans.js';
+import type { MarkedMap } from '#protocol/map-mark.js';
 import type { DriverMessage, EvaluatorId, EvaluatorMessage, Spans } from '#protocol/messages.js';
 import { groupMoves } from '#store/events.js';
 import type { FailureEvent, Placement, RunEvent } from '#store/events.js';
@@ -7,6 +9,8 @@ import { ClockOffset } from './clock-offset.js';
 const PING_INTERVAL_MS = 1000;
 /** A host's first batches are each answered by a ping, so that its offset is soon known well. */
 const EAGER_PINGS = 8;
+/** More than the longest interval between batches. */
+const BLOCKED_MS = 2500;
 /** Failures stay in the trace for good. The event log has their whole text. */
 const MAX_MESSAGE_LENGTH = 400;
 
@@ -52,6 +56,7 @@ export class Tracer {
     if (!evaluator) return;
     if (message.type === 'online') this.ping(from, evaluator.host);
     else if (message.type === 'spans') this.onSpans(from, evaluator, message);
+    else if (message.type === 'beat' && message.map) this.onMapping(from, evaluator, message.map);
     else if (message.type === 'closed') this.writer.note({ type: 'closed', evaluator: from });
   }
 
@@ -80,6 +85,22 @@ export class Tracer {
     known.heardAt = now - this.origin;
     const shiftMs = host.offset.ms - this.origin;
     this.writer.batch({ evaluator, attempt, shiftMs, through: sentMs + shiftMs, spans });
+  }
+
+  /** Stands in for the batches of an evaluator whose thread a map blocks. */
+  private onMapping(
+    evaluator: EvaluatorId,
+    { host, heardAt }: Evaluator,
+    { attempt, partition, round, start }: MarkedMap,
+  ): void {
+    const through = this.now;
+    if (this.origin === undefined || heardAt === undefined) return;
+    const shiftMs = host.offset.ms - this.origin;
+    const duration = through - shiftMs - start;
+    if (Math.min(duration, through - heardAt) < BLOCKED_MS) return;
+    const spans = new Uint8Array(SPAN_BYTES);
+    writeSpan(viewOf(spans), 0, { phase: Phase.map, start, duration, round, subject: partition, count: 0 });
+    this.writer.batch({ evaluator, attempt, shiftMs, through, spans });
   }
 
   private ping(to: EvaluatorId, host: Host): void {
