@@ -18,6 +18,13 @@ test('a run comes back as it was created, in a folder that only its owner can en
   expect(statSync(folder.path).mode & 0o777).toBe(0o700);
 });
 
+test('a plan keeps the versions of any number of objects', async () => {
+  const objects = Array.from({ length: 12_000 }, (_, i) => ({ realPath: `s3://bucket/${i}`, etag: 'e'.repeat(99) }));
+  const folder = new RunFolder(scratch(), 'r');
+  await folder.create(record, bundle, { ...plan, objects });
+  expect(await folder.readPlan()).toEqual({ ...plan, objects });
+});
+
 test('of two creations at once, one is refused and harms nothing', async () => {
   const folder = new RunFolder(scratch(), 'r');
   const [first, second] = await Promise.allSettled([create(folder), create(folder)]);

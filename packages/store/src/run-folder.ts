@@ -58,8 +58,10 @@ export class RunFolder {
   /** Makes the folder, and returns the release of its lock. */
   create(record: Omit<RunRecord, 'format' | 'runId'>, bundle: Bundle, plan: Plan): Promise<() => void> {
     return this.createWith(record, async () => {
-      const { params, parts, ...meta } = plan;
-      const blobs = [encodeValue(params, 'params'), ...parts];
+      const { params, parts, objects, ...rest } = plan;
+      // The objects follow the parts, as they may be too many for the header.
+      const meta = { ...rest, ...(objects && { hasObjects: true }) };
+      const blobs = [encodeValue(params, 'params'), ...parts, ...(objects ? [encodeValue(objects, 'objects')] : [])];
       await writeTogether(this.writeBundle(bundle), this.writeSealed('plan.bin', { meta, blobs }));
     });
   }
@@ -153,8 +155,12 @@ export class RunFolder {
   }
 
   async readPlan(): Promise<Plan> {
-    const { meta, blobs } = await readSealed<Pick<Plan, 'seed' | 'inMemory'>>(join(this.path, 'plan.bin'));
-    return { ...meta, params: decodeValue(blobs[0]!), parts: blobs.slice(1) };
+    const { meta, blobs } = await readSealed<Pick<Plan, 'seed' | 'inMemory'> & { hasObjects?: true }>(
+      join(this.path, 'plan.bin'),
+    );
+    const { hasObjects, ...rest } = meta;
+    const objects = hasObjects && (decodeValue(blobs.pop()!) as Plan['objects']);
+    return { ...rest, params: decodeValue(blobs[0]!), parts: blobs.slice(1), ...(objects && { objects }) };
   }
 
   /** The hash of each partition's data, by index, as first loaded. */
