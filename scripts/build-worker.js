@@ -20,6 +20,25 @@ const withoutNativeLookups = {
   },
 };
 
+/** Few runs need these libraries, and V8 passes over a string much faster than over code. */
+const compiledOnUse = {
+  name: 'compiled-on-use',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^(picomatch|tinyglobby|\.\/aws-protocol\.js)$/ }, ({ path }) => ({
+      path,
+      namespace: 'on-use',
+    }));
+    plugin.onLoad({ filter: /./, namespace: 'on-use' }, async ({ path }) => {
+      const stdin = { contents: `module.exports = require('${path}');`, resolveDir: dist('../../s3/dist') };
+      const { outputFiles } = await build({ ...options, stdin, minify: true, write: false, define: OWN_URL });
+      const code = JSON.stringify(outputFiles[0].text);
+      return { contents: `new Function('module', 'require', '__filename', ${code})(module, require, __filename);` };
+    });
+  },
+};
+
+const OWN_URL = { 'import.meta.url': '__filename' };
+
 const options = {
   bundle: true,
   platform: 'node',
@@ -38,6 +57,7 @@ export async function buildWorker() {
     ...options,
     entryPoints: [dist('main.js')],
     outfile: dist('evaluator.cjs'),
-    define: { WATCHDOG_CODE: JSON.stringify(watchdog.outputFiles[0].text), 'import.meta.url': '__filename' },
+    define: { WATCHDOG_CODE: JSON.stringify(watchdog.outputFiles[0].text), ...OWN_URL },
+    plugins: [withoutNativeLookups, compiledOnUse],
   });
 }
