@@ -60,6 +60,12 @@ test.each(readdirSync(PACKAGES))('%s imports only what lies below it', (name) =>
   expect(found).toEqual([]);
 });
 
+test('data reaches files through Files and disk alone', () => {
+  expect(sourcesOf('data').filter((file) => readFileSync(join(PACKAGES, file), 'utf8').includes('node:fs'))).toEqual(
+    [],
+  );
+});
+
 test.each([
   ['driver', "import type { Ports } from '#worker/ports.js';"],
   ['engine', "await import('#protocol/frame.js');"],

@@ -9,7 +9,7 @@ import { createEventLogger } from '#engine/logging.js';
 import { runInProcess } from '#engine/testing.js';
 import { gbt, linear, logistic } from '#ml';
 import { send } from '#s3/send.js';
-import { cli, imru, project, scratch, startImru } from '../functional/harness.js';
+import { cli, imru, jobSource, project, scratch, startImru } from '../functional/harness.js';
 import { jobFile } from './harness.js';
 import objects from './jobs/objects.js';
 import { KEYS } from './rig/minio.js';
@@ -132,6 +132,18 @@ test("a job's own loader is held to the plan's versions, also in a resume, and w
   const written = await localContext().files.list(`${bucket}/out`);
   expect(written.map(({ path }) => path)).toEqual([0, 1].map((i) => `${bucket}/out/part-0000${i}.txt`));
   expect(String(await get(written[1].path))).toBe('three');
+});
+
+test('an evaluator expands globs itself, and readTable works in a task', async () => {
+  const files = { 'a.csv': 'x\n1\n', 'b.csv': 'x\n2\n', 'c.txt': '' };
+  const head = `import { readTable } from 'imru/data';
+async function valuesIn(glob) {
+  for await (const { values } of readTable({ files: [glob] })) return [...values];
+}`;
+  const glob = `${await minio.bucket(files)}/*.csv`;
+  const job = jobSource(`[await valuesIn('${glob}'), (await context.files.list('*.csv')).length]`, { head });
+  const { report } = await succeeds(['run', 'job.js', '--json'], project({ ...files, 'job.js': job }));
+  expect(report.result).toEqual([[1, 2], 2]);
 });
 
 test('a fleet reads an object again only when it has changed', async () => {

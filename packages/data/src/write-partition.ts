@@ -1,9 +1,6 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rm, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
 import { FatalError, InputError } from '#api';
 import type { MapContext } from '#api';
-import { isS3, pathIn, replaceFile, writeOutput } from '#disk';
+import { writeInAttempt } from '#disk';
 
 type Chunk = string | ArrayBufferView;
 
@@ -16,7 +13,6 @@ export interface WritePartitionOptions {
 }
 
 const BATCH_BYTES = 256 * 1024;
-const LASTING_ERRORS = ['EACCES', 'EEXIST', 'ENAMETOOLONG', 'ENOTDIR', 'EPERM', 'EROFS'];
 
 /**
  * Writes the file of a mapper's partition, such as `part-00003.csv`, into `folder`, and returns its absolute path. The
@@ -36,42 +32,7 @@ export async function writePartition(
     throw new InputError(`"${extension}" is not a file extension; use letters, digits and dots, as in "csv"`);
   }
   const name = `part-${String(partition.index).padStart(5, '0')}${extension.replace(/^(?=\w)/, '.')}`;
-  const path = isS3(folder) ? pathIn(folder, name) : resolve(folder, name);
-  if (isS3(path)) return writeOutput(path, batches(content)).then(() => path);
-  const draft = resolve(folder, `.${name}.${attempt}-${randomUUID()}.draft`);
-  let drafting = false;
-  try {
-    await mkdir(folder, { recursive: true });
-    await removeStaleDrafts(folder, name, attempt);
-    drafting = true;
-    await replaceFile(path, batches(content), { draft });
-    return path;
-  } catch (cause) {
-    const { code = '', syscall, path: failed } = (cause ?? {}) as NodeJS.ErrnoException;
-    if (failed === draft && syscall === 'rename' && code === 'ENOENT') {
-      throw new Error(`the draft of ${path} is gone: a later attempt or another run has taken over`, { cause });
-    }
-    // The content may throw errors of its own, about other files.
-    if ((drafting && failed !== draft) || !LASTING_ERRORS.includes(code)) throw cause;
-    throw new InputError(`cannot write into ${resolve(folder)} (${code}); name a folder that evaluators may write to`);
-  }
-}
-
-/**
- * Without its draft, a frozen writer has nothing to rename when it wakes. The writer that wakes must in turn spare its
- * successor's draft, which has a higher attempt and is younger than its own process; an earlier run's is older.
- */
-async function removeStaleDrafts(folder: string, name: string, attempt: number): Promise<void> {
-  for (const entry of await readdir(folder)) {
-    const [, owner, written] = /^\.(.+)\.(\d+)-[\da-f-]{36}\.draft$/.exec(entry) ?? [];
-    if (owner !== name) continue;
-    const path = join(folder, entry);
-    const changedMs = await stat(path).then(
-      ({ mtimeMs }) => mtimeMs,
-      () => Infinity,
-    );
-    if (Number(written) < attempt || changedMs < performance.timeOrigin) await rm(path, { force: true });
-  }
+  return writeInAttempt(folder, name, attempt, batches(content));
 }
 
 /** Joins small chunks, since a system call for each line is slow. A batch is valid until the next is asked for. */

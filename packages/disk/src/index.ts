@@ -1,3 +1,4 @@
+export { writeInAttempt } from './attempt-file.js';
 export { diskFiles, openFiles, statIfThere } from './files.js';
 export { checkOutput, writeOutput } from './output-file.js';
 export { isS3, pathIn, resolvePath } from './paths.js';
