@@ -170,21 +170,21 @@ test("a role's keys are renewed when they expire in a run, and never stored", as
   const bucket = await minio.bucket({ 'in/a': 'one', 'in/b': 'three' });
   const config = `[default]\nrole_arn=arn:aws:iam::000000000000:role/reader\nsource_profile=own\nregion=eu-west-2
 [profile own]\naws_access_key_id=${KEYS.AWS_ACCESS_KEY_ID}\naws_secret_access_key=${KEYS.AWS_SECRET_ACCESS_KEY}\n`;
-  let expired;
+  const expired = new Set();
   const log = await minio.proxy(
-    ({ key }) => key === expired && { status: 400, body: '<Error><Code>ExpiredToken</Code></Error>' },
+    ({ key }) => expired.has(key) && { status: 400, body: '<Error><Code>ExpiredToken</Code></Error>' },
   );
   const env = { ...NO_KEYS, AWS_CONFIG_FILE: join(project({ config }), 'config') };
   const sets = ['--set', `prefix=${bucket}/in`, '--set', `gate=${bucket}/gate`];
   const run = startImru(['run', jobFile('objects.js'), ...sets, ...TWO, '--json'], { env });
   await run.printed(/held/);
   const { key, headers } = log.find(({ url }) => url.includes('list-type'));
-  expired = key;
+  expired.add(key);
   await put(`${bucket}/gate`, 'open');
   const { stdout, stderr } = await run.ended;
   expect(JSON.parse(stdout).result, stderr).toBe(8);
   const readers = log.filter((it) => it.headers['if-match']).map((it) => it.key);
-  expect(readers.at(-1)).not.toBeOneOf([expired, KEYS.AWS_ACCESS_KEY_ID, undefined]);
+  expect(readers.at(-1)).not.toBeOneOf([key, KEYS.AWS_ACCESS_KEY_ID, undefined]);
   expect(log.filter(({ method }) => method === 'POST')).toHaveLength(2);
   expect(filesWith(run.cwd, headers['x-amz-security-token'])).toEqual([]);
   expect(stderr).not.toMatch(/warning/i);

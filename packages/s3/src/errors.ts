@@ -44,7 +44,9 @@ export function refusalOf(request: Request, response: Response, access: Access):
 }
 
 export function unavailable(request: Request, server: URL, attempts: number, last: string): CodedError {
-  const fix = 'see that every host reaches it, check AWS_ENDPOINT_URL, or raise AWS_MAX_ATTEMPTS';
+  const fix = last.includes('certificate')
+    ? 'name the certificates to trust in AWS_CA_BUNDLE'
+    : 'see that every host reaches it, check AWS_ENDPOINT_URL, or raise AWS_MAX_ATTEMPTS';
   const failed = `${server.origin} failed ${attempts === 1 ? 'once' : `${attempts} times`} (${last})`;
   return new CodedError('S3_FAILED', `${cannotDo(request)}: ${failed}; ${fix}`);
 }
