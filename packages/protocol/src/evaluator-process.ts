@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { canEnter } from './can-enter.js';
 import type { LaunchConfig } from './launch.js';
 import { readOutputLines } from './output-lines.js';
 import type { OnLine } from './output-lines.js';
@@ -47,9 +47,8 @@ export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
   try {
     // In a process group of its own, Ctrl-C reaches it only through the driver, and its children die with it.
     child = spawn(process.execPath, args, {
-      // Another host may lack it, or it may be deleted, or closed to this user, which the dot detects. The process then
-      // inherits this one's, deleted or not.
-      cwd: existsSync(`${cwd}/.`) ? cwd : undefined,
+      // Otherwise the process inherits this one's, deleted or not.
+      cwd: canEnter(cwd) ? cwd : undefined,
       env: { ...allocatorSettings(config.memoryMb), ...process.env, ...env },
       detached: true,
     });

@@ -1,5 +1,6 @@
-import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
+import { mkdtempSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { canEnter } from '#protocol/can-enter.js';
 
 // oxlint-disable-next-line typescript/unbound-method
 const trueCwd = process.cwd;
@@ -16,7 +17,7 @@ export function leaveDeletedDirectory(): void {
 
 /** Moves to a run's working directory. Another host may lack it, and on this one it may have been deleted. */
 export function enterDirectory(path: string, temporaryFolder: string): void {
-  const found = [path, firstDirectory].find((it) => it !== undefined && existsSync(it));
+  const found = [path, firstDirectory].find((it) => it !== undefined && canEnter(it));
   process.cwd = trueCwd;
   if (found !== undefined) return process.chdir(found);
   // As for the evaluators that were there when it went: Node remembers its path, and no relative path leads anywhere.
