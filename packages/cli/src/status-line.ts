@@ -20,6 +20,11 @@ export class StatusLine {
 
   /** Writes a line that stays. */
   say(line: string): void {
+    // A job may print many thousands a second, so those of one turn share a system call.
+    if (process.stderr.writableCorked === 0) {
+      process.stderr.cork();
+      process.nextTick(() => process.stderr.uncork());
+    }
     process.stderr.write(`${this.live ? CLEAR_LINE : ''}${line}\n`);
   }
 

@@ -82,9 +82,10 @@ export function spawnEvaluator(options: ProcessOptions): EvaluatorProcess {
 
   // A process that dies before it reads this is reported through its exit.
   child.stdin.on('error', () => {}).end(JSON.stringify(config));
-  for (const stream of ['stdout', 'stderr'] as const) {
+  const read = (['stdout', 'stderr'] as const).map((stream) => {
     const reader = readOutputLines(child[stream], (line) => options.onLine(stream, line));
     child.on('exit', () => reader.hurry());
-  }
-  return { kill, exited };
+    return reader.done;
+  });
+  return { kill, exited: Promise.all(read).then(() => exited) };
 }

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { PassThrough, Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -11,8 +10,7 @@ const BLOCK = 'x'.repeat(MAX_LINE_LENGTH / 4);
 async function linesOf(chunks: (string | Buffer)[]): Promise<string[]> {
   const lines: string[] = [];
   const pipe = Readable.from(chunks, { objectMode: false });
-  readOutputLines(pipe, (line) => void lines.push(line));
-  await once(pipe, 'close');
+  await readOutputLines(pipe, (line) => void lines.push(line)).done;
   return lines;
 }
 
@@ -43,6 +41,17 @@ test('while the reader has no room, the writer is held back, until its process h
   for (let i = 0; i < 10; i++) await setImmediate(pipe.write(`${BLOCK}\n`));
   expect([heard, pipe.writableNeedDrain]).toEqual([1, true]);
   reader.hurry();
-  await once(pipe.end(), 'close');
+  pipe.end();
+  await reader.done;
   expect(heard).toBe(10);
+});
+
+test('other work has its turns within one chunk of short lines', async () => {
+  let heard = 0;
+  const { done } = readOutputLines(new PassThrough().end('y\n'.repeat(30_000)), () => void heard++);
+  do await setImmediate();
+  while (heard === 0);
+  expect(heard).toBeLessThan(2000);
+  await done;
+  expect(heard).toBe(30_000);
 });
