@@ -1,4 +1,6 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, vi } from 'vitest';
 import { local, resume, run } from '#driver';
 import type { ResumeOptions } from '#driver';
@@ -14,6 +16,16 @@ export const mischief = (...rules) => ({ MISCHIEF: JSON.stringify(rules) });
 
 /** Polls until `find` returns something. */
 export const eventually = <T>(find: () => T, timeout = 100_000) => vi.waitUntil(find, { timeout, interval: 10 });
+
+/** The tally of chatter.js, once it has risen and then stood for a second, or has passed `most`. */
+export async function standstill(tally: string, most: number): Promise<number> {
+  await eventually(() => statSync(tally).size);
+  for (;;) {
+    const { size } = statSync(tally);
+    await setTimeout(1000);
+    if (size > most || size === statSync(tally).size) return size;
+  }
+}
 
 function watch(cwd: string, begin, { onEvent, ...options }: ResumeOptions) {
   const events = [];

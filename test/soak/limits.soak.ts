@@ -1,9 +1,9 @@
-import { mkdirSync, statSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { cli, fixture, imru, jobSource, loggedEvents, project, start, startImru } from '../functional/harness.js';
-import { eventually, startRun } from '../functional/watched-run.js';
+import { standstill, startRun } from '../functional/watched-run.js';
 
 const ONE = ['--run-id', 'r', '--evaluators', '1', '--spares', '0'];
 const smallHeap = { NODE_OPTIONS: '--max-old-space-size=64' };
@@ -12,16 +12,6 @@ function startChatter(params: object) {
   const cwd = project({ tally: '' });
   const sets = Object.entries({ ...params, tally: 'tally' }).flatMap(([name, value]) => ['--set', `${name}=${value}`]);
   return { ...startImru(['run', fixture('chatter.js'), ...ONE, ...sets], { cwd }), tally: join(cwd, 'tally') };
-}
-
-/** The job's tally, once it has risen and then stood for a second, or has passed `most`. */
-async function standstill(tally: string, most: number): Promise<number> {
-  await eventually(() => statSync(tally).size);
-  for (;;) {
-    const { size } = statSync(tally);
-    await setTimeout(1000);
-    if (size > most || size === statSync(tally).size) return size;
-  }
 }
 
 test('results wait for a stopped driver, which then hears Ctrl-C, and every round is stored once', async () => {
@@ -100,6 +90,14 @@ test('a dispose() that never settles costs a recovery five seconds, and no bits'
   });
   expect(stderr).toContain('partition 0 hung (dispose() took over 5000 ms');
   expect(report).toMatchObject({ result: 1, counts: { attempts: 2 } });
+});
+
+test('a run whose thread was terminated can be taken on while its process lives', async () => {
+  const host = start(process.execPath, [fixture('host-program.js'), 'terminate', '0']);
+  await host.printed(/\]\n/);
+  const [runId] = readdirSync(join(host.cwd, '.imru/runs'));
+  await startImru(['resume', runId!], { cwd: host.cwd }).printed(/round \d/);
+  expect(host.child.exitCode).toBeNull();
 });
 
 test.each([30, 40, 50, 60])(

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
 import { hasCode, ifPresent } from './files.js';
 import { sightOf, thisProcess } from './holder.js';
 import type { Holder } from './holder.js';
@@ -11,7 +12,7 @@ import { LEASE_MS, RENEWAL_MS, looksLapsed, staysUnrenewed } from './lease.js';
 import type { Lease } from './lease.js';
 
 /** What a claim says. Those of earlier releases have no lease. */
-type Claimant = Holder & { leaseMs?: number; desk?: string };
+type Claimant = Holder & { leaseMs?: number; desk?: string; inThread?: boolean };
 
 /**
  * A claim of this process. Its holder writes through its **desk**, a folder that the next taker deletes before it reads
@@ -83,7 +84,7 @@ export function takeLock(folder: string, lapsed?: Lease): { claim: Claim } | { c
     const desk = `${number + 1}.${randomUUID()}`;
     try {
       fs.mkdirSync(join(folder, desk));
-      const claimant: Claimant = { ...thisProcess(), leaseMs: LEASE_MS, desk };
+      const claimant: Claimant = { ...thisProcess(), leaseMs: LEASE_MS, desk, inThread: !isMainThread };
       fs.writeFileSync(join(folder, desk, 'claim'), JSON.stringify(claimant));
       fs.linkSync(join(folder, desk, 'claim'), join(folder, String(number + 1)));
       for (const name of fs.readdirSync(folder)) {
@@ -128,8 +129,9 @@ function look(folder: string): { number: number; holder?: Holder; lease?: Lease 
   const { number, claimant, renewedAt } = readLatest(folder);
   const sight = claimant && sightOf(claimant);
   if (!claimant || sight === 'dead') return { number };
-  const { leaseMs, desk } = claimant;
-  const isLeased = sight === 'unseen' && typeof leaseMs === 'number';
+  const { leaseMs, desk, inThread } = claimant;
+  // A worker thread can be terminated while its process lives on.
+  const isLeased = (sight === 'unseen' || inThread) && typeof leaseMs === 'number';
   return {
     number,
     holder: claimant,

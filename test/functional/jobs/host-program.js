@@ -32,6 +32,7 @@ const programs = {
   },
   async rejections(planning) {
     const { default: job } = await import(chatter);
+    // oxlint-disable-next-line typescript/no-misused-promises
     const inProcess = runInProcess(job, { params: { rounds: 3 }, onEvent: reject });
     return [await codeOf(inProcess), await codeOf(run(planning, { onEvent: reject }))].join();
   },
