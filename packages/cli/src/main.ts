@@ -4,6 +4,7 @@ import { CodedError } from '#api/errors.js';
 import { refuseOtherSystems } from '#driver/systems.js';
 import { refusal } from '#engine/failure.js';
 import { badOption } from '#engine/plan.js';
+import { commandLine } from '#store/command-line.js';
 import { addDashboard } from './dashboard.js';
 import { addDoctor } from './doctor.js';
 import { addCheck } from './check.js';
@@ -75,7 +76,8 @@ try {
   if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) {
     process.exitCode = error.exitCode && 2;
   } else {
-    const help = `imru ${program.commands.some((it) => it.name() === program.args[0]) ? `${program.args[0]} ` : ''}--help`;
+    const named = program.commands.map((it) => it.name()).filter((name) => name === program.args[0]);
+    const help = commandLine([...named, '--help']);
     const cause =
       error instanceof CommanderError ? badOption(`${error.message.replace(/^error: /, '')}\nSee \`${help}\`.`) : error;
     printReport(refusal('', cause).report, { json: process.argv.includes('--json') });
