@@ -48,7 +48,9 @@ test('while the reader has no room, the writer is held back, until its process h
 
 test('other work has its turns within one chunk of short lines', async () => {
   let heard = 0;
-  const { done } = readOutputLines(new PassThrough().end('y\n'.repeat(30_000)), () => void heard++);
+  const { done } = readOutputLines(new PassThrough().end('y\n'.repeat(30_000)), () => {
+    heard++;
+  });
   do await setImmediate();
   while (heard === 0);
   expect(heard).toBeLessThan(2000);
