@@ -54,6 +54,10 @@ export class MapTask {
     return 'snapshot' in this.mapper.value;
   }
 
+  get needsDisposal(): boolean {
+    return this.mapper.needsDisposal;
+  }
+
   /** The output, or a promise of it. It throws where the job's `map` does. */
   map(input: SharedInput): unknown {
     const output = this.mapper.value.map(input.value, this.context(input.round));

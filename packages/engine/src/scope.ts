@@ -25,11 +25,11 @@ export interface Scope {
   readonly disposing?: (work: () => Promise<void>) => Promise<void>;
 }
 
-/** One instance of a job's class, with the container that built it. */
+/** One instance of a job's class, with the container that built it, if it needed one. */
 export class Instance<T extends { dispose?(): unknown }> {
   private constructor(
     readonly value: T,
-    private readonly container: Container,
+    private readonly container: Container | undefined,
     private readonly scope: Scope,
     private readonly task: TaskId,
     private readonly logger: Logger,
@@ -45,12 +45,8 @@ export class Instance<T extends { dispose?(): unknown }> {
     const task = partition?.index ?? 'update';
     const logger = scope.logger.child({ imruTask: task });
     freeze(scope.params);
-    const container = new Container();
-    container.bind(Params).toConstantValue(scope.params);
-    container.bind(Attempt).toConstantValue(scope.attempt);
-    container.bind(Logger).toConstantValue(logger);
-    if (partition) container.bind(Partition).toConstantValue(partition);
-    const value = await construct(type as Newable<T>, container, scope.job);
+    const container = scope.job.configure || isInjected(type) ? containerFor(scope, logger, partition) : undefined;
+    const value = container ? await construct(type as Newable<T>, container, scope.job) : new type();
     const missing = methods.find((method) => typeof value[method] !== 'function');
     if (missing) throw new CodedError('BAD_JOB', `class ${type.name} needs a method ${missing}()`);
     return new Instance(value, container, scope, task, logger);
@@ -63,7 +59,13 @@ export class Instance<T extends { dispose?(): unknown }> {
     return { params, partitions, attempt, logger: this.logger, random, files };
   }
 
+  /** Whether `dispose` may run any of the job's code. */
+  get needsDisposal(): boolean {
+    return this.container !== undefined || this.value.dispose !== undefined;
+  }
+
   dispose(): Promise<void> {
+    if (!this.needsDisposal) return Promise.resolve();
     const work = async (): Promise<void> => {
       try {
         await this.value.dispose?.();
@@ -74,9 +76,23 @@ export class Instance<T extends { dispose?(): unknown }> {
     return this.scope.disposing?.(work) ?? work();
   }
 
-  unbind(): Promise<void> {
-    return this.container.unbindAllAsync();
+  async unbind(): Promise<void> {
+    await this.container?.unbindAllAsync();
   }
+}
+
+/** A container takes 15 kB and much of a recovery's time, so a class that asks nothing of one goes without. */
+function isInjected(type: { length: number }): boolean {
+  return type.length > 0 || Reflect.getMetadataKeys(type).length > 0;
+}
+
+function containerFor(scope: Scope, logger: Logger, partition: Partition | undefined): Container {
+  const container = new Container();
+  container.bind(Params).toConstantValue(scope.params);
+  container.bind(Attempt).toConstantValue(scope.attempt);
+  container.bind(Logger).toConstantValue(logger);
+  if (partition) container.bind(Partition).toConstantValue(partition);
+  return container;
 }
 
 async function construct<T>(type: Newable<T>, container: Container, job: Job): Promise<T> {

@@ -54,6 +54,10 @@ export class UpdateTask {
     return advance(await this.updater.value.update(total, context), 'update', round, state);
   }
 
+  get needsDisposal(): boolean {
+    return this.updater.needsDisposal;
+  }
+
   dispose(): Promise<void> {
     return this.updater.dispose();
   }

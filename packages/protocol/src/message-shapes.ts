@@ -63,6 +63,7 @@ const SHAPES: Shapes = {
     chunkBytes: whole,
     sharedMemory: optional(flag),
     trace: optional(record({ intervalMs: finite, batchSpans: whole, grainMs: finite })),
+    spare: optional(flag),
   },
   'start-mappers': {
     ...start,

@@ -4,6 +4,7 @@ import type { TaskId } from '#api/report.js';
 import type { Failure } from '#engine/failure.js';
 import type { EncodedPosition, RoundRecord } from '#engine/update-task.js';
 import type { Fault } from './faults.js';
+import { flattenRounds, restoreRounds } from './flat-rounds.js';
 import { isMessage } from './message-shapes.js';
 import type { MoveOrder, MoveReport } from './move-messages.js';
 import type { Routes } from './routes.js';
@@ -65,6 +66,8 @@ export interface Setup {
   /** Whether to carry frames through shared memory, where it can be had. */
   sharedMemory?: boolean;
   trace?: TraceSettings;
+  /** Whether no attempt waits for this evaluator yet. */
+  spare?: boolean;
 }
 
 interface Start {
@@ -174,13 +177,13 @@ export const PROGRESS_INTERVAL_MS = 100;
 const packr = new Packr({ useRecords: false });
 
 export function encodeMessage(message: DriverMessage | EvaluatorMessage): Uint8Array {
-  return packr.pack(message);
+  return packr.pack(flattenRounds(message));
 }
 
 /** Undefined for bytes that are no message, or one with a field missing or of the wrong type. */
 export function decodeMessage<M extends DriverMessage | EvaluatorMessage>(bytes: Uint8Array): M | undefined {
   try {
-    const message: unknown = packr.unpack(bytes);
+    const message = restoreRounds(packr.unpack(bytes));
     return isMessage(message) ? (message as M) : undefined;
   } catch {
     return undefined;

@@ -21,6 +21,11 @@ export function logFileOf(task: TaskId | undefined): string {
   return task === 'update' ? 'update.jsonl' : 'job.jsonl';
 }
 
+/** A round with none of the job's values in it. Thousands may come each second, and they need no measuring or converting. */
+export function isBareRound(event: RunEvent): boolean {
+  return event.type === 'round' && event.metrics === undefined && event.result === undefined;
+}
+
 /** Appends events to a run's log, and what tasks print to their own files. Nothing is written before `flush`. */
 export class EventLog {
   private readonly file: number;
@@ -39,7 +44,8 @@ export class EventLog {
 
   add(event: RunEvent): void {
     const target = event.type === 'log' ? join(this.logFolder, logFileOf(event.task)) : this.file;
-    this.pending.set(target, `${this.pending.get(target) ?? ''}${toJson(storable(event))}\n`);
+    const line = isBareRound(event) ? JSON.stringify(event) : toJson(storable(event));
+    this.pending.set(target, `${this.pending.get(target) ?? ''}${line}\n`);
   }
 
   /** Writes an event of any size, a piece with each step. Meanwhile, only what tasks print may be added. */

@@ -166,6 +166,15 @@ export class Attempt {
     this.ports.enter(undefined, true);
   }
 
+  /** Each clean-up is announced to the driver, which is not worth it for a task that has none. */
+  async dispose(id: TaskId, task: { needsDisposal: boolean; dispose(): Promise<void> }): Promise<void> {
+    if (!task.needsDisposal && this.calls.length === 0) return;
+    await this.cleanUp(id, async () => {
+      this.reach(id, 'dispose');
+      await task.dispose();
+    });
+  }
+
   /** Fires the injected faults that are due. */
   reach(task: TaskId, point: FaultPoint): void {
     if (this.calls.length === 0) return;

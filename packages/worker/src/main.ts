@@ -24,8 +24,9 @@ import { Garbage } from './garbage.js';
 import { HostMemory } from './host-memory.js';
 import { JobLoader } from './job-loader.js';
 import { Output } from './output.js';
-import { connectPeers } from './peer-sockets.js';
+import { OutgoingSockets } from './peer-sockets.js';
 import type { Ports } from './ports.js';
+import { rehearse } from './rehearsal.js';
 import { Residue } from './residue.js';
 
 context.blocky = false;
@@ -40,12 +41,14 @@ const control = new Dealer({
   routingId: routingId(config.id, 'control'),
 });
 const inbox = new Pull({ ...RECEIVING, ...listening(network) });
+const outgoing = new OutgoingSockets(network);
 const files = new DriverFiles((request) => post(control, [FILE_TAG, encodeValue(request, 'request')]));
 
 const timers = new JobTimers();
 const jobs = new JobLoader(timers.functions);
 let address: string;
 let residue: Residue | undefined;
+let rehearsal: Promise<void> | undefined;
 
 /** Half of its limit, or its core's share of a quarter of the host's memory. */
 function defaultHoldBytes(): number {
@@ -73,7 +76,7 @@ const ports: Ports = {
   }),
   memoryShare: () => process.memoryUsage.rss() / (limitBytes ?? Infinity),
   tell: (message) => post(control, [encodeMessage(message)]),
-  connect: (peers, onLost) => connectPeers(peers, network, onLost),
+  connect: (peers, onLost) => outgoing.connect(peers, onLost),
   openFiles: () => files.openForRun(network !== undefined),
   sayHello: () =>
     ports.tell({
@@ -84,7 +87,9 @@ const ports: Ports = {
       platform: currentPlatform(),
       cores: availableParallelism(),
     }),
-  async loadJob({ job, cwd, last }) {
+  async loadJob(setup) {
+    const { job, cwd, last } = setup;
+    if (setup.spare) await (rehearsal ??= rehearse(ports, setup));
     restoreInbox();
     enterDirectory(cwd, config.socketFolder ?? tmpdir());
     if (last) return loadBundledJob(job.code, job.module, job.name);
@@ -94,6 +99,7 @@ const ports: Ports = {
     return loaded;
   },
   async tidy(heldBytes) {
+    outgoing.closeAllBut();
     timers.clear();
     jobs.endRun();
     const spent = residue?.hasStaleModules() ?? false;

@@ -55,12 +55,7 @@ export class Mappers implements Role {
 
   async dispose(): Promise<void> {
     await this.handover.dispose();
-    for (const [index, task] of this.tasks) {
-      await this.attempt.cleanUp(index, async () => {
-        this.attempt.reach(index, 'dispose');
-        await task.dispose();
-      });
-    }
+    for (const [index, task] of this.tasks) await this.attempt.dispose(index, task);
   }
 
   private async prepare({ partitions, round }: StartMappers): Promise<void> {

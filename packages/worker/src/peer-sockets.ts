@@ -5,28 +5,68 @@ import type { Network } from '#protocol/network.js';
 import { SENDING, post, watchConnection } from '#protocol/sockets.js';
 import type { PeerSockets } from './ports.js';
 
-/** One attempt's outgoing sockets, each opened when first used. Closing them discards what is still queued. */
-export function connectPeers(
-  addresses: Map<EvaluatorId, string>,
-  network: Network | undefined,
-  onLost: (peer: EvaluatorId) => void,
-): PeerSockets {
-  const sockets = new Map<EvaluatorId, Push>();
-  let closed = false;
-  const open = (peer: EvaluatorId): Push => {
-    const socket = new Push({ ...SENDING, ...connecting(network, network?.linkTimeoutMs) });
-    watchConnection(socket, () => onLost(peer));
-    socket.connect(addresses.get(peer)!);
-    sockets.set(peer, socket);
-    return socket;
-  };
-  return {
-    send(peer, parts) {
-      if (!closed) post(sockets.get(peer) ?? open(peer), parts);
-    },
-    close() {
-      closed = true;
-      for (const socket of sockets.values()) socket.close();
-    },
-  };
+interface Outgoing {
+  socket: Push;
+  /** Of the attempt that has the socket, if one does. */
+  onLost?: () => void;
+}
+
+/**
+ * An evaluator's outgoing sockets, each opened when first used. A TCP connection can be dead and not show it, so each
+ * attempt has fresh ones. A Unix socket cannot, so it serves the next attempt too, which drops the frames still in it.
+ */
+export class OutgoingSockets {
+  /** Those that have never lost their connection, by address. */
+  private readonly sound = new Map<string, Outgoing>();
+
+  constructor(private readonly network: Network | undefined) {}
+
+  /** For one attempt, after the one before has closed its own. */
+  connect(addresses: Map<EvaluatorId, string>, onLost: (peer: EvaluatorId) => void): PeerSockets {
+    this.closeAllBut(new Set(addresses.values()));
+    const used = new Map<EvaluatorId, Outgoing>();
+    let closed = false;
+    const take = (peer: EvaluatorId): Outgoing => {
+      const address = addresses.get(peer)!;
+      const outgoing = this.sound.get(address) ?? this.open(address);
+      outgoing.onLost = () => onLost(peer);
+      used.set(peer, outgoing);
+      return outgoing;
+    };
+    return {
+      send(peer, parts) {
+        if (!closed) post((used.get(peer) ?? take(peer)).socket, parts);
+      },
+      close: () => {
+        closed = true;
+        for (const [peer, outgoing] of used) {
+          outgoing.onLost = undefined;
+          if (this.sound.get(addresses.get(peer)!) !== outgoing) outgoing.socket.close();
+        }
+        used.clear();
+      },
+    };
+  }
+
+  /** Closing a socket discards what is still queued. */
+  closeAllBut(kept: ReadonlySet<string> = new Set()): void {
+    for (const [address, { socket }] of this.sound) {
+      if (kept.has(address)) continue;
+      this.sound.delete(address);
+      socket.close();
+    }
+  }
+
+  private open(address: string): Outgoing {
+    const { network, sound } = this;
+    const outgoing: Outgoing = { socket: new Push({ ...SENDING, ...connecting(network, network?.linkTimeoutMs) }) };
+    watchConnection(outgoing.socket, () => {
+      if (sound.get(address) === outgoing) sound.delete(address);
+      if (outgoing.onLost) outgoing.onLost();
+      else outgoing.socket.close();
+    });
+    outgoing.socket.connect(address);
+    if (!network) sound.set(address, outgoing);
+    return outgoing;
+  }
 }

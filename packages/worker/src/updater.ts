@@ -69,12 +69,7 @@ export class Updater implements Role {
   }
 
   async dispose(): Promise<void> {
-    const { task, attempt } = this;
-    if (!task) return;
-    await attempt.cleanUp('update', async () => {
-      attempt.reach('update', 'dispose');
-      await task.dispose();
-    });
+    if (this.task) await this.attempt.dispose('update', this.task);
   }
 
   private async run(): Promise<void> {

@@ -130,7 +130,7 @@ export class Core {
     member.hello = hello;
     member.heardAt = member.greetedAt = clock.now;
     if (platform !== undefined && hello.platform !== platform) this.finale.fail(otherPlatform(hello, platform));
-    else out.send(member.id, setup);
+    else out.send(member.id, member.slot ? setup : { ...setup, spare: true });
   }
 
   /** Once the job has started on other evaluators, its module is known to be sound, and this is one failed launch. */

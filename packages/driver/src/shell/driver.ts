@@ -195,7 +195,8 @@ export class Driver {
 
   private emit(untimed: UntimedEvent): void {
     if (untimed.type === 'checkpoint' && this.recorder.homeless) return;
-    const event = { ...untimed, time: Date.now() };
+    // A copy by spreading would be a fifth of the work that a small round gives the driver.
+    const event = Object.assign(untimed, { time: Date.now() });
     if (event.type === 'failure' && event.error) event.error = this.stacks.thrown(event.error);
     if (event.type === 'log') {
       event.message = this.stacks.text(event.message);

@@ -6,7 +6,7 @@ import { copyValue, decodeValue } from '#engine/codec.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import { saveCheckpoint } from '#store/checkpoints.js';
 import type { Checkpoint } from '#store/checkpoints.js';
-import { EventLog } from '#store/event-log.js';
+import { EventLog, isBareRound } from '#store/event-log.js';
 import type { RunEvent } from '#store/events.js';
 import { hasCode, storeFailed, writeTogether } from '#store/files.js';
 import { isOnePiece } from '#store/json-pieces.js';
@@ -49,7 +49,8 @@ export class Recorder {
   add(event: RunEvent): void {
     if (event.type === 'round' && event.metrics) this.metrics = { ...this.metrics, ...event.metrics };
     if (this.failure || this.homeless) return;
-    if (event.type !== 'log' && (this.queuedEvents > 0 || !isOnePiece(event))) return this.queue(event);
+    if (event.type !== 'log' && (this.queuedEvents > 0 || !(isBareRound(event) || isOnePiece(event))))
+      return this.queue(event);
     this.log.add(event);
     this.unflushed = true;
   }
@@ -114,7 +115,7 @@ export class Recorder {
     const copy = event.type === 'round' ? { ...event, result: copyValue(event.result, 'result') } : { ...event };
     this.queuedEvents++;
     void this.enqueue(async () => {
-      for (const writing = this.log.writeInPieces(copy); !writing.next().done; ) {
+      for (const writing = this.log.writeInPieces(copy); !writing.next().done;) {
         await setImmediate();
         if (this.failure || !this.checkLock()) return;
       }
