@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { defineJob } from 'imru';
 import walk from './walk.js';
 
-const { set } = Uint8Array.prototype;
+const set = Reflect.get(Uint8Array.prototype, 'set');
 const folder = process.env.TEAR_FOLDER;
 
 /** A view of a segment is a power of two long, and has its queues before any payload. */
