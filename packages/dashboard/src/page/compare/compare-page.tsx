@@ -43,7 +43,10 @@ export function ComparePage({ runIds }: { runIds: string[] }) {
 }
 
 function Plots({ runs }: { runs: Candidate[] }) {
-  const drawn = new Set(runs.flatMap(({ curves }) => curves.map(({ name }) => name)));
+  const all = runs.flatMap(({ curves }) => curves);
+  // A metric of the last round alone is in the table, and its plot would be a dot for each run.
+  const long = all.filter(({ rounds }) => rounds.length > 1);
+  const drawn = new Set((long.length > 0 ? long : all).map(({ name }) => name));
   const names = namesIn(runs.map(({ metrics }) => metrics)).filter((name) => drawn.has(name));
   if (names.length === 0) return <Empty title="None of these runs has reported a metric" />;
   return (
