@@ -50,6 +50,11 @@ export function drawScenario(seed, dice) {
     return { ...scenario, updateMs: 0.6 * ROUND_TIMEOUT_MS, faults: [], strikes: [] };
   }
   if (flood) return scenario;
+  // Few draws have all that slices need: several hosts, many chunks, and no fan-out.
+  if (seed % 14 === 1) {
+    Object.assign(scenario, { hosts: 4, chunkBytes: 8, params: { width: 9, rounds } });
+    scenario.settings.fanOut = undefined;
+  }
   const run = seed % 3 === 0 && evaluators > 1 && partitions > evaluators ? withMoves(scenario, dice) : scenario;
   return seed % 5 === 3 ? onFleet(run, dice) : run;
 }
