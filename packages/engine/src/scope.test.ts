@@ -84,3 +84,19 @@ test("a constructor's exception is passed on as it is", async () => {
   }
   await expect(build(Throwing)).rejects.toBe(error);
 });
+
+test('a class that asks for nothing has nothing to dispose of, unless it has dispose() or the job has configure', async () => {
+  class Plain {
+    map() {}
+  }
+  class Disposable extends Plain {
+    dispose() {}
+  }
+  const built = [
+    build(Plain),
+    build(Disposable),
+    build(Plain, { configure() {} }),
+    build(class extends injected(Attempt) {}),
+  ];
+  expect((await Promise.all(built)).map(({ needsDisposal }) => needsDisposal)).toEqual([false, true, true, true]);
+});
