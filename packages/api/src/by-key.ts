@@ -1,7 +1,7 @@
 import { combine, ownField } from './combine.js';
 import { unequalShapes } from './elementwise.js';
 import { CodedError } from './errors.js';
-import { isReducer } from './reducers.js';
+import { BUILT_IN, isBuiltIn, isReducer } from './reducers.js';
 import type { ByKey, ReduceContext } from './reducers.js';
 import { buildRecord, describeValue, isRecord, pathSegment } from './values.js';
 
@@ -12,7 +12,7 @@ export const byKey = ((reducer: unknown) => {
   if (!isReducer(reducer)) {
     throw new CodedError('BAD_JOB', `byKey takes a reducer, as in byKey(sum), not ${describeValue(reducer)}`);
   }
-  return (left: unknown, right: unknown, context: ReduceContext): unknown => {
+  const merge = (left: unknown, right: unknown, context: ReduceContext): unknown => {
     if (left === undefined || right === undefined) return left ?? right;
     const at = (key: unknown, a: unknown, b: unknown): unknown =>
       a === undefined ? b : combine(reducer, a, b, PATH + pathSegment(String(key)), { context });
@@ -33,6 +33,7 @@ export const byKey = ((reducer: unknown) => {
     for (const [key, value] of right) merged.set(checked(key), at(key, merged.get(key), value));
     return merged;
   };
+  return isBuiltIn(reducer) ? Object.assign(merge, { [BUILT_IN]: true }) : merge;
 }) as ByKey;
 
 /** Keys travel as copies, and a Map never takes two objects for the same key. */

@@ -1,7 +1,7 @@
 import { combineElements, unequalShapes } from './elementwise.js';
 import type { CombineOthers } from './elementwise.js';
 import { CodedError } from './errors.js';
-import { concatenate, operationOf } from './reducers.js';
+import { concatenate, isBuiltIn, operationOf } from './reducers.js';
 import type { ReduceContext, Reducer } from './reducers.js';
 import { buildRecord, describeValue, isRecord, pathSegment } from './values.js';
 import type { Fields } from './values.js';
@@ -27,7 +27,7 @@ export function combine(reducer: Reducer, left: unknown, right: unknown, path: s
     const fix = 'return the combined value, or null for none';
     throw new CodedError('BAD_REDUCE', `the reducer of ${path} returned undefined; ${fix}`);
   }
-  return how.settle ? how.settle(reduced, `the reduced ${path}`) : reduced;
+  return how.settle && !isBuiltIn(reducer) ? how.settle(reduced, `the reduced ${path}`) : reduced;
 }
 
 function combineFields(

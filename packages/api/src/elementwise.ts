@@ -39,9 +39,12 @@ export function combineElements(
       const fix = `merge records whose keys differ with byKey(${operation}), or ${ONE_SHAPE}`;
       throw unequalShapes(operation, path + pathSegment(odd), 'a field', 'no such field', fix);
     }
-    return buildRecord(left, keys, (key) =>
-      combineElements(operation, left[key], right[key], path + pathSegment(key), others),
-    );
+    return buildRecord(left, keys, (key) => {
+      const item = left[key];
+      const other = right[key];
+      if (typeof item === 'number' && typeof other === 'number') return combineNumbers(operation, item, other);
+      return combineElements(operation, item, other, path + pathSegment(key), others);
+    });
   } else {
     const combined = others?.(operation, left, right, path);
     if (combined !== undefined) return combined;

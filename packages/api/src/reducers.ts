@@ -57,6 +57,15 @@ export function operationOf(reducer: Reducer): Operation | 'concat' | undefined 
   return (reducer as { [OPERATION]?: Operation | 'concat' })[OPERATION];
 }
 
+/** Marks a reducer that has no operation, and yet runs none of the job's code. */
+export const BUILT_IN = Symbol.for('imru.BuiltIn');
+
+/** Whether it runs none of the job's code, so that what it returns is as fit to travel as what it was given. */
+export function isBuiltIn(reducer: Reducer): boolean {
+  if (typeof reducer !== 'function') return Object.values(reducer).every(isBuiltIn);
+  return OPERATION in reducer || BUILT_IN in reducer;
+}
+
 /** Adds element by element, through nested arrays and records. */
 export const sum: BuiltIn = elementwise('sum');
 

@@ -32,7 +32,7 @@ export function setField(record: Fields, key: string, value: unknown): void {
 
 /** A record like `model`, with the given keys. */
 export function buildRecord(model: Fields, keys: string[], field: (key: string) => unknown): Fields {
-  const record = Object.create(Object.getPrototypeOf(model) as object | null) as Fields;
+  const record = (Object.getPrototypeOf(model) ? {} : Object.create(null)) as Fields;
   for (const key of keys) setField(record, key, field(key));
   return record;
 }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { copyValue, decodeValue, encodeValue } from './codec.js';
+import { decodeValue, encodeValue } from './codec.js';
+import { copyValue } from './copy.js';
 import { fingerprint } from './fingerprint.js';
 
 const SEEDED = { seed: 20_260_101, numRuns: 500 };

@@ -1,10 +1,10 @@
 import { bytesOf } from '#api/values.js';
-import type { TypedArray } from '#api/values.js';
 import { kindOf, kindOfCode } from './array-kinds.js';
 import { Lane, needsLane } from './lane.js';
 import { packSkeleton, readSkeleton } from './skeleton.js';
 import type { TableRow } from './skeleton.js';
-import { MAX_VALUE_BYTES, fromTree, isLeaf, malformed, toTree } from './value-tree.js';
+import { MAX_VALUE_BYTES } from './value-size.js';
+import { fromTree, malformed, toTree } from './value-tree.js';
 
 /**
  * A value ready to travel. The head is a 32-bit length, that many bytes of msgpack (the tree, and a table of its
@@ -79,18 +79,4 @@ export function decodeValue(bytes: Uint8Array): unknown {
   return unpackValue(bytes, () => {
     throw new RangeError('a lane in a whole value');
   });
-}
-
-/** The value as it would arrive on another evaluator: checked, and sharing nothing with the original or itself. */
-export function copyValue<T>(value: T, name: string): T {
-  if (isLeaf(value)) return (typeof value === 'object' ? copyArray(value as TypedArray) : value) as T;
-  const { tree, arrays } = toTree(value, name);
-  return fromTree(tree, (arrays as TypedArray[]).map(copyArray)) as T;
-}
-
-export function copyArray(array: TypedArray): TypedArray {
-  const copy = kindOf(array)!.allocate(array.length);
-  // Between arrays of one kind, this moves the bytes as they are.
-  (copy as Float64Array).set(array as Float64Array);
-  return copy;
 }

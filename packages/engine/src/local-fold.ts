@@ -1,7 +1,7 @@
 import type { ReduceContext, Reducer } from '#api/reducers.js';
 import { Fold } from './order.js';
 import { combinePartials, gatherPartial, liftOutput } from './partial.js';
-import { MAX_VALUE_BYTES } from './value-tree.js';
+import { MAX_VALUE_BYTES } from './value-size.js';
 
 /** One round's reduction within one process. */
 export class LocalFold {

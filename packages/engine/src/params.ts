@@ -3,7 +3,7 @@ import { CodedError } from '#api/errors.js';
 import type { Job } from '#api/job.js';
 import { buildRecord, describeValue, isRecord, isTypedArray, pathSegment } from '#api/values.js';
 import type { Fields } from '#api/values.js';
-import { copyValue } from './codec.js';
+import { copyValue } from './copy.js';
 
 /** A parameter as typed on a command line: `42` is a number or a string, whichever the job takes. */
 export class TypedText {

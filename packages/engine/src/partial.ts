@@ -6,9 +6,10 @@ import type { CombineOthers } from '#api/elementwise.js';
 import { CodedError } from '#api/errors.js';
 import { operationOf } from '#api/reducers.js';
 import type { ReduceContext, Reducer } from '#api/reducers.js';
-import { buildRecord, describeValue, isRecord, isTypedArray, pathSegment } from '#api/values.js';
-import { copyArray, copyValue } from './codec.js';
+import { describeValue, isRecord, isTypedArray, pathSegment, setField } from '#api/values.js';
+import { copyArray, copyValue } from './copy.js';
 import { Lane, needsLane } from './lane.js';
+import { MAX_VALUE_BYTES, sizeOfValue } from './value-size.js';
 import { fromTree, isLeaf, toTree } from './value-tree.js';
 
 export interface LiftOptions {
@@ -20,44 +21,59 @@ export interface LiftOptions {
 /** Checks a mapper's output against the reducer, and makes it a partial. */
 export function liftOutput(reducer: Reducer, output: unknown, options: LiftOptions): unknown {
   if (isLeaf(output)) return lift(reducer, output, 'output', options);
-  const { tree, arrays } = toTree(output, 'output');
-  return lift(reducer, fromTree(tree, arrays), 'output', options);
+  if (typeof reducer === 'function' && !isElementwise(reducer))
+    return fitted(reducer, copyValue(output, 'output'), 'output');
+  let hasArrays = false;
+  const value = copyValue(output, 'output', (array) => ((hasArrays = true), array));
+  return lift(reducer, value, 'output', hasArrays ? options : undefined);
 }
 
-function lift(reducer: Reducer, value: unknown, path: string, options: LiftOptions): unknown {
+function isElementwise(reducer: Reducer): boolean {
+  const operation = operationOf(reducer);
+  return operation !== undefined && operation !== 'concat';
+}
+
+function fitted(reducer: Reducer, value: unknown, path: string): unknown {
+  const isList = Array.isArray(value) || isTypedArray(value) || typeof value === 'string';
+  if (isList || value === undefined || operationOf(reducer) !== 'concat') return value;
+  throw unfit(`${path} is ${describeValue(value)}, but concat joins arrays, typed arrays or strings`);
+}
+
+/** Changes `value`, which is a copy but for its typed arrays. `options` is undefined if it has none. */
+function lift(reducer: Reducer, value: unknown, path: string, options: LiftOptions | undefined): unknown {
   if (value === undefined) return undefined;
   if (typeof reducer !== 'function') {
     if (!isRecord(value)) throw unfit(`${path} is ${describeValue(value)}, but its reducer is a record`);
-    return buildRecord(value, Object.keys(value), (key) => {
+    for (const key of Object.keys(value)) {
       const at = path + pathSegment(key);
       if (!Object.hasOwn(reducer, key)) throw noReducer(at);
-      return lift(reducer[key]!, value[key], at, options);
-    });
+      setField(value, key, lift(reducer[key]!, value[key], at, options));
+    }
+    return value;
   }
-  const operation = operationOf(reducer);
-  if (operation === 'concat' && !Array.isArray(value) && !isTypedArray(value) && typeof value !== 'string') {
-    throw unfit(`${path} is ${describeValue(value)}, but concat joins arrays, typed arrays or strings`);
-  }
-  if (operation === undefined || operation === 'concat') return copyValue(value, path);
-  return liftElements(operation, value, path, options);
+  if (isElementwise(reducer)) return liftElements(operationOf(reducer)!, value, path, options);
+  return fitted(reducer, options ? copyValue(value, path) : value, path);
 }
 
-function liftElements(operation: string, value: unknown, path: string, options: LiftOptions): unknown {
+function liftElements(operation: string, value: unknown, path: string, options: LiftOptions | undefined): unknown {
   if (value === undefined || typeof value === 'number' || typeof value === 'bigint') return value;
-  if (isTypedArray(value)) {
+  if (options && isTypedArray(value)) {
     const { chunkBytes, borrow } = options;
     if (!needsLane(value, chunkBytes)) return borrow ? value : copyArray(value);
     return Lane.of(borrow ? value : copyArray(value), chunkBytes, !borrow);
   }
   if (Array.isArray(value)) {
-    return value.map((item: unknown, i) =>
-      typeof item === 'number' ? item : liftElements(operation, item, `${path}[${i}]`, options),
-    );
+    for (let i = 0; i < value.length; i++) {
+      if (typeof value[i] !== 'number') value[i] = liftElements(operation, value[i], `${path}[${i}]`, options);
+    }
+    return value;
   }
   if (isRecord(value)) {
-    return buildRecord(value, Object.keys(value), (key) =>
-      liftElements(operation, value[key], path + pathSegment(key), options),
-    );
+    for (const key of Object.keys(value)) {
+      if (typeof value[key] === 'number') continue;
+      setField(value, key, liftElements(operation, value[key], path + pathSegment(key), options));
+    }
+    return value;
   }
   const fix = value instanceof Map ? `; merge Maps with byKey(${operation})` : '';
   throw unfit(`${path} is ${describeValue(value)}, but ${operation} takes numbers, in arrays and records${fix}`);
@@ -83,12 +99,17 @@ const combineLanes: CombineOthers = (operation, left, right, path) => {
 
 /** Calls `onTotal` with the plain value, and the size of its arrays, once every lane of `partial` is full. */
 export function gatherPartial(partial: unknown, onTotal: (total: unknown, bytes: number) => void): void {
+  let bytes = 0;
+  let hasLanes = false;
+  const size = sizeOfValue(partial, (array) => {
+    bytes += array.byteLength;
+    hasLanes ||= array instanceof Lane;
+  });
+  if (!hasLanes && size <= MAX_VALUE_BYTES) return onTotal(partial, bytes);
   const { tree, arrays } = toTree(partial, 'the total');
   let unfilled = 1;
   const close = (): void => {
-    if (--unfilled > 0) return;
-    const bytes = arrays.reduce((sum, array) => sum + array.byteLength, 0);
-    onTotal(fromTree(tree, arrays), bytes);
+    if (--unfilled === 0) onTotal(fromTree(tree, arrays), bytes);
   };
   arrays.forEach((array, i) => {
     if (!(array instanceof Lane)) return;

@@ -1,7 +1,8 @@
 import type { Context } from '#api/tasks.js';
 import type { Logger } from '#api/tokens.js';
 import type { Fields } from '#api/values.js';
-import { copyValue, decodeValue, encodeValue } from './codec.js';
+import { decodeValue, encodeValue } from './codec.js';
+import { copyValue } from './copy.js';
 import { FileWatch } from './file-stamps.js';
 import type { StampedFiles } from './file-stamps.js';
 import { fingerprint } from './fingerprint.js';

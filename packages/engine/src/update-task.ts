@@ -3,9 +3,11 @@ import type { RoundEvent } from '#api/report.js';
 import type { Metrics, Step } from '#api/steps.js';
 import type { UpdateFunction } from '#api/tasks.js';
 import { describeValue, isRecord, pathSegment } from '#api/values.js';
-import { copyValue, decodeValue, encodeValue } from './codec.js';
+import { decodeValue, encodeValue } from './codec.js';
+import { copyValue } from './copy.js';
 import { Instance } from './scope.js';
 import type { Scope } from './scope.js';
+import { StateKeeper } from './state-keeper.js';
 
 /** Where a job stands between two rounds: all that the update task needs to go on. */
 export interface Position {
@@ -36,14 +38,24 @@ export type Advance = { record: Omit<RoundRecord, 'durationMs'> } & (
 
 /** The update function, for one attempt. It holds no position itself, so that a position outlives it. */
 export class UpdateTask {
-  private constructor(private readonly updater: Instance<UpdateFunction>) {}
+  private readonly keeper: StateKeeper;
+
+  private constructor(private readonly updater: Instance<UpdateFunction>) {
+    this.keeper = new StateKeeper(updater.value);
+  }
 
   static async create(scope: Scope): Promise<UpdateTask> {
     return new UpdateTask(await Instance.build<UpdateFunction>(scope.job.update, ['initialize', 'update'], scope));
   }
 
   async initialize(): Promise<Advance> {
-    return advance(await this.updater.value.initialize(this.updater.context(0)), 'initialize', 0, undefined);
+    return advance(
+      await this.updater.value.initialize(this.updater.context(0)),
+      'initialize',
+      0,
+      undefined,
+      this.keeper,
+    );
   }
 
   /** Uses up `position`, even when it throws: the job may change its input and state. */
@@ -51,7 +63,7 @@ export class UpdateTask {
     const round = before + 1;
     const { params, partitions, attempt, logger, random, files } = this.updater.context(round);
     const context = { params, partitions, attempt, logger, random, files, round, input, state };
-    return advance(await this.updater.value.update(total, context), 'update', round, state);
+    return advance(await this.updater.value.update(total, context), 'update', round, state, this.keeper);
   }
 
   get needsDisposal(): boolean {
@@ -68,7 +80,13 @@ const ROUND_RESULT = Symbol.for('imru.roundResult');
 const STEP_FIELDS = ['kind', 'input', 'state', 'metrics', 'result'];
 const STEP_OPTIONS = { next: '{ state, metrics, result }', done: '{ metrics }' };
 
-function advance(step: Step<unknown, unknown>, method: string, round: number, state: unknown): Advance {
+function advance(
+  step: Step<unknown, unknown>,
+  method: string,
+  round: number,
+  state: unknown,
+  keeper: StateKeeper,
+): Advance {
   if (!isRecord(step) || (step.kind !== 'next' && step.kind !== 'done')) {
     throw new CodedError('BAD_JOB', `${method}() returned ${describeValue(step)}; return next(input) or done(result)`);
   }
@@ -84,7 +102,7 @@ function advance(step: Step<unknown, unknown>, method: string, round: number, st
   // Copies are what a checkpoint would give back. With the originals, a buffer that the job reuses, or one array in
   // both input and state, would act differently after a recovery.
   const input = copyValue(step.input, 'input');
-  const kept = copyValue(step.state === undefined ? state : step.state, 'state');
+  const kept = keeper.keep(step.state === undefined ? state : step.state);
   return { record: { round, metrics, result }, position: { round, input, state: kept } };
 }
 

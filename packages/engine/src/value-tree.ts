@@ -3,9 +3,7 @@ import { describeValue, isRecord, pathSegment, setField } from '#api/values.js';
 import type { Fields, TypedArray } from '#api/values.js';
 import { kindOf } from './array-kinds.js';
 import { Lane } from './lane.js';
-
-export const MAX_VALUE_BYTES = 1024 * 1024 * 1024;
-export const MAX_DEPTH = 100;
+import { Gauge, MAX_DEPTH, MAX_VALUE_BYTES, Refusal } from './value-size.js';
 
 /**
  * A value as plain lists, numbers, booleans, null and well-formed strings: all that msgpackr carries exactly. Anything
@@ -31,15 +29,6 @@ const Tag = {
   utf16: 10,
 } as const;
 
-const ITEM_BYTES = 8;
-const CONTAINER_BYTES = 64;
-/** A few containers that share their items can stand for billions, so a tree is measured before it grows past this. */
-const UNMEASURED_BYTES = 16 * 1024 * 1024;
-
-class Refusal extends Error {
-  readonly segments: string[] = [];
-}
-
 /** Whether a value is nothing, a number or one typed array that can travel: the commonest, which need no tree. */
 export function isLeaf(value: unknown): value is undefined | number | TypedArray {
   if (!ArrayBuffer.isView(value)) return value === undefined || typeof value === 'number';
@@ -48,7 +37,7 @@ export function isLeaf(value: unknown): value is undefined | number | TypedArray
 
 /** `name` starts the path in the message that refuses a value. */
 export function toTree(value: unknown, name: string): ValueTree {
-  const writer = new TreeWriter(value);
+  const writer = new TreeWriter(new Gauge(value));
   try {
     return { tree: writer.write(value, 0), arrays: writer.arrays };
   } catch (error) {
@@ -61,10 +50,8 @@ export function toTree(value: unknown, name: string): ValueTree {
 
 class TreeWriter {
   readonly arrays: (TypedArray | Lane)[] = [];
-  private bytes = 0;
-  private bytesUntilMeasuring = UNMEASURED_BYTES;
 
-  constructor(private readonly root: unknown) {}
+  constructor(private readonly gauge: Gauge) {}
 
   write(value: unknown, depth: number): unknown {
     switch (typeof value) {
@@ -73,9 +60,9 @@ class TreeWriter {
       case 'boolean':
         return value;
       case 'string':
-        this.count(value.length);
+        this.gauge.count(value.length);
         // UTF-8 has no lone surrogates, and a decoder may drop a leading byte order mark.
-        return (value as string & { isWellFormed(): boolean }).isWellFormed() && !value.startsWith('\uFEFF')
+        return (value as string & { isWellFormed(): boolean }).isWellFormed() && value.charCodeAt(0) !== 0xfeff
           ? value
           : [Tag.utf16, Buffer.from(value, 'utf16le').toString('base64')];
       case 'undefined':
@@ -92,69 +79,51 @@ class TreeWriter {
   private writeObject(value: object, depth: number): unknown[] {
     if (value instanceof Lane || kindOf(value)) {
       const array = value as TypedArray | Lane;
-      this.count(array.byteLength);
+      this.gauge.count(array.byteLength);
       return [Tag.array, this.arrays.push(array) - 1];
     }
     const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype === Date.prototype) return [Tag.date, (value as Date).getTime()];
     if (depth >= MAX_DEPTH) throw new Refusal(`contains itself, or nests more than ${MAX_DEPTH} deep; flatten it`);
-    if (prototype === Array.prototype) return this.writeItems(Tag.list, value as unknown[], depth, pathSegment);
-    if (prototype === Set.prototype) return this.writeItems(Tag.set, [...(value as Set<unknown>)], depth, pathSegment);
+    if (prototype === Array.prototype) return this.writeItems(Tag.list, value as unknown[], depth);
+    if (prototype === Set.prototype) return this.writeItems(Tag.set, [...(value as Set<unknown>)], depth);
     if (prototype === Map.prototype) {
-      const items = [...(value as Map<unknown, unknown>)].flat();
-      return this.writeItems(Tag.map, items, depth, (i) => (i % 2 ? `.get(${keyText(items[i - 1])})` : '.keys()'));
+      const items: unknown[] = [];
+      (value as Map<unknown, unknown>).forEach((item, key) => items.push(key, item));
+      return this.writeItems(Tag.map, items, depth);
     }
     if (!isRecord(value)) throw cannotTravel(value);
-    if (Object.getOwnPropertySymbols(value).some((key) => Object.prototype.propertyIsEnumerable.call(value, key))) {
-      throw new Refusal('has a symbol for a key, which cannot travel; use a string');
-    }
+    if (hasSymbolKey(value)) throw new Refusal('has a symbol for a key, which cannot travel; use a string');
     const items: unknown[] = [];
     for (const key of Object.keys(value)) items.push(key, value[key]);
-    return this.writeItems(prototype ? Tag.record : Tag.bareRecord, items, depth, (i) =>
-      pathSegment(items[i - 1] as string),
-    );
+    return this.writeItems(prototype ? Tag.record : Tag.bareRecord, items, depth);
   }
 
-  private writeItems(tag: number, items: unknown[], depth: number, segment: (index: number) => string): unknown[] {
-    const bytes = CONTAINER_BYTES + items.length * ITEM_BYTES;
-    this.count(bytes);
-    if ((this.bytesUntilMeasuring -= bytes) < 0) {
-      this.bytesUntilMeasuring = Infinity;
-      if (leastBytes(this.root, new Map()) > MAX_VALUE_BYTES) throw tooLarge();
-    }
-    const node: unknown[] = [tag];
+  private writeItems(tag: number, items: unknown[], depth: number): unknown[] {
+    this.gauge.reserveContainer(items.length);
+    // Pushing would leave room for 16 more, which for a small object is most of its memory.
+    const node = Array<unknown>(items.length + 1);
+    node[0] = tag;
+    let i = 0;
     try {
-      for (let i = 0; i < items.length; i++) node.push(this.write(items[i], depth + 1));
+      for (; i < items.length; i++) node[i + 1] = this.write(items[i], depth + 1);
     } catch (error) {
-      if (error instanceof Refusal) error.segments.push(segment(node.length - 1));
+      if (error instanceof Refusal) error.segments.push(segmentOf(tag, items, i));
       throw error;
     }
     return node;
   }
-
-  private count(bytes: number): void {
-    this.bytes += bytes;
-    if (this.bytes > MAX_VALUE_BYTES) throw tooLarge();
-  }
 }
 
-/** A lower bound on what `TreeWriter` counts, which visits a shared container once. */
-function leastBytes(value: unknown, known: Map<unknown, number>, depth = 0): number {
-  const isCollection = value instanceof Map || value instanceof Set;
-  if (!(isCollection || Array.isArray(value) || isRecord(value)) || depth > MAX_DEPTH) return 0;
-  if (known.has(value)) return known.get(value)!;
-  const items = isRecord(value) ? Object.values(value) : value instanceof Map ? [...value].flat() : value;
-  let bytes = CONTAINER_BYTES;
-  for (const item of items as Iterable<unknown>) {
-    bytes += ITEM_BYTES + leastBytes(item, known, depth + 1);
-    if (bytes > MAX_VALUE_BYTES) break;
-  }
-  known.set(value, bytes);
-  return bytes;
+export function hasSymbolKey(record: Fields): boolean {
+  return Object.getOwnPropertySymbols(record).some((key) => Object.prototype.propertyIsEnumerable.call(record, key));
 }
 
-function tooLarge(): Refusal {
-  return new Refusal('takes the value past the limit of 1 GiB; use a narrower type, or keep it in the partitions');
+/** The step to one of a container's items, in which keys and values alternate. */
+function segmentOf(tag: number, items: unknown[], index: number): string {
+  if (tag === Tag.list || tag === Tag.set) return pathSegment(index);
+  if (tag === Tag.map) return index % 2 ? `.get(${keyText(items[index - 1])})` : '.keys()';
+  return pathSegment(items[index - 1] as string);
 }
 
 function keyText(key: unknown): string {
@@ -180,22 +149,25 @@ export function fromTree(node: unknown, arrays: readonly unknown[], depth = 0): 
   if (tag === Tag.date && typeof detail === 'number') return new Date(detail);
   if (tag === Tag.utf16 && typeof detail === 'string') return Buffer.from(detail, 'base64').toString('utf16le');
 
-  const items: unknown[] = [];
-  for (let i = 1; i < node.length; i++) items.push(fromTree(node[i], arrays, depth + 1));
-  if (tag === Tag.list) return items;
-  if (tag === Tag.set) return new Set(items);
-  if (items.length % 2) throw malformed();
+  if (tag === Tag.list || tag === Tag.set) {
+    const items = node.slice(1) as unknown[];
+    for (let i = 0; i < items.length; i++) items[i] = fromTree(items[i], arrays, depth + 1);
+    return tag === Tag.list ? items : new Set(items);
+  }
+  if (node.length % 2 === 0) throw malformed();
   if (tag === Tag.map) {
     const map = new Map<unknown, unknown>();
-    for (let i = 0; i < items.length; i += 2) map.set(items[i], items[i + 1]);
+    for (let i = 1; i < node.length; i += 2) {
+      map.set(fromTree(node[i], arrays, depth + 1), fromTree(node[i + 1], arrays, depth + 1));
+    }
     return map;
   }
   if (tag !== Tag.record && tag !== Tag.bareRecord) throw malformed();
   const record = (tag === Tag.record ? {} : Object.create(null)) as Fields;
-  for (let i = 0; i < items.length; i += 2) {
-    const key = items[i];
+  for (let i = 1; i < node.length; i += 2) {
+    const key = fromTree(node[i], arrays, depth + 1);
     if (typeof key !== 'string') throw malformed();
-    setField(record, key, items[i + 1]);
+    setField(record, key, fromTree(node[i + 1], arrays, depth + 1));
   }
   return record;
 }

@@ -1,7 +1,8 @@
 import { defined } from '#api/assert.js';
 import { operationOf } from '#api/reducers.js';
 import type { Reducer } from '#api/reducers.js';
-import { copyArray, packValue } from '#engine/codec.js';
+import { packValue } from '#engine/codec.js';
+import { copyArray } from '#engine/copy.js';
 import { Fold, keyOf } from '#engine/order.js';
 import type { Range } from '#engine/order.js';
 import { combinePartials, gatherPartial } from '#engine/partial.js';

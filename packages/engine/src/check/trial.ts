@@ -1,6 +1,7 @@
 import type { Job } from '#api/job.js';
 import type { Logger } from '#api/tokens.js';
-import { copyValue, decodeValue } from '../codec.js';
+import { decodeValue } from '../codec.js';
+import { copyValue } from '../copy.js';
 import { fingerprintData } from '../fingerprint.js';
 import { loadPartition } from '../load.js';
 import type { LoadedPartition } from '../load.js';
