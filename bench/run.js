@@ -6,6 +6,7 @@ import { Argument, Command } from 'commander';
 import { reportBalance } from './balance.js';
 import { COMPARISONS } from './comparisons.js';
 import { reportFleet } from './fleet.js';
+import { reportHeavy } from './heavy.js';
 import { reportMl } from './ml.js';
 import { writePages } from './page.js';
 import { ONE_TURN, peerVersions } from './peer.js';
@@ -21,6 +22,7 @@ import { reportTreeAccuracy } from './tree-accuracy.js';
 const REPORTS = {
   fleet: reportFleet,
   scale: reportScale,
+  heavy: reportHeavy,
   balance: reportBalance,
   trace: reportTrace,
   ml: reportMl,
