@@ -3,8 +3,8 @@
  * host has the same one, and otherwise comes from the driver. On a cluster, a path must appear in the run's params or in
  * its plan. A relative path starts at the run's working directory. Errors carry Node's codes, such as `ENOENT`.
  *
- * A run's `context.files` has every method. One of your own may leave out `stat` and `list`, and `imru/data` then looks
- * on this machine.
+ * A run's `context.files` has every method, so `files.list!(path)` is safe there. One of your own may leave out `stat`
+ * and `list`, and `imru/data` then looks on this machine.
  */
 export interface Files {
   /** In bytes. */

@@ -14,7 +14,7 @@ export interface Context<P = unknown> {
   /** Uniform in [0, 1), seeded from the run's seed, the partition and the round. */
   readonly random: () => number;
   /** For `plan` and `load`: the files of the driver's machine and objects in S3, on any host. */
-  readonly files: Required<Files>;
+  readonly files: Files;
 }
 
 /** Its `partitions` is the count that the user or the job asked for. The plan's length wins. */

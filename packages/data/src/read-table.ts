@@ -1,13 +1,9 @@
-import type { Files } from '#api';
 import { openFiles } from '#disk';
 import type { Notices, Table, TableOptions, TablePlanContext } from './table.js';
 import { loadTable, planTable } from './tables.js';
 
 /** What `planTable`, `loadTable` and `scanTable` need outside a job. */
-export function localContext(
-  logger: Notices = { warn() {} },
-  partitions?: number,
-): TablePlanContext & { files: Required<Files> } {
+export function localContext(logger: Notices = { warn() {} }, partitions?: number): TablePlanContext {
   return { files: openFiles(), logger, partitions: partitions ?? 1, requested: partitions !== undefined };
 }
 

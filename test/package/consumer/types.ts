@@ -186,3 +186,8 @@ fromJSON({}, 'forest');
 
 // With `declaration`, the types of these must have names that a user can import.
 export const models = [anyModel, fromJSON({}, 'gbt'), loadModel('a.json', 'pagerank'), loadModel('a.json')] as const;
+
+// A test may build a context by hand, with files that only read.
+declare const files: Pick<Context['files'], 'size' | 'read'>;
+declare const rest: Omit<Context, 'files'>;
+export const handBuilt: Context = { ...rest, files };
