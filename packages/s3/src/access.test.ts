@@ -10,8 +10,9 @@ const stub = (env) => Object.entries(env).forEach(([name, value]) => vi.stubEnv(
 afterEach(() => void vi.unstubAllEnvs().useRealTimers());
 
 test("a container's role is asked once, and again shortly before its keys expire or when they are refused", async () => {
-  let count = 0;
+  let [count, isDown] = [0, false];
   const server = createServer((_, response) => {
+    if (isDown) return response.writeHead(400).end('{}');
     const Expiration = new Date(Date.now() + HOUR_MS);
     response.end(JSON.stringify({ AccessKeyId: `key${++count}`, SecretAccessKey: 's', Token: 't', Expiration }));
   });
@@ -31,6 +32,13 @@ test("a container's role is asked once, and again shortly before its keys expire
   const { id } = await currentAccess();
   expect(await keys(id)).toEqual(['key3', 'key3']);
   expect(await keys(id)).toEqual(['key3', 'key3']);
+
+  isDown = true;
+  vi.setSystemTime(Date.now() + 0.95 * HOUR_MS);
+  expect(await keys()).toEqual(['key3', 'key3']);
+  isDown = false;
+  vi.setSystemTime(Date.now() + 0.01 * HOUR_MS);
+  expect(await keys()).toEqual(['key4', 'key4']);
 });
 
 test('the endpoint and the region come from the environment, or else from the profile', async () => {
