@@ -1,6 +1,5 @@
-import { CodedError } from '#api/errors.js';
 import type { FileStat } from '#api/files.js';
-import { changed } from './errors.js';
+import { NO_RANGES, changed, unsupported } from './errors.js';
 import { send } from './send.js';
 
 /** As from a disk, so that a reader that takes whole chunks of a file's top sees the same rows in both. */
@@ -41,12 +40,12 @@ export async function fetchRange(object: FileStat, start: number, end: number, s
     const asked = { range: `bytes=${at}-${end - 1}`, 'if-match': `"${etag}"` };
     const { status, headers, body } = await send({ method: 'GET', path, headers: asked, signal }, [404, 412, 416]);
     if (status === 404) throw changed(path, 'deleted');
+    const isWhole = body.length === size && end - at === size;
+    if (status === 200 && !isWhole) throw unsupported(path, NO_RANGES);
     // Not every server heeds If-Match.
     if (status >= 400 || headers.etag?.replaceAll('"', '') !== etag) throw changed(path, 'replaced');
-    const isWhole = status === 200 && body.length === size && end - at === size;
-    if (!isWhole && headers['content-range'] !== `bytes ${at}-${end - 1}/${size}`) {
-      throw new CodedError('S3_FAILED', `cannot read ${path}: the server, or a proxy before it, does not serve ranges`);
-    }
+    const isRange = headers['content-range'] === `bytes ${at}-${end - 1}/${size}` && body.length <= end - at;
+    if (status !== 200 && !isRange) throw unsupported(path, NO_RANGES);
     parts.push(body);
     at += body.length;
   }

@@ -27,6 +27,12 @@ export function changed(path: string, how: 'replaced' | 'deleted'): CodedError {
   return new CodedError('DATA_CHANGED', `${path} was ${how} after the run had first seen it; ${fix}`);
 }
 
+export const NO_RANGES = 'does not serve ranges of it; store it with no Content-Encoding, or go round the proxy';
+
+export function unsupported(path: string, lack: string): CodedError {
+  return new CodedError('S3_FAILED', `cannot read ${path}: the server, or a proxy before it, ${lack}`);
+}
+
 export function refusalOf(request: Request, response: Response, access: Access): InputError {
   const { Code: code = '' } = response.error ?? {};
   const cannot = cannotDo(request);

@@ -23,7 +23,7 @@ export interface Request {
 export interface Response {
   readonly status: number;
   readonly headers: IncomingHttpHeaders;
-  /** That of a range may stop early. */
+  /** That of a range may stop early, and is empty if the server ignored the range. */
   readonly body: Buffer;
   /** The root element of a body that is not an object's bytes. */
   readonly xml?: unknown;
@@ -53,8 +53,14 @@ export async function exchange(request: Request, { endpoint, region, ca, credent
   return receive(message, request);
 }
 
-async function receive(message: IncomingMessage, { method, ofBucket }: Request): Promise<Response> {
-  const { statusCode: status = 0, headers } = message;
+async function receive(message: IncomingMessage, request: Request): Promise<Response> {
+  const [{ method, ofBucket }, { statusCode: status = 0, headers }] = [request, message];
+  // A server that ignores the range would send the whole object, which need not fit in memory.
+  const range = request.headers?.range;
+  if (status === 200 && range && range !== `bytes=0-${Number(headers['content-length']) - 1}`) {
+    message.destroy();
+    return { status, headers, body: Buffer.alloc(0) };
+  }
   const chunks: Buffer[] = [];
   await new Promise((resolve) => message.on('data', (chunk: Buffer) => chunks.push(chunk)).on('close', resolve));
   const body = Buffer.concat(chunks);

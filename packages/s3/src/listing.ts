@@ -2,7 +2,7 @@
 import picomatch from 'picomatch';
 import type { FileStat } from '#api/files.js';
 import { addressOf } from './address.js';
-import { missing } from './errors.js';
+import { NO_RANGES, missing, unsupported } from './errors.js';
 import { send } from './send.js';
 
 type Some<T> = T | T[] | undefined;
@@ -11,10 +11,11 @@ interface Page {
   Contents: Some<{ Key: string; Size: string; ETag: string; LastModified: string }>;
   CommonPrefixes: Some<{ Prefix: string }>;
   EncodingType?: string;
+  IsTruncated?: string;
   NextContinuationToken?: string;
 }
 
-const WILD = /[*?[{(!\\]/;
+const WILD = /[*?[{(!\\]|[+@]\(/;
 
 export async function lookUp(path: string): Promise<FileStat> {
   const { key } = addressOf(path);
@@ -29,15 +30,18 @@ export async function lookUp(path: string): Promise<FileStat> {
         });
   if (object && object.size > 0) return object;
   // Some tools mark a folder with an empty object of its name.
-  const below = await readPage(path, { prefix: asFolder(key), 'max-keys': '1' }).catch(
-    (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EACCES') throw error;
-      if (!object) throw refusal ?? error;
-    },
-  );
-  if (key === '' || below?.Contents) return folderAt(path);
+  const isPrefix = await hasKeys(path, asFolder(key)).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EACCES') throw error;
+    if (!object) throw refusal ?? error;
+  });
+  if (key === '' || isPrefix) return folderAt(path);
   if (object) return object;
   throw refusal ?? missing(path);
+}
+
+async function hasKeys(path: string, prefix: string): Promise<boolean> {
+  for await (const page of pagesOf(path, { prefix, 'max-keys': '1' })) if (page.Contents) return true;
+  return false;
 }
 
 async function statObject(path: string): Promise<FileStat> {
@@ -45,7 +49,9 @@ async function statObject(path: string): Promise<FileStat> {
   const first = await send({ method: 'GET', path, headers: { range: 'bytes=0-0' } }, [416]);
   const { headers } = first.status === 416 ? await send({ method: 'HEAD', path }) : first;
   const size = headers['content-range']?.split('/')[1] ?? headers['content-length'];
-  return objectAt(path, size!, headers.etag ?? '', headers['last-modified'] ?? '');
+  if (!headers.etag) throw unsupported(path, 'sends no ETag, so it may not be S3; check AWS_ENDPOINT_URL');
+  if (size === undefined || !/^\d+$/.test(size)) throw unsupported(path, NO_RANGES);
+  return objectAt(path, size, headers.etag, headers['last-modified'] ?? '');
 }
 
 /** The objects and folders in a folder, or else the objects that a glob matches. */
@@ -66,9 +72,7 @@ export async function list(path: string): Promise<FileStat[]> {
 async function listKeys(path: string, prefix: string, delimiter?: string): Promise<FileStat[]> {
   const { bucket } = addressOf(path);
   const found: FileStat[] = [];
-  const query: Record<string, string> = { prefix, ...(delimiter && { delimiter }) };
-  for (;;) {
-    const page = await readPage(path, query);
+  for await (const page of pagesOf(path, { prefix, ...(delimiter && { delimiter }) })) {
     // XML cannot hold every character of a key, so they come as in a form, where + is a space.
     const pathOf = (key: string): string =>
       `s3://${bucket}/${page.EncodingType === 'url' ? decodeURIComponent(key.replaceAll('+', ' ')) : key}`;
@@ -77,14 +81,20 @@ async function listKeys(path: string, prefix: string, delimiter?: string): Promi
       const at = pathOf(Key);
       found.push(at.endsWith('/') ? folderAt(at) : objectAt(at, Size, ETag, LastModified));
     }
-    if (!page.NextContinuationToken) return found.sort((a, b) => (a.realPath < b.realPath ? -1 : 1));
-    query['continuation-token'] = page.NextContinuationToken;
   }
+  return found.sort((a, b) => (a.realPath < b.realPath ? -1 : 1));
 }
 
-async function readPage(path: string, wanted: Record<string, string>): Promise<Page> {
-  const query = { 'list-type': '2', 'encoding-type': 'url', ...wanted };
-  return (await send({ method: 'GET', path, ofBucket: true, query })).xml as Page;
+/** Any page may be empty, as where a bucket with versions has many deleted keys. */
+async function* pagesOf(path: string, wanted: Record<string, string>): AsyncGenerator<Page> {
+  const query: Record<string, string> = { 'list-type': '2', 'encoding-type': 'url', ...wanted };
+  for (;;) {
+    const page = (await send({ method: 'GET', path, ofBucket: true, query })).xml as Page;
+    yield page;
+    if (page.NextContinuationToken) query['continuation-token'] = page.NextContinuationToken;
+    else if (page.IsTruncated === 'true') throw unsupported(path, 'lists only the first keys; it needs ListObjectsV2');
+    else return;
+  }
 }
 
 function asFolder(key: string): string {
