@@ -3,6 +3,7 @@ import { InputError } from '#api';
 import type { Files } from '#api';
 import { resolvePath, statIfThere } from '#disk';
 import { inspectFile, withListing } from './byte-range.js';
+import { inOrderOf } from './look-ahead.js';
 import { refuseManagedTables } from './managed-tables.js';
 
 // What Spark, editors, archivers and file managers leave beside the data. _year=2024 is a folder of data.
@@ -15,8 +16,8 @@ export async function expandFiles(patterns: readonly string[], given: Files): Pr
   if (!Array.isArray(patterns) || patterns.length === 0) throw new InputError('`files` must list at least one file');
   const files = withListing(given);
   const paths = new Map<string, string>();
-  for (const pattern of patterns as readonly string[]) {
-    for (const path of await expand(files, pattern)) {
+  for await (const matches of inOrderOf(patterns as readonly string[], (pattern) => expand(files, pattern))) {
+    for (const path of matches) {
       const { realPath: real } = await inspectFile(files, path);
       if (paths.has(real)) throw new InputError(`${path} is named twice, which would double its rows; name it once`);
       paths.set(real, path);

@@ -2,6 +2,7 @@ import { InputError } from '#api';
 import type { Files } from '#api';
 import { isNumber, quote } from '#cells';
 import { readBytes } from './byte-range.js';
+import { inOrderOf } from './look-ahead.js';
 import type { TableFormat } from './table.js';
 import { findRecords } from './text/records.js';
 import { openText, readHead } from './text/text-file.js';
@@ -20,7 +21,6 @@ const SUFFIXES: Record<string, TableFormat> = {
   parquet: 'parquet',
 };
 const SNIFFED_LINES = 20;
-const LOOK_AHEAD = 16;
 
 /** The one format of all the files. Whether delimited text is split by commas or tabs is its reader's to find. */
 export async function decideFormat(
@@ -34,12 +34,7 @@ export async function decideFormat(
     throw new InputError(`--format must be one of ${FORMATS.join(', ')}, not ${quote(given)}`);
   }
   let first: { path: string; format: TableFormat } | undefined;
-  const coming: Promise<TableFormat | undefined>[] = [];
-  for (const [i, path] of paths.entries()) {
-    // Each look at an object in S3 is a round trip. A failure waits until it is asked for.
-    for (const next of paths.slice(coming.length, i + LOOK_AHEAD))
-      coming[coming.push(detect(next, files)) - 1]!.catch(() => {});
-    const found = await coming[i];
+  for await (const { path, found } of inOrderOf(paths, async (it) => ({ path: it, found: await detect(it, files) }))) {
     // An adjacency list may look like LIBSVM.
     const format = isList && found === 'libsvm' ? 'csv' : found;
     if (!format) continue;

@@ -9,6 +9,7 @@ import { decideFormat } from './format.js';
 import { loadLibsvm } from './libsvm/load.js';
 import { planLibsvm } from './libsvm/plan.js';
 import type { SparsePart } from './libsvm/plan.js';
+import { fetchingAhead } from './look-ahead.js';
 import { Picker, picking } from './picker.js';
 import { reusePlan } from './reuse-plan.js';
 import { schemaOf } from './shared-schema.js';
@@ -75,11 +76,15 @@ export async function sampleTable(
 
 async function write(
   descriptor: TablePart,
-  files: Files,
+  given: Files,
   destination: Destination,
   picker?: Picker,
 ): Promise<TableWriter> {
   const part = descriptor as DensePart | SparsePart;
+  const files = fetchingAhead(
+    given,
+    part.pieces.map(({ path }) => path),
+  );
   if (part.format === 'libsvm') return loadLibsvm(part, files, destination, picker);
   const reader = await readerOf(part.format);
   const builder = new TableBuilder({ ...part, schema: schemaOf(part) }, destination);

@@ -9,7 +9,7 @@ import type { TableOptions, TablePlanContext } from '../table.js';
 import type { Reading } from '../table-writer.js';
 import { chooseFields } from './choose-fields.js';
 import type { Field } from './fields.js';
-import { SAMPLE_ROWS } from './reader.js';
+import { SAMPLE_ROWS, startScan } from './reader.js';
 import type { DenseReader, NamedFormat, OpenFile } from './reader.js';
 import { concludeSurvey, rulesOf } from './schema.js';
 import { Survey } from './survey.js';
@@ -29,7 +29,7 @@ export async function planDense(
 ): Promise<DensePart[]> {
   const { logger } = context;
   const rules = rulesOf(format, options);
-  const scanner = reader.scanner({ ...options, gaps: rules.gaps }, context);
+  const { scanner, opened } = startScan(reader, paths, { ...options, gaps: rules.gaps }, context);
   const sampled: OpenFile[] = [];
   let [next, emptiness] = [0, ''];
   for (let rows = 0; rows < SAMPLE_ROWS && next < paths.length; next++) {
@@ -57,8 +57,7 @@ export async function planDense(
   };
   const form = await scan(first);
   for (const file of sampled.slice(1)) await scan(file);
-  for (const path of paths.slice(next)) {
-    const file = await scanner.open(path);
+  for await (const file of opened(next, (it) => it.prepare?.(bind(it, survey.fields), survey))) {
     if (typeof file !== 'string') await scan(file);
   }
 

@@ -2,16 +2,21 @@ import type { Files } from '#api';
 import type { Column } from '../columns.js';
 import type { Row } from '../csv/sample.js';
 import type { Shape } from '../csv/shape.js';
+import { fetchingAhead, inOrderOf } from '../look-ahead.js';
 import type { Cut } from '../partition-count.js';
 import type { TableFormat, TableOptions, TablePlanContext, TableSchema } from '../table.js';
 import type { RowSink, RowWatch } from '../sink.js';
 
 /** How many rows decide the types of the columns. */
 export const SAMPLE_ROWS = 1000;
+/** Each holds its footer in memory. */
+const SKIMMED_AT_ONCE = 16;
 
 /** What a format with named columns provides. */
 export interface DenseReader<Piece = { readonly path: string }> {
   scanner(options: ScanOptions, context: TablePlanContext): Scanner<Piece>;
+  /** Whether a plan reads only a little of each file, and may open several at once. */
+  readonly skims?: boolean;
   load(piece: Piece, files: Files, sink: RowSink): Promise<void>;
 }
 
@@ -33,6 +38,8 @@ export interface OpenFile {
   readonly columns: readonly Column[];
   /** The form of delimited text. */
   readonly text?: Shape;
+  /** Fetches what `scan` will want first. */
+  prepare?(indexes: readonly number[], survey: RowWatch): Promise<unknown>;
   /** `indexes` are the columns of the survey's fields. It returns what the schema should tell of the file's form. */
   scan(indexes: readonly number[], survey: RowWatch, rows?: RowShape): Promise<Pick<TableSchema, 'csv'>>;
 }
@@ -73,6 +80,26 @@ export interface ListClues {
   readonly isName?: ((name: string) => boolean) | undefined;
   /** May overrule the separator that was found. */
   readonly separator?: ((rows: readonly Row[], found: string) => string) | undefined;
+}
+
+/** A plan's pass over `paths`. `opened` gives those from `first` on, in order, and lets `prepare` work ahead. */
+export function startScan(
+  reader: DenseReader,
+  paths: readonly string[],
+  options: ScanOptions,
+  context: TablePlanContext,
+) {
+  const own = reader.skims ? context : { ...context, files: fetchingAhead(context.files, paths) };
+  const scanner = reader.scanner(options, own);
+  const opened = (first = 0, prepare?: (file: OpenFile) => unknown): AsyncGenerator<OpenFile | string> => {
+    const open = async (path: string): Promise<OpenFile | string> => {
+      const file = await scanner.open(path);
+      if (typeof file !== 'string') await prepare?.(file);
+      return file;
+    };
+    return inOrderOf(paths.slice(first), open, reader.skims ? SKIMMED_AT_ONCE : 1);
+  };
+  return { scanner, opened };
 }
 
 export type NamedFormat = Exclude<TableFormat, 'libsvm'>;

@@ -4,6 +4,7 @@ import { labelKind } from '../dense/fields.js';
 import type { Field } from '../dense/fields.js';
 import { amended, concludeSurvey, rulesOf } from '../dense/schema.js';
 import { Survey } from '../dense/survey.js';
+import { fetchingAhead } from '../look-ahead.js';
 import { partitionCount } from '../partition-count.js';
 import type { TableOptions, TablePlanContext, TableSchema } from '../table.js';
 import type { Reading } from '../table-writer.js';
@@ -26,7 +27,7 @@ export async function planLibsvm(
   options: TableOptions,
   context: TablePlanContext,
 ): Promise<SparsePart[]> {
-  const { files, logger } = context;
+  const [files, { logger }] = [fetchingAhead(context.files, paths), context];
   const { schema: known, dropMissing = false, columns, oneHot, exclude, text, dates, naValues, weight, keep } = options;
   const named = {
     ...(!known && { columns, 'one-hot': oneHot, exclude, text, dates }),

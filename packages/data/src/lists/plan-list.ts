@@ -2,10 +2,11 @@ import { InputError } from '#api';
 import { list } from '#cells';
 import { isCounting } from '../csv/preamble.js';
 import { faultAt, isWhole } from '../csv/sample.js';
-import { readerOf } from '../dense/reader.js';
+import { readerOf, startScan } from '../dense/reader.js';
 import type { ListClues, NamedFormat, OpenFile, RowShape } from '../dense/reader.js';
 import { FOLDER } from '../folder-columns.js';
 import { decideFormat } from '../format.js';
+import { fetchingAhead } from '../look-ahead.js';
 import { partitionCount } from '../partition-count.js';
 import type { RowSink, RowWatch } from '../sink.js';
 import type { Notices, TablePlanContext } from '../table.js';
@@ -55,11 +56,12 @@ export async function planList(
   decide: (file: OpenFile, matrix: Matrix | undefined) => Use,
 ): Promise<ListPart[]> {
   const format = (await decideFormat(paths, context.files, undefined, true)) as NamedFormat;
-  const scanner = (await readerOf(format)).scanner({ columns, separator, headerLine, decimal, list: clues }, context);
+  const options = { columns, separator, headerLine, decimal, list: clues };
+  const { scanner, opened } = startScan(await readerOf(format), paths, options, context);
   const forms = new Map<string, Form>();
-  for (const path of paths) {
-    const file = await scanner.open(path);
+  for await (const file of opened()) {
     if (typeof file === 'string') continue;
+    const { path } = file;
     const matrix = matrixOf(file);
     const { indexes, valued = false, rows, check } = decide(file, matrix);
     // A header counts in the cuts, in every format, so that the same rows give the same bits in each.
@@ -93,12 +95,12 @@ export async function planList(
   }));
 }
 
-export async function readList(
-  part: ListPart,
-  { files }: ListContext,
-  sinkFor: (form: Form) => RowSink,
-): Promise<void> {
+export async function readList(part: ListPart, context: ListContext, sinkFor: (form: Form) => RowSink): Promise<void> {
   const reader = await readerOf(part.format);
+  const files = fetchingAhead(
+    context.files,
+    part.pieces.map(({ path }) => path),
+  );
   for (const piece of part.pieces) await reader.load(piece, files, sinkFor(part.forms.get(piece.path)!));
 }
 

@@ -1,6 +1,7 @@
 import type { Files } from '#api';
 import { OBJECTS } from '#cells';
 import type { FolderCell } from '../folder-columns.js';
+import { inOrderOf } from '../look-ahead.js';
 import { plainNumbers } from '../sink.js';
 import type { RowSink, RowWatch } from '../sink.js';
 import type { ParquetFile } from './file.js';
@@ -78,13 +79,9 @@ class Batches {
       const own = packed[field] ? doubles.subarray(used, (used += end - start)) : undefined;
       return file.read(files, source, start, end, own);
     };
-    // One column is decoded while the next ones are fetched. Their failures wait until they are asked for.
-    const coming: Promise<ArrayLike<unknown>>[] = [];
-    for (const [i, field] of fields.entries()) {
-      for (const next of fields.slice(coming.length, i + READ_AHEAD))
-        coming[coming.push(read(next)) - 1]!.catch(() => {});
-      columns[field] = await coming[i]!;
-    }
+    // One column is decoded while the next ones are fetched.
+    let i = 0;
+    for await (const cells of inOrderOf(fields, read, READ_AHEAD)) columns[fields[i++]!] = cells;
     await take(columns);
     spare = new WeakRef(doubles);
   }

@@ -32,6 +32,8 @@ export class ParquetFile {
   private readonly root: SchemaTree;
   private readonly range?: RangeIndex;
   private pages = { group: 0, byColumn: [] as ChunkPages[] };
+  /** For each column, the latest answer of `possibleCells`, and the chunk that it is about. */
+  private readonly possible: { pages: ChunkPages; cells: unknown[] | undefined }[] = [];
 
   private constructor(
     readonly path: string,
@@ -118,10 +120,13 @@ export class ParquetFile {
     const node = this.root.children[index];
     if (!node || typeOf(node) === 'nested') return undefined;
     return this.inChunk(files, index, row, async (read, pages, { codec, statistics }) => {
+      if (this.possible[index]?.pages === pages) return this.possible[index].cells;
       const into = new ColumnCells([], this.root, node, codec);
       await pages.readDictionary(read, into);
       const isFull = node.element.repetition_type === 'REQUIRED' || statistics?.null_count === 0n;
-      return into.dictionary && [...(into.dictionary as unknown[]), ...(isFull ? [] : [null])];
+      const cells = into.dictionary && [...(into.dictionary as unknown[]), ...(isFull ? [] : [null])];
+      this.possible[index] = { pages, cells };
+      return cells;
     });
   }
 

@@ -8,6 +8,8 @@ import type { ParquetPiece } from './batches.js';
 import { ParquetFile } from './file.js';
 
 export const reader: DenseReader<ParquetPiece> = {
+  skims: true,
+
   scanner(_, { files }) {
     const scanned: { whole: ParquetPiece; firstRow: number }[] = [];
     const piecesOf = (from: number, to: number) =>
@@ -35,7 +37,11 @@ export const reader: DenseReader<ParquetPiece> = {
           await surveyPiece(files, file, whole, survey);
           return {};
         };
-        return { path, columns, scan };
+        const prepare: OpenFile['prepare'] = (indexes, { watched }) => {
+          const stored = watched.map((field) => sourceOf(indexes[field]!)).filter((it) => typeof it === 'number');
+          return Promise.all(stored.map((column) => file.possibleCells(files, column, 0)));
+        };
+        return { path, columns, prepare, scan };
       },
     };
   },
