@@ -10,18 +10,31 @@ type Mistyped<Path extends string> = `${Path} has another type`;
 type MaxDepth = 5;
 
 /** What is wrong with `Given` as a `Wanted`, as a union of phrases about `Path`; `never` if it may fit. */
-export type Clash<Given, Wanted, Path extends string> = [Exclude<Given, Nothing>] extends [never]
-  ? [Extract<Nothing, Wanted> | Extract<Wanted, Nothing>] extends [never]
-    ? `${Path} is missing`
-    : never
-  : Inner<Given, Wanted, Path, []>;
+export type Clash<Given, Wanted, Path extends string> =
+  IsPlaceholder<Wanted> extends true
+    ? never
+    : [Exclude<Given, Nothing>] extends [never]
+      ? [Extract<Nothing, Wanted> | Extract<Wanted, Nothing>] extends [never]
+        ? `${Path} is missing`
+        : never
+      : Inner<Given, Wanted, Path, []>;
+
+/** `never` and `{}` stand for a type argument that the job does not use, as in `UpdateContext<never, {}, Params>`. */
+type IsPlaceholder<Wanted> = [Wanted] extends [never]
+  ? true
+  : [{}, keyof Wanted] extends [Wanted, never]
+    ? true
+    : false;
+
+/** `object`, which says nothing of a value's fields, unlike the type of `{}`. */
+type IsOpaque<Given> = string extends Given ? false : [object, keyof Given] extends [Given, never] ? true : false;
 
 /** Inside a value, `null` and `undefined` hold a place for anything, as they do among a job's default params. */
 type Inner<Given, Wanted, Path extends string, Depth extends unknown[]> = unknown extends Given
   ? never
   : [Exclude<Given, Nothing>] extends [Wanted]
     ? never
-    : Depth['length'] extends MaxDepth
+    : true extends IsOpaque<Given> | (Depth['length'] extends MaxDepth ? true : false)
       ? never
       : UnlessOneFits<Each<Exclude<Given, Nothing>, Exclude<Wanted, Nothing>, Path, [...Depth, 0]>>;
 

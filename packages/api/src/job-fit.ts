@@ -38,10 +38,13 @@ type Says<
   Clashes,
 > = `${Reader} does not fit ${Source}: ${Clashes & string}`;
 
+/** A job without params is inferred to have `object`, which elsewhere may hold anything. */
+type Declared<Params> = [keyof Params] extends [never] ? ([Params] extends [object] ? {} : Params) : Params;
+
 type ParamsMisfit<Part, Method extends string, At extends 0 | 1, Params> = Says<
   `${Method}()`,
   "the job's params",
-  Clash<Params, Field<Argument<Part, Method, At>, 'params'>, 'params'>
+  Clash<Declared<Params>, Field<Argument<Part, Method, At>, 'params'>, 'params'>
 >;
 
 type DescriptorMisfit<Reader extends string, Partition, Loader> = Says<
@@ -62,24 +65,50 @@ export type MapperMisfit<Mapper, Loader, Update, Params, Context = Argument<Mapp
   | ParamsMisfit<Mapper, 'restore', 1, Params>
   | DescriptorMisfit<'map()', Field<Context, 'partition'>, Loader>
   | Says<'map()', 'what next() sends', Clash<Given<Update, 'input'>, Argument<Mapper, 'map', 0>, 'input'>>
-  | Says<'map()', 'what load() returns', Clash<Returned<Loader, 'load'>, Field<Context, 'data'>, 'data'>>
+  | Says<'map()', 'what load() returns', Clash<Made<Loader, 'load'>, Field<Context, 'data'>, 'data'>>
   | Says<
       'restore()',
       'what snapshot() returns',
       Clash<Returned<Mapper, 'snapshot'>, Argument<Mapper, 'restore', 0>, 'snapshot'>
     >;
 
-export type UpdateMisfit<Update, Mapper, Params, Context = Argument<Update, 'update', 1>> =
+export type UpdateMisfit<Update, Mapper, Reduce, Params, Context = Argument<Update, 'update', 1>> =
   | ParamsMisfit<Update, 'initialize', 0, Params>
   | ParamsMisfit<Update, 'update', 1, Params>
-  | Says<'update()', 'what map() returns', Clash<Output<Mapper>, Argument<Update, 'update', 0>, 'total'>>
+  | Says<
+      'update()',
+      'what map() returns',
+      Clash<Total<Reduce, Made<Mapper, 'map'>>, Argument<Update, 'update', 0>, 'total'>
+    >
   | Says<'update()', 'what next() sends', Clash<Given<Update, 'input'>, Field<Context, 'input'>, 'input'>>
   | Says<'update()', 'what next() keeps', Clash<Given<Update, 'state'>, Field<Context, 'state'>, 'state'>>;
 
-/** Unknown for a mapper that only throws, after which no update runs. */
-type Output<Mapper> = [Returned<Mapper, 'map'>] extends [never] ? unknown : Returned<Mapper, 'map'>;
+/** Unknown for a method that only throws, and so hands nothing on. */
+type Made<Part, Method extends string> = [Returned<Part, Method>] extends [never] ? unknown : Returned<Part, Method>;
 
-export type ReducerMisfit<Reduce, Mapper> = Says<'reduce', 'what map() returns', Unreducible<Reduce, Output<Mapper>>>;
+/**
+ * A job's own reducer may return more than it was given, unless it is generic. One with untyped parameters is unknown in
+ * the compiler's first pass over the call, which must not fail.
+ */
+type Total<Reduce, Output> = unknown extends Reduce
+  ? unknown
+  : Reduce extends <Value>(left: Value, right: Value, context: never) => Value
+    ? 0 extends 1 & ReturnType<Reduce>
+      ? unknown
+      : Output
+    : Reduce extends (...operands: never[]) => infer Reduced
+      ? Output | Reduced
+      : Output | TotalByField<Reduce, NonNullable<Output>>;
+
+type TotalByField<Reducers, Output> = {
+  [Key in keyof Reducers & keyof Output]: Total<Reducers[Key], Output[Key]>;
+};
+
+export type ReducerMisfit<Reduce, Mapper> = Says<
+  'reduce',
+  'what map() returns',
+  Unreducible<Reduce, Made<Mapper, 'map'>>
+>;
 
 /** A member of a union is enough to fit, since the others may never come. */
 type Unreducible<Reduce, Value, Path extends string = 'output', Present = NonNullable<Value>> = unknown extends
@@ -101,7 +130,7 @@ type KindOf<Reduce> = Extract<ThisParameterType<Reduce>, 'numbers' | 'lists' | r
 type UnfitFor<Kind, Value, Path extends string> = Kind extends 'numbers'
   ? NotNumbers<Value, Path>
   : Kind extends 'lists'
-    ? Clash<Value, string | readonly unknown[] | ArrayBufferView, Path> extends never
+    ? Clash<Value, string | readonly unknown[] | never[] | ArrayBufferView, Path> extends never
       ? never
       : `concat joins arrays, typed arrays or strings, which ${Path} is not`
     : Kind extends readonly ['keys', infer Each]

@@ -77,7 +77,7 @@ interface Fitting<Params, Loader, Mapper, Reduce, Update> {
   data?: Class<Loader> & NoInfer<Unless<LoaderMisfit<Loader, Params>>>;
   map: Class<Mapper> & NoInfer<Unless<MapperMisfit<Mapper, Loader, Update, Params>>>;
   reduce: Reduce & NoInfer<Unless<ReducerMisfit<Reduce, Mapper>>>;
-  update: NoInfer<Unless<UpdateMisfit<Update, Mapper, Params>>>;
+  update: NoInfer<Unless<UpdateMisfit<Update, Mapper, Reduce, Params>>>;
 }
 
 export function defineJob<

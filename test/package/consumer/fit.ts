@@ -43,6 +43,32 @@ defineJob({
   reduce: pick,
   update: updater<number, { a: number; b: number }>(),
 });
+const gathering = {
+  ...plain,
+  map: mapper<number, { a: number }>(),
+  update: updater<number, { a: number; n: number }>(),
+};
+defineJob({ ...gathering, reduce: (left, right) => ({ a: left.a + right.a, n: 2 }) });
+defineJob({ ...gathering, reduce: (left: any, right: any) => ({ ...left, ...right }) });
+defineJob({
+  ...plain,
+  reduce: (left: any, right: any): any => [left, right].flat(),
+  update: updater<number, number[]>(),
+});
+defineJob({ ...gathering, map: mapper<number, object>() });
+// @ts-expect-error Nor does the job's own reducer add the field.
+defineJob({ ...gathering, reduce: (left, right) => ({ a: left.a + right.a }) });
+// @ts-expect-error Nor do these.
+defineJob({ ...gathering, reduce: { a: sum } });
+// @ts-expect-error Nor does a generic one.
+defineJob({ ...gathering, reduce: pick });
+// @ts-expect-error Nor does byKey change a value's type.
+defineJob({
+  ...plain,
+  map: mapper<number, Map<string, number>>(),
+  reduce: byKey(sum),
+  update: updater<number, Map<string, string>>(),
+});
 // @ts-expect-error The mapper forgot to return.
 defineJob({ ...plain, map: mapper<number, void>() });
 // @ts-expect-error A field is missing.
@@ -74,6 +100,8 @@ defineJob({ ...plain, map: mapper<{ x: number }[], number>(), update: updater<{ 
 // Data and descriptors.
 defineJob({ ...plain, map: mapper<number, number, Float64Array>() });
 defineJob({ ...plain, data: loader<Buffer, string, string>(), map: mapper<number, number, Uint8Array>() });
+defineJob({ ...plain, data: loader<object[]>(), map: mapper<number, number, { x: number }[]>() });
+defineJob({ ...plain, data: loader<never>(), map: mapper<number, number, number[]>() });
 // @ts-expect-error Other data.
 defineJob({ ...plain, data: loader<string[]>(), map: mapper<number, number, Float64Array>() });
 // @ts-expect-error The loader's own plan does not fit it.
@@ -99,6 +127,8 @@ defineJob({ ...plain, params: { rate: 1 }, data: loader<number, unknown, unknown
 defineJob({ ...plain, update: updater<number, number, never, number | undefined>() });
 defineJob({ ...plain, update: updater<number, number, never, void>() });
 defineJob({ ...plain, update: updater<number, number, { best: null }, { best: number }>() });
+defineJob({ ...plain, update: updater<number, number, never, never>() });
+defineJob({ ...plain, update: updater<number, number, never, {}>() });
 // @ts-expect-error No step keeps a state.
 defineJob({ ...plain, update: updater<number, number, never, { best: number }>() });
 // @ts-expect-error Another state.
@@ -128,6 +158,7 @@ defineJob({
 defineJob({ ...loose, map: mapper<number, Map<number, Map<string, bigint>>>(), reduce: byKey(byKey(min)) });
 defineJob({ ...loose, map: mapper<number, { a: [number, Int32Array][]; b?: string }>(), reduce: sum });
 defineJob({ ...loose, map: mapper<number, string | number[]>(), reduce: concat });
+defineJob({ ...loose, map: mapper<number, ArrayLike<number>>(), reduce: concat });
 export const merged: Map<string, number> = counting(new Map([['a', 1]]), new Map([['b', 1]]));
 export const total: number = [1, 2].reduce(sum);
 // @ts-expect-error A Map under sum.
