@@ -31,7 +31,8 @@ Exit codes: 0 passed, 1 a finding or a failed job, 2 bad usage or input.`,
       reserveStdout();
       const { checkJob } = await import('#driver/check.js');
       const onTrial = (name: string): void => say(`trial: ${name}`);
-      const report = await checkJob((await builtIn(job)) ?? job, { ...options, params: set, onTrial });
+      const onWarning = (message: string): void => say(`warning: ${message}`);
+      const report = await checkJob((await builtIn(job)) ?? job, { ...options, params: set, onTrial, onWarning });
       const { finding, error } = report;
       if (error) printReport(unstarted('', error), {});
       if (finding) process.exitCode = 1;

@@ -4,6 +4,7 @@ import { BUNDLE_FILE, loadBundledJob } from '#engine/bundled-job.js';
 import type { Site } from '#engine/check/ambient.js';
 import { runTrials } from '#engine/check/check.js';
 import type { CheckSettings, Verdict } from '#engine/check/check.js';
+import { limitDisposals } from '#engine/disposal.js';
 import { refusal } from '#engine/failure.js';
 import { createLogger } from '#engine/logging.js';
 import { badOption, makePlan } from '#engine/plan.js';
@@ -12,7 +13,9 @@ import { prepareJob } from './bundle/prepare-job.js';
 import type { PreparedJob } from './bundle/prepare-job.js';
 import { StackMapper } from './bundle/stacks.js';
 
-export type CheckOptions = PlanOptions & Partial<Pick<CheckSettings, 'rounds' | 'onTrial'>>;
+export interface CheckOptions extends PlanOptions, Partial<Pick<CheckSettings, 'rounds' | 'onTrial'>> {
+  onWarning?: (message: string) => void;
+}
 
 export interface CheckReport extends Verdict {
   status: 'passed' | 'failed';
@@ -27,7 +30,7 @@ const DEFAULT_ROUNDS = 20;
  * that does nothing else.
  */
 export async function checkJob(source: Job | string, options: CheckOptions = {}): Promise<CheckReport> {
-  const { rounds = DEFAULT_ROUNDS, onTrial } = options;
+  const { rounds = DEFAULT_ROUNDS, onTrial, onWarning = () => {} } = options;
   let prepared: PreparedJob | undefined;
   try {
     if (!Number.isSafeInteger(rounds) || rounds < 1) {
@@ -37,8 +40,9 @@ export async function checkJob(source: Job | string, options: CheckOptions = {})
     const logger = createLogger(() => {});
     const plan = await makePlan(job, options, logger);
     const stacks = new StackMapper(bundle.sourceMap);
+    const disposing = limitDisposals(onWarning);
     const { finding, error, ...verdict } = await runTrials(
-      { importJob: () => loadBundledJob(bundle.code, module, job.name), plan, logger },
+      { importJob: () => loadBundledJob(bundle.code, module, job.name), plan, logger, disposing },
       { rounds, onTrial, locate: (stack) => locate(stack, stacks) },
     );
     return {

@@ -7,6 +7,7 @@ import type { Metrics } from '#api/steps.js';
 import { describeValue } from '#api/values.js';
 import { decodeValue } from './codec.js';
 import { copyValue } from './copy.js';
+import { limitDisposals } from './disposal.js';
 import { cancelled, noCounts, refusal, reportFailure, taskName, toFailure } from './failure.js';
 import { fingerprint } from './fingerprint.js';
 import { checkInProcessOptions } from './in-process-options.js';
@@ -64,7 +65,8 @@ export async function runInProcess<Params, Result>(
     throw refusal(RUN_ID, error);
   });
   const { params, seed, parts } = plan;
-  const scope = { job: job as Job, params, partitions: parts.length, seed, attempt: 0, logger, files: filesOf(plan) };
+  const surroundings = { logger, files: filesOf(plan), disposing: limitDisposals((message) => logger.warn(message)) };
+  const scope = { job: job as Job, params, partitions: parts.length, seed, attempt: 0, ...surroundings };
   return (await new InProcessRun(scope, plan, onEvent, interruption).run()) as Report<Result>;
 }
 

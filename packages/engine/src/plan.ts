@@ -7,6 +7,7 @@ import { describeValue, stringsIn } from '#api/values.js';
 import { Objects } from '#s3';
 import { encodeValue } from './codec.js';
 import { copyValue } from './copy.js';
+import { limitDisposals } from './disposal.js';
 import { blameMissingFile } from './failure.js';
 import { localFiles, withObjects } from './local-files.js';
 import { resolveParams } from './params.js';
@@ -55,7 +56,8 @@ export async function makePlan(job: Job, options: PlanOptions, logger: Logger, r
   const seen = new Objects();
   if (job.data && hasPlan(job)) {
     const files = withObjects(localFiles, seen);
-    const scope = { job, params, partitions, seed, attempt: 0, logger, files };
+    const disposing = limitDisposals((message) => logger.warn(message));
+    const scope = { job, params, partitions, seed, attempt: 0, logger, files, disposing };
     const first = { index: 0, count: partitions, descriptor: undefined };
     const loader = await Instance.build<DataLoader>(job.data, ['plan', 'load'], scope, first);
     // It runs once and alone, so it may change its own copy of the params. Round -1 gives it a stream of its own.

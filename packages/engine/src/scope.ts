@@ -7,6 +7,7 @@ import type { TaskId } from '#api/report.js';
 import type { Context } from '#api/tasks.js';
 import { Attempt, Logger, Params, Partition } from '#api/tokens.js';
 import { isRecord } from '#api/values.js';
+import type { Disposing } from './disposal.js';
 import type { StampedFiles } from './file-stamps.js';
 import { localFiles } from './local-files.js';
 import { createRandom } from './random.js';
@@ -21,8 +22,8 @@ export interface Scope {
   readonly logger: Logger;
   /** By default, this machine's disk. */
   readonly files?: StampedFiles;
-  /** Wraps every disposal, for an evaluator whose driver holds them to a limit. */
-  readonly disposing?: (work: () => Promise<void>) => Promise<void>;
+  /** Wraps every disposal, to hold it to a limit. */
+  readonly disposing?: Disposing;
 }
 
 /** One instance of a job's class, with the container that built it, if it needed one. */

@@ -130,7 +130,7 @@ export class Attempts {
     }
     if (cause) retries.join(cause);
     // A lost link may be the first sign of a pre-emption, which can be free. So those two are judged when all have stopped.
-    if (cause && !cause.reclaimed && retries.spent) this.finale.exhaust();
+    if (cause && !cause.excused && retries.spent) this.finale.exhaust();
     if (this.isUnderWay && !this.finale.decided) this.stop(graceMs);
   }
 

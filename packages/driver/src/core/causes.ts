@@ -16,7 +16,8 @@ export interface Cause extends Advice {
   task?: TaskId;
   evaluator?: number;
   error?: ThrownError;
-  reclaimed?: boolean;
+  /** Whether it says nothing against the job: a scheduler took the evaluator back, or it was only slow to make way. */
+  excused?: boolean;
   outOfMemory?: boolean;
 }
 
@@ -32,9 +33,14 @@ export function taskCause(member: Member, task: TaskId, { thrown, fatal }: Failu
   return { kind: 'task', what: `${taskName(task)} threw`, why, advice, task, evaluator: member.id, error: thrown };
 }
 
+/** Whether the driver gave up waiting for it to stop or to dispose, which a healthy job may take long over. */
+export function isSlow(exit: Exit | Eviction): boolean {
+  return 'evicted' in exit && (exit.evicted === 'unstopped' || exit.evicted === 'undisposed');
+}
+
 export function evaluatorCause(member: Member, exit: Exit | Eviction, config: CoreConfig): Cause {
   const evicted = 'evicted' in exit ? exit.evicted : undefined;
-  const hung = evicted === 'hung' || evicted === 'unstopped' || evicted === 'undisposed';
+  const hung = evicted === 'hung' || isSlow(exit);
   const blameless = exit.withHost || exit.reclaimed || (evicted !== undefined && !hung);
   const task = blameless ? undefined : member.running;
   const culprit = task === undefined ? undefined : `${taskName(task)} ${evicted ? 'hung' : 'killed its evaluator'}`;
@@ -45,7 +51,7 @@ export function evaluatorCause(member: Member, exit: Exit | Eviction, config: Co
     ...adviceOnLoss(member, exit, config),
     task,
     evaluator: member.id,
-    reclaimed: exit.reclaimed,
+    excused: exit.reclaimed || isSlow(exit),
     outOfMemory: exit.outOfMemory,
   };
 }

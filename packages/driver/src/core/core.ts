@@ -1,15 +1,15 @@
 import { defined } from '#api/assert.js';
 import type { TaskId } from '#api/report.js';
+import { DISPOSE_LIMIT_MS } from '#engine/disposal.js';
 import { reportFailure, taskName } from '#engine/failure.js';
 import type { Failure } from '#engine/failure.js';
 import { adviceOnShortage } from '#engine/shortages.js';
 import { roundLimitReached } from '#engine/runaway.js';
 import type { EvaluatorMessage, Hello } from '#protocol/messages.js';
 import { Attempts } from './attempts.js';
-import { evaluatorCause, taskCause } from './causes.js';
+import { evaluatorCause, isSlow, taskCause } from './causes.js';
 import type { Cause } from './causes.js';
 import { Finale } from './finale.js';
-import { DISPOSE_LIMIT_MS } from './limits.js';
 import { MAX_FAILED_LAUNCHES, helloOf } from './pool.js';
 import type { Member, Slot } from './pool.js';
 import { State } from './state.js';
@@ -179,8 +179,7 @@ export class Core {
     if (member.served) {
       this.attempts.recover(cause);
       // One that was only slow to clear up after another's failure is no further loss.
-      const slow = 'evicted' in exit && (exit.evicted === 'unstopped' || exit.evicted === 'undisposed');
-      if (!slow) this.judgeLoss(slot, cause);
+      if (!isSlow(exit)) this.judgeLoss(slot, cause);
     }
     if (!this.finale.decided) this.replace(slot, cause);
   }

@@ -1,7 +1,5 @@
 import { PROGRESS_INTERVAL_MS } from '#protocol/messages.js';
 
-/** For one `dispose()`. A run's end allows as much. */
-export const DISPOSE_LIMIT_MS = 5000;
 /** Loading the job, or a partition, may take this many round time-outs, or this many times the longest start. */
 const LOAD_FACTOR = 10;
 const STOP_FACTOR = 4;

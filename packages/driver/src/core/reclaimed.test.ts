@@ -84,3 +84,22 @@ test.each([
   run.boot([0, 1, 2].filter((id) => !delayed.includes(id)));
   expect(delayed.flatMap((evaluator) => run.hear({ type: 'delay', evaluator }))).toEqual([]);
 });
+
+test('a survivor whose map outlasts the limit to stop does not make the pre-emption cost a retry', () => {
+  const run = Transcript.running({ maxRetries: 0 });
+  run.finishesRound(1);
+  run.exits(2, EXPIRY);
+  run.stop([0]);
+  expect(run.wait(30_010)).toContain('kill e1');
+  expect([...run.boot(), ...run.wait(300), ...run.ready()].at(-1)).toBe('go e0');
+});
+
+test('nor does a slow dispose() cost one where nothing has failed, as in a move, while rounds go by', () => {
+  const run = Transcript.running({ maxRetries: 0 });
+  const outstay = (evaluator: number) => {
+    run.hear({ type: 'disposing', evaluator, underWay: true });
+    return [...run.wait(5010), ...run.stop(), ...run.boot(), ...run.wait(300), ...run.ready()].at(-1);
+  };
+  run.finishesRound(1);
+  expect([outstay(2), outstay(3)]).toEqual(['go e0', 'save-outcome RETRIES_EXHAUSTED']);
+});

@@ -22,9 +22,9 @@ interface FailedAttempt {
   causes: Cause[];
   /** Lost links are set apart: when a peer has died or halted, they are only its echo. */
   links: { cause: Cause; ends: [EvaluatorId, EvaluatorId] }[];
-  /** Whether it only lost evaluators that a scheduler took back. It then stops counting with the next new round. */
-  reclaimed?: boolean;
-  /** Whether it was reclaimed after a new round, and so never counts. */
+  /** Whether all its causes are excused. It then stops counting with the next new round. */
+  excused?: boolean;
+  /** Whether it was excused after a new round, and so never counts. */
   free?: boolean;
 }
 
@@ -43,7 +43,7 @@ export class Retries {
   /** Records that an attempt has failed. */
   add(attempt: number, round: number, now: number): void {
     const counts = (old: FailedAttempt): boolean =>
-      round <= old.round || (!old.reclaimed && now - old.at <= this.windowMs);
+      round <= old.round || (!old.excused && now - old.at <= this.windowMs);
     this.failed = this.failed.filter((old) => !old.free && counts(old));
     this.failed.push({ attempt, at: now, round, causes: [], links: [] });
   }
@@ -84,8 +84,8 @@ export class Retries {
   conclude(round: number): number {
     const { latest } = this;
     latest.round = round;
-    latest.reclaimed = latest.causes.length > 0 && latest.causes.every(({ reclaimed }) => reclaimed);
-    latest.free = latest.reclaimed && round !== this.lastRound;
+    latest.excused = latest.causes.length > 0 && latest.causes.every(({ excused }) => excused);
+    latest.free = latest.excused && round !== this.lastRound;
     this.withoutProgress = round === this.lastRound ? this.withoutProgress + 1 : 0;
     this.lastRound = round;
     return fibonacciBackoffMs(this.withoutProgress);

@@ -2,6 +2,7 @@ import type { Job } from '#api/job.js';
 import type { Logger } from '#api/tokens.js';
 import { decodeValue } from '../codec.js';
 import { copyValue } from '../copy.js';
+import type { Disposing } from '../disposal.js';
 import { fingerprintData } from '../fingerprint.js';
 import { loadPartition } from '../load.js';
 import type { LoadedPartition } from '../load.js';
@@ -22,6 +23,7 @@ export interface Subject {
   importJob(): Promise<Job>;
   plan: Plan;
   logger: Logger;
+  disposing?: Disposing;
 }
 
 export interface Observer {
@@ -150,11 +152,12 @@ export class Trial {
   }
 
   private async newScope(): Promise<Scope> {
-    const { plan, logger } = this.subject;
+    const { plan, logger, disposing } = this.subject;
     const job = await this.observer.call({ round: this.rounds, stage: 'import' }, () => this.subject.importJob());
     const { attempt = 0 } = this.conditions;
     const params = copyValue(plan.params, 'params');
-    return { job, params, partitions: plan.parts.length, seed: plan.seed, attempt, logger, files: filesOf(plan) };
+    const { parts, seed } = plan;
+    return { job, params, partitions: parts.length, seed, attempt, logger, files: filesOf(plan), disposing };
   }
 
   private async buildMappers(): Promise<void> {
