@@ -65,6 +65,8 @@ export interface ErrorReport {
   causes?: string[];
   /** Flags without which `imru resume` would fail in the same way. */
   resumeWith?: string[];
+  /** Set if the run's folder was deleted under it, so that nothing is left to resume. */
+  folderLost?: true;
 }
 
 /** Always `startedTasks = completedTasks + failedTasks + lostTasks` once a run has ended. */

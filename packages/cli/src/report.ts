@@ -39,9 +39,9 @@ export function printReport<Result>(
   else if (!error) print(formatResult(report.result));
 }
 
-/** For a run that has stopped short. Undefined if a resume would only meet the same failure. */
+/** For a run that has stopped short. Undefined if it is gone, or a resume would only meet the same failure. */
 export function resumeCommandOf({ runId, error }: Pick<Report, 'runId' | 'error'>): string | undefined {
-  if (error && !RESUMABLE_CODES.includes(error.code)) return undefined;
+  if (error && (error.folderLost || !RESUMABLE_CODES.includes(error.code))) return undefined;
   return commandLine(['resume', runId, ...(error?.resumeWith ?? [])], homeOf());
 }
 

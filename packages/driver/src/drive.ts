@@ -38,6 +38,8 @@ export async function driveAndRelease(
   let report: Report;
   try {
     report = await new Driver(locked).drive(earlier);
+    const { lock } = locked.folder;
+    if (report.error && !lock.held && !lock.takenOver) report.error = { ...report.error, folderLost: true };
   } catch (error) {
     throw refusal(locked.folder.runId, error);
   } finally {
