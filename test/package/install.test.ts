@@ -1,31 +1,14 @@
-import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { example, root, start } from '../functional/harness.js';
+import { createProject, exec, pack } from './project.js';
 
 const base = mkdtempSync(join(tmpdir(), 'imru-package-'));
 const source = join(base, 'source');
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-
-/** The environment of a user's shell, without the checkout's tools that `npm run` puts on the path. */
-const env = {
-  ...process.env,
-  IMRU_HOME: '',
-  PATH: process.env.PATH.split(':')
-    .filter((folder) => !folder.includes('node_modules/.bin'))
-    .join(':'),
-};
-
-async function exec(cwd, command, ...args) {
-  const { stdout } = await promisify(execFile)(command, args, { cwd, env }).catch((error) => {
-    throw new Error(`${error.message}\n${error.stdout}`);
-  });
-  return stdout;
-}
 
 // A repository of the working tree as it stands, so that changes are tested before they are committed.
 beforeAll(async () => {
@@ -40,15 +23,8 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(base, { recursive: true, force: true }));
 
-async function packed() {
-  // The checkout is built already, and other tests may be using it. The git install runs `prepare`.
-  const packing = ['pack', '--ignore-scripts', '--json', '--pack-destination', base];
-  const [{ filename }] = JSON.parse(await exec(root, 'npm', ...packing));
-  return join(base, filename);
-}
-
 describe.each([
-  ['npm pack', 'packed', packed],
+  ['npm pack', 'packed', () => pack(base)],
   ['a git URL', 'cloned', () => `git+${pathToFileURL(source).href}`],
 ])('installed from %s', (_, name, specifier) => {
   const folder = join(base, name);
@@ -56,10 +32,7 @@ describe.each([
   const imru = async (...args) => JSON.parse(await exec(folder, 'node_modules/.bin/imru', ...args, '--json'));
 
   beforeAll(async () => {
-    mkdirSync(folder);
-    writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }');
-    const packages = [await specifier(), `zod@${dependencies.zod}`];
-    await exec(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', ...packages);
+    await createProject(folder, [await specifier(), `zod@${dependencies.zod}`]);
     cpSync(join(root, 'test/package/consumer'), folder, { recursive: true });
     cpSync(example('broadcast-reduce.ts'), join(folder, 'broadcast-reduce.ts'));
   });

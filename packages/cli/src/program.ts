@@ -30,7 +30,7 @@ export async function createProgram(words: readonly string[]): Promise<Command> 
 Examples:
   imru run job.ts --set rate=0.1 --evaluators 4
   imru train kmeans points.csv --k 5 --columns x,y
-  imru train logistic penguins.csv --label species --out model.json
+  imru train gbt penguins.csv --label species --out model.json
   imru evaluate model.json held-out.csv
   imru predict model.json new-penguins.csv
   imru sweep sweep.yaml --csv trials.csv
