@@ -3,11 +3,12 @@ import { expect, test } from 'vitest';
 import { decodeFrame, encodeFrame } from './frame.js';
 
 const word = fc.nat(2 ** 32 - 1);
+const long = fc.nat(2 ** 16 - 1).chain((high) => word.map((low) => high * 2 ** 32 + low));
 const frames = fc.record({
   kind: fc.constantFrom(0 as const, 1 as const, 2 as const),
   flags: fc.nat(255),
   attempt: word,
-  round: word,
+  round: long,
   start: word,
   end: word,
   slice: word,
@@ -17,7 +18,7 @@ const frames = fc.record({
 });
 
 test('a frame arrives as it was sent', () => {
-  const property = fc.property(frames, word, word, fc.maxSafeNat(), ({ payload, ...header }, run, sender, sequence) => {
+  const property = fc.property(frames, word, word, long, ({ payload, ...header }, run, sender, sequence) => {
     const arrived = decodeFrame(encodeFrame({ run, sender }, { ...header, payload }, sequence) as Buffer[])!;
     expect({ ...arrived, payload: payload.equals(arrived.payload) }).toEqual({
       ...header,

@@ -60,25 +60,26 @@ export function writeHeader(words: Uint32Array, at: number, origin: Origin, fram
   words[at + 6] = frame.lane;
   words[at + 7] = frame.count;
   words[at + 8] = sequence;
-  words[at + 9] = sequence < WORD ? 0 : sequence / WORD;
+  // The smallest rounds would use up 32 bits in about a week, so both counts have 16 more.
+  words[at + 9] = sequence < WORD && frame.round < WORD ? 0 : (sequence / WORD) | ((frame.round / WORD) << 16);
   words[at + 10] = origin.run;
   words[at + 11] = frame.slice;
 }
 
 export function readHeader(words: Uint32Array, at: number, payload: Uint8Array): ReceivedFrame {
-  const wraps = words[at + 9]!;
+  const high = words[at + 9]!;
   return {
     kind: ((words[at]! >>> 16) & 0xff) as Frame['kind'],
     flags: words[at]! >>> 24,
     sender: words[at + 1]!,
     attempt: words[at + 2]!,
-    round: words[at + 3]!,
+    round: high === 0 ? words[at + 3]! : (high >>> 16) * WORD + words[at + 3]!,
     start: words[at + 4]!,
     end: words[at + 5]!,
     slice: words[at + 11]!,
     lane: words[at + 6]!,
     count: words[at + 7]!,
-    sequence: wraps === 0 ? words[at + 8]! : wraps * WORD + words[at + 8]!,
+    sequence: high === 0 ? words[at + 8]! : (high & 0xffff) * WORD + words[at + 8]!,
     run: words[at + 10]!,
     payload,
   };
