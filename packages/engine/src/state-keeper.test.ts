@@ -39,7 +39,8 @@ test.each([
 ])('a large array of a state that is %s is not copied, and keeps a change in place', async (_, step) => {
   const seen = await play(
     class extends Start {
-      update(_, { state }) {
+      update(_, { state, logger }) {
+        this.logger = logger;
         state.a[0]++;
         return step(state);
       }
@@ -84,6 +85,28 @@ const SHARERS = {
     update(_, { state }) {
       const step = change(state, this.#kept);
       this.#kept = state.a;
+      return step;
+    }
+  },
+  'a closure in a field': class extends Start {
+    update(_, { state }) {
+      const step = change(state, this.kept?.());
+      this.kept = () => state.a;
+      return step;
+    }
+  },
+  'a WeakMap in a field': class extends Start {
+    kept = new WeakMap();
+    update(_, { state }) {
+      const step = change(state, this.kept.get(this));
+      this.kept.set(this, state.a);
+      return step;
+    }
+  },
+  'a promise in a field': class extends Start {
+    async update(_, { state }) {
+      const step = change(state, await this.kept);
+      this.kept = Promise.resolve(state.a);
       return step;
     }
   },

@@ -41,7 +41,7 @@ export class UpdateTask {
   private readonly keeper: StateKeeper;
 
   private constructor(private readonly updater: Instance<UpdateFunction>) {
-    this.keeper = new StateKeeper(updater.value);
+    this.keeper = new StateKeeper(updater.value, updater.context(0).logger);
   }
 
   static async create(scope: Scope): Promise<UpdateTask> {
