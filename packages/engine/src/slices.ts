@@ -41,7 +41,7 @@ export function slicePartial(
     const path = pathOf(keys);
     const { kind, length, writable } = source;
     const stride = chunkLength(kind, chunkBytes);
-    // Were every first chunk in the same slice, many short arrays would all go one way.
+    // An array's path decides the slice of its first chunk. Otherwise arrays of one chunk would all load the same link.
     const turn = hashOf(path);
     const lanes = slices.map((_, first) => {
       const lane = new Lane(kind, shareLength(length, first, stride), writable);
@@ -76,7 +76,7 @@ export function combineSlices(left: Slice, right: Slice, chunkBytes: number): Sl
 export class SliceGatherer {
   private readonly arrays = new Map<string, { share: Share; whole: TypedArray }>();
   private rest: unknown;
-  /** Slices, the rest, and elements of the slices that have come. */
+  /** What has yet to come: one for each slice and for the rest, and one for each element of a slice that has begun. */
   private missing = SLICES + 1;
 
   constructor(

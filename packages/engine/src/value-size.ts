@@ -9,7 +9,7 @@ const ITEM_BYTES = 8;
 const CONTAINER_BYTES = 64;
 /** A few containers that share their items can stand for billions, so a value is measured before it grows past this. */
 const UNMEASURED_BYTES = 16 * 1024 * 1024;
-/** A smaller container is measured again sooner than it is remembered. */
+/** Measuring a smaller container again costs less than remembering its size. */
 const REMEMBERED_BYTES = 1024;
 
 /** Why a value cannot travel. On its way up it gathers the path to the fault, innermost first. */

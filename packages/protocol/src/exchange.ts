@@ -50,7 +50,7 @@ export class Exchange {
   /** The route of the latest reduction, and where each range that leaves this evaluator goes on it, by its key. */
   private route?: Route;
   private targets = new Map<number, EvaluatorId>();
-  /** Whether the reducer keeps its operands from the job's code, so that they need not be copied. */
+  /** A built-in reducer may read operands where they arrived. A job's own could keep one, so it gets copies. */
   private readonly isBuiltIn: boolean;
 
   constructor(
@@ -144,11 +144,17 @@ export class Exchange {
 
   private beginSlices(slicing: Slicing, flags: number): SlicedReduce {
     const { attempt, links } = this.options;
-    const isChained = (flags & RoundFlag.largeInput) !== 0;
+    const isInputChained = (flags & RoundFlag.largeInput) !== 0;
     const clear = { ...CLEAR, attempt, round: this.round.number, payload: new Uint8Array(0) };
-    if (isChained) for (const peer of slicing.clears) links.send(peer, clear);
+    if (isInputChained) for (const peer of slicing.clears) links.send(peer, clear);
     const onTotal = (total: unknown): void => this.gatherTotal(total);
-    return new SlicedReduce(slicing, isChained && slicing.waits, this.options, this.sendPartial.bind(this), onTotal);
+    return new SlicedReduce(
+      slicing,
+      isInputChained && slicing.waits,
+      this.options,
+      this.sendPartial.bind(this),
+      onTotal,
+    );
   }
 
   /** Takes a finished node out of the fold, if it is to be cut, to leave this evaluator, or to be the total. */
@@ -186,7 +192,7 @@ export class Exchange {
     this.options.onSent?.();
   }
 
-  /** A round that has aged would keep its buffers until a full collection. */
+  /** Drops the round's record. If V8 has moved it to the old generation, it would keep the round's buffers alive. */
   private endRound(): void {
     this.round = newRound(this.round.number);
   }
@@ -217,7 +223,7 @@ export class Exchange {
   private gatherTotal(partial: unknown): void {
     if (!isLeaf(partial) || typeof partial !== 'object')
       return gatherPartial(partial, (value, bytes) => this.onTotal(value, bytes));
-    // A bare array that met no other still lies in its frame.
+    // If only one partition gave an array, it was never combined, and is still a view of the frame that brought it.
     const isOwn = partial.byteLength === partial.buffer.byteLength;
     this.onTotal(isOwn ? partial : copyArray(partial), partial.byteLength);
   }

@@ -6,8 +6,8 @@ export const FrameKind = { credit: 0, input: 1, partial: 2, offer: 3, clear: 4 }
 export const RoundFlag = { largeInput: 1, largeTotal: 2, snapshot: 4, lap: 8 } as const;
 
 /**
- * A piece of a value on its way between two evaluators, credits for more of them, an offer of shared memory, or word
- * that the input is clear of the update evaluator's host.
+ * What one evaluator sends to another: a piece of an `input` or a `partial`, `credit` for more pieces, an `offer` of
+ * shared memory, or `clear`, which says that the input has left the update evaluator's host.
  */
 export interface Frame {
   kind: (typeof FrameKind)[keyof typeof FrameKind];

@@ -54,7 +54,7 @@ export class Links {
     this.unsent++;
   }
 
-  /** Settles the credits of a frame, and says whether it carries data for this attempt. */
+  /** Counts a frame's credits, and says whether it carries data for this attempt. */
   accept(frame: ReceivedFrame): boolean {
     const link = this.links.get(frame.sender);
     if (!link || frame.attempt !== this.attempt) return false;

@@ -44,7 +44,7 @@ const start = {
   attempt: whole,
   ...wiring,
   faults: list(record({ action: text, task, at: text, call: finite, attempts: finite })),
-  markUntilRound: whole,
+  announceUntilRound: whole,
 };
 
 const SHAPES: Shapes = {

@@ -11,7 +11,7 @@ const start = {
   routes: { small: route, large: route },
   peers: [[1, 'a']],
   faults: [],
-  markUntilRound: 3,
+  announceUntilRound: 3,
 };
 const position = { round: 100, input: bytes, state: bytes };
 /** Each has its required fields, and no others. */

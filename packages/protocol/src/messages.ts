@@ -78,7 +78,7 @@ interface Start {
   peers: [EvaluatorId, address: string][];
   faults: Fault[];
   /** Through this round the evaluator says which task it enters, so that a sudden death can be blamed on one. */
-  markUntilRound: number;
+  announceUntilRound: number;
 }
 
 export interface StartMappers extends Start {

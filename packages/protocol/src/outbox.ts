@@ -41,7 +41,10 @@ export function isShared(bytes: Uint8Array): boolean {
   return sharedBuffers.has(bytes.buffer);
 }
 
-/** V8 counts a view as memory to collect, so it covers little more than is in use, and is seldom made anew. */
+/**
+ * A view up to the next power of two. V8 counts a view's length as allocated memory, so one of the whole mapping would
+ * set off garbage collections.
+ */
 function viewUpTo(segment: Segment, end: number): Uint8Array {
   const buffer = segment.view(1 << (32 - Math.clz32(end - 1)));
   sharedBuffers.add(buffer);
@@ -57,9 +60,10 @@ export class Outbox {
   private bytes: Uint8Array;
   private queues = 0;
   private round = 0;
+  /** Where this round's payloads end. */
   private used = CONTROL_BYTES;
   private reserved = CONTROL_BYTES;
-  /** A broadcast sends one payload to many peers, and it is written once. */
+  /** The payload that was written last, and where. A broadcast sends it to many peers, but writes it once. */
   private last?: Uint8Array;
   private lastAt = 0;
 
@@ -109,6 +113,7 @@ export class Outbox {
     Atomics.store(this.words, ASLEEP, asleep ? 1 : 0);
   }
 
+  /** Copies a payload into the segment, and returns its offset, or undefined if there is no room. */
   private place(payload: Uint8Array, round: number): number | undefined {
     if (round > this.round) {
       this.round = round;
@@ -163,7 +168,10 @@ export class PeerOutbox {
     return frame;
   }
 
-  /** To be called after a frame is put. The peer looks once more after it has said that it sleeps, so none is missed. */
+  /**
+   * Rings the peer's bell if it sleeps. The writer puts a frame and then reads the flag; the peer sets the flag and then
+   * looks for frames. All four are atomic, so at least one of the two sees what the other did.
+   */
   wake(): void {
     if (Atomics.load(this.words, ASLEEP) === 1 && Atomics.exchange(this.words, ASLEEP, 0) === 1) this.segment.ring();
   }

@@ -17,10 +17,11 @@ export interface Slicing {
   /** For each slice, the nodes that it sends away. */
   sends: [range: Range, to: EvaluatorId][][];
   /**
-   * Mappers beside the update evaluator have a large input first. Their slices would share the host's link with it,
-   * and so halve the speed of the whole broadcast. They wait for word from the next host, which `clears` them.
+   * Whether it holds its slices back until a `clear` frame comes. Mappers on the update evaluator's host get a large
+   * input first, and their slices would take half of the link by which that input is still leaving the host.
    */
   waits: boolean;
+  /** The waiting evaluators to which it sends `clear`, once it has the input. */
   clears: EvaluatorId[];
 }
 
@@ -77,7 +78,7 @@ export function planSlices(layout: Layout): Map<EvaluatorId, Slicing> {
   return plans;
 }
 
-/** The slices that each host's link carries so far. */
+/** How many slices each host receives, in the part of the plan that is made so far. */
 class Loads {
   private readonly received = new Map<string, number>();
 
@@ -86,7 +87,7 @@ class Loads {
     this.received.set(layout.hostOf(layout.update), SLICES);
   }
 
-  /** Which of two holders takes the other's slice. To meet on `nextHost` saves the next transfer. */
+  /** Which of two holders takes the other's slice. One on `nextHost` is preferred, as the next operand is there too. */
   meet(a: EvaluatorId, b: EvaluatorId, nextHost?: string): EvaluatorId {
     const [hostA, hostB] = [this.layout.hostOf(a), this.layout.hostOf(b)];
     if (hostA === hostB) return a;

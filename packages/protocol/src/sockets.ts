@@ -33,7 +33,7 @@ export async function readAll(socket: Receiver, onMessage: (parts: Buffer[]) => 
       throw error;
     }
     onMessage(parts);
-    // The promise that brought the list may have aged while it waited, and would keep the parts until a full collection.
+    // V8 may have moved the promise that brought the list to the old generation, which would keep the parts alive.
     parts.length = 0;
   }
 }

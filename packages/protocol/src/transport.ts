@@ -6,29 +6,33 @@ import { Outbox, PeerOutbox, isShared } from './outbox.js';
 import type { Queue } from './outbox.js';
 import type { SharedMemory } from './shared-memory.js';
 
+/** The longest that `wait` blocks the thread at a time. */
 const BLOCK_MS = 4;
 
 export interface TransportOptions {
   origin: Origin;
   attempt: number;
-  /** It may grow. */
+  /** The peers' addresses. A move may add to them. */
   addresses: ReadonlyMap<EvaluatorId, string>;
   sendBySocket(peer: EvaluatorId, parts: Uint8Array[]): void;
   /** Without it, sockets carry everything. */
   memory?: SharedMemory;
   /** Called with each frame, in its sender's order. */
   onFrame(frame: ReceivedFrame): void;
-  /** Says that it is time to `poll`. */
+  /** Called from the event loop when frames may be waiting in shared memory. */
   onRing(): void;
 }
 
 class Peer {
+  /** Whether this evaluator has tried to offer it shared memory. */
   offered = false;
   /** Its queue in this evaluator's outbox. */
   queue?: Queue;
+  /** Its own outbox, once that is mapped. */
   outbox?: PeerOutbox;
+  /** The sequence of the next frame to deliver. */
   next = 0;
-  /** Frames that came the one way before an earlier one came the other, by their sequence. */
+  /** Frames that overtook an earlier one, as one by memory may overtake one by socket. By their sequence. */
   readonly ahead = new Map<number, ReceivedFrame>();
 }
 
@@ -56,9 +60,9 @@ export class Transport {
     if (peer.outbox && peer.queue && this.outbox!.put(peer.queue, frame, sequence)) {
       return peer.outbox.wake();
     }
-    // Not in the first round, which start-up and recovery wait for.
+    // Memory is offered from the second round on, so that setting it up delays neither a start nor a recovery.
     if (!peer.offered && frame.round > (this.firstRound ??= frame.round)) this.offer(id, peer);
-    // ZeroMQ reads a payload on a thread of its own, maybe after the segment is closed.
+    // A payload in shared memory is copied, since ZeroMQ's thread may read it after the segment is unmapped.
     this.post(id, isShared(frame.payload) ? { ...frame, payload: new Uint8Array(frame.payload) } : frame, sequence);
   };
 
@@ -82,10 +86,10 @@ export class Transport {
   }
 
   /**
-   * True once frames have been delivered; otherwise the bell will ring for the next. A `patient` wait first holds the
-   * thread for a moment, since a turn of the event loop would cost more than a small round does.
+   * Delivers the frames in shared memory, and says whether there were any. If not, the next one calls `onRing`. With
+   * `mayBlock` it first blocks for a moment, since a turn of the event loop would cost more than a small round does.
    */
-  wait(patient: boolean): boolean {
+  wait(mayBlock: boolean): boolean {
     const { outbox } = this;
     if (!outbox) return false;
     // A bell may ring late, for a frame that has been read already.
@@ -93,7 +97,7 @@ export class Transport {
       outbox.setAsleep(true);
       // A frame may have come before its sender could know to ring.
       if (this.hasFrames()) break;
-      if (!patient || !outbox.segment.block(BLOCK_MS)) return false;
+      if (!mayBlock || !outbox.segment.block(BLOCK_MS)) return false;
     } while (!this.hasFrames());
     outbox.setAsleep(false);
     this.poll();
@@ -164,7 +168,7 @@ export class Transport {
     if (!segment) return;
     peer.outbox = new PeerOutbox(segment, count);
     this.readable.push(peer);
-    // It may have gone to sleep when nobody could ring.
+    // If this evaluator began to wait before it had an outbox, it is not marked asleep, and no peer would ring.
     this.options.onRing();
   }
 }

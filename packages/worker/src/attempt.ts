@@ -1,22 +1,22 @@
 import type { TaskId } from '#api/report.js';
-import { taskName, toFailure } from '#engine/failure.js';
+import { toFailure } from '#engine/failure.js';
 import type { Failure } from '#engine/failure.js';
 import type { Scope } from '#engine/scope.js';
 import { NO_SUBJECT, Phase, peerSubject } from '#engine/spans.js';
 import { Exchange } from '#protocol/exchange.js';
 import type { Arrival } from '#protocol/round.js';
-import type { FaultPoint } from '#protocol/faults.js';
 import { FrameKind } from '#protocol/frame.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import { Links } from '#protocol/links.js';
 import type { EvaluatorId, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
-import type { MoveOrder, Settle } from '#protocol/move-messages.js';
+import type { Settle } from '#protocol/move-messages.js';
 import { Transport } from '#protocol/transport.js';
+import { InjectedFaults } from './injected-faults.js';
 import type { PeerSockets, Ports } from './ports.js';
 import type { SpanRecorder } from './span-recorder.js';
 
 const BREATHE_EVERY_MS = 10;
-/** A round that brings this much is slow anyway, and its garbage is collected from the event loop. */
+/** After a round that brings this much, waits go through the event loop, from which its garbage is collected. */
 const LARGE_ROUND_BYTES = 1024 * 1024;
 
 /** Unwinds an attempt's work once it has halted. */
@@ -25,20 +25,25 @@ class Halted extends Error {}
 /** What the tasks of one evaluator share in one attempt: their links, their faults, and the way they stop. */
 export class Attempt {
   readonly exchange: Exchange;
+  /** Undefined unless some are asked for. */
+  readonly faults?: InjectedFaults;
   halted = false;
-  /** Whether the driver is told which task is entered. */
+  /** Whether to tell the driver of each task that is entered, so that it can blame a crash on that task. */
   announce = true;
   private readonly sockets: PeerSockets;
   private readonly addresses: Map<EvaluatorId, string>;
   private readonly transport: Transport;
   private readonly links: Links;
-  private readonly calls: number[];
   private arrival?: Arrival;
   private wake?: () => void;
+  /** The round that arrived last. */
   private round = 0;
   private receivedBytes = 0;
+  /** The latest round that brought `LARGE_ROUND_BYTES`. */
   private largeRound = 0;
+  /** When the event loop last had a turn. */
   private breathedAt = 0;
+  /** The clock's latest reading. `enter` takes it from `needsBreath`, which saves another reading. */
   private now = 0;
 
   constructor(
@@ -46,12 +51,12 @@ export class Attempt {
     readonly scope: Scope,
     { run, chunkBytes, sharedMemory }: Setup,
     private readonly start: StartMappers | StartUpdate,
-    /** The task that answers for a failure in the reduction. */
-    private lead: TaskId,
+    /** The task that is blamed for a failure outside any task's code, such as in the reduction. */
+    private blamed: TaskId,
     readonly spans: SpanRecorder | undefined,
   ) {
     const { attempt, routes, peers, faults } = start;
-    this.calls = faults.map(() => 0);
+    if (faults.length > 0) this.faults = new InjectedFaults(faults, ports);
     this.addresses = new Map(peers);
     this.sockets = ports.connect(this.addresses, (peer) => {
       if (!this.halted) ports.tell({ type: 'link-lost', attempt, peer });
@@ -94,22 +99,23 @@ export class Attempt {
       this.links.add(peer);
     }
     this.exchange.reroute(routes);
-    this.lead = partitions[0] ?? this.lead;
+    this.blamed = partitions[0] ?? this.blamed;
   }
 
-  /** Drives the line of work that runs the rounds. */
+  /** Like `drive`, for the work that runs the rounds. It closes the transport afterwards. */
   async driveRounds(work: () => Promise<void>): Promise<void> {
     await this.drive(work);
-    // Not on halting: a map that was under way still hands in its output, which meets values in shared memory.
+    // `halt` would be too early: a map that is under way still hands in its output, which is then combined with
+    // partials that lie in shared memory. Reading those once they are unmapped would crash the process.
     this.transport.close();
   }
 
-  /** Runs a line of work, which ends early, and quietly, when the attempt halts. */
+  /** Runs `work` until it ends, or until the attempt halts, which is no error. */
   async drive(work: () => Promise<void>): Promise<void> {
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof Halted)) this.fail(this.lead, error);
+      if (!(error instanceof Halted)) this.fail(this.blamed, error);
     }
   }
 
@@ -126,18 +132,22 @@ export class Attempt {
     }
   }
 
-  /** Many short maps or rounds in a row would keep timers, credits and a stop waiting. It also reads the clock. */
+  /** Whether the event loop is due a turn. Short maps and rounds in a row would keep timers and messages waiting. */
   needsBreath(): boolean {
     return (this.now = this.ports.now()) - this.breathedAt > BREATHE_EVERY_MS;
   }
 
+  /** Gives the event loop a turn, and reads the frames that have come meanwhile. */
   async breathe(): Promise<void> {
     await this.ports.breathe();
     this.transport.poll();
     this.now = this.breathedAt = this.ports.now();
   }
 
-  /** Begins what `perform` does, just after `needsBreath`. A round spells those steps out, which saves it promises. */
+  /**
+   * Notes that a task's code is about to run, and returns the time. Call `needsBreath` just before, and `leave` after.
+   * `perform` does all three, but costs promises that a small round would feel.
+   */
   enter(task: TaskId, phase: Phase, round: number): number {
     if (this.halted) throw new Halted();
     this.ports.enter(task, this.announce);
@@ -168,32 +178,21 @@ export class Attempt {
 
   /** Each clean-up is announced to the driver, which is not worth it for a task that has none. */
   async dispose(id: TaskId, task: { needsDisposal: boolean; dispose(): Promise<void> }): Promise<void> {
-    if (!task.needsDisposal && this.calls.length === 0) return;
+    if (!task.needsDisposal && !this.faults) return;
     await this.cleanUp(id, async () => {
-      this.reach(id, 'dispose');
+      this.faults?.reach(id, 'dispose');
       await task.dispose();
     });
   }
 
-  /** Fires the injected faults that are due. */
-  reach(task: TaskId, point: FaultPoint): void {
-    if (this.calls.length === 0) return;
-    this.start.faults.forEach((fault, i) => {
-      if (fault.task !== task || fault.at !== point || ++this.calls[i]! !== fault.call) return;
-      if (fault.action === 'throw') throw new Error(`injected fault in ${taskName(task)} at ${point}`);
-      this.ports.enter(task, true);
-      this.ports.injectFault(fault.action);
-    });
-  }
-
-  /** A small round's value mostly comes through shared memory within the call, and needs no promise. */
+  /** The next input or total. It returns a promise only if the value does not come during a short blocking wait. */
   nextArrival(): Arrival | Promise<Arrival> {
-    while (!this.arrival && !this.halted && this.transport.wait(this.isPatient()));
+    while (!this.arrival && !this.halted && this.transport.wait(this.mayBlock()));
     const { arrival } = this;
     if (!arrival) return this.until(() => this.arrival !== undefined).then(() => this.nextArrival());
     this.arrival = undefined;
     this.round = arrival.round;
-    this.announce = arrival.round <= this.start.markUntilRound;
+    this.announce = arrival.round <= this.start.announceUntilRound;
     return arrival;
   }
 
@@ -209,7 +208,7 @@ export class Attempt {
 
   notify(): void {
     const { wake } = this;
-    // Node hears of each promise that is resolved twice, which takes a tenth of a small round.
+    // Resolving a promise twice calls into Node's `multipleResolves` hook, which would take a tenth of a small round.
     this.wake = undefined;
     wake?.();
   }
@@ -226,8 +225,11 @@ export class Attempt {
     this.halt();
   }
 
-  /** Whether to hold the thread for the next frame: not if it may come by socket, or if a note waits to be written. */
-  private isPatient(): boolean {
+  /**
+   * Whether to block the thread until the next frame comes. Only the event loop reads sockets and writes announcements,
+   * so not in or just after a round that needed it.
+   */
+  private mayBlock(): boolean {
     return this.round > Math.max(this.transport.socketRound, this.largeRound) + 1 && !this.announce;
   }
 
@@ -241,17 +243,8 @@ export class Attempt {
     try {
       this.exchange.receive(frame);
     } catch (error) {
-      this.fail(this.lead, error);
+      this.fail(this.blamed, error);
     }
     if (timed) this.spans?.end();
   }
-}
-
-/** The mappers of an evaluator, or its update task, in one attempt. */
-export interface Role {
-  readonly attempt: Attempt;
-  /** Resolves when the job is done or the attempt has halted, and none of the job's code is running. */
-  readonly finished: Promise<void>;
-  onMoveOrder(order: MoveOrder): void;
-  dispose(): Promise<void>;
 }

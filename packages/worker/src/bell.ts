@@ -3,7 +3,8 @@ import { Socket } from 'node:net';
 import { O_CLOEXEC, POLLIN } from './libc.js';
 import type { Libc } from './libc.js';
 
-const chimes = new Uint8Array(256);
+/** What is written to a pipe and read from it. The bytes mean nothing. */
+const scratch = new Uint8Array(256);
 
 /** A pipe by which others of the host wake this process, whether it waits in the event loop or in `block`. */
 export class Bell {
@@ -21,7 +22,7 @@ export class Bell {
       return true;
     };
     // With `onread`, no stream comes between the pipe and the callback.
-    const options = { fd, writable: false, onread: { buffer: chimes, callback } };
+    const options = { fd, writable: false, onread: { buffer: scratch, callback } };
     new Socket(options).unref();
   }
 
@@ -31,12 +32,13 @@ export class Bell {
     return libc.pipe(fds, constants.O_NONBLOCK | O_CLOEXEC) === 0 ? new Bell(libc, fds[0]!) : undefined;
   }
 
-  /** It fails only if the pipe is full, and then the bell is ringing already. */
+  /** The write fails only if the pipe is full, which wakes its owner as well. */
   static ring(libc: Libc, fd: number): void {
-    libc.write(fd, chimes, 1);
+    libc.write(fd, scratch, 1);
   }
 
+  /** Blocks the thread until the bell rings, or for `timeoutMs`, and says whether it rang. */
   block(timeoutMs: number): boolean {
-    return this.libc.poll(this.request, 1, timeoutMs) > 0 && this.libc.read(this.fd, chimes, chimes.length) > 0;
+    return this.libc.poll(this.request, 1, timeoutMs) > 0 && this.libc.read(this.fd, scratch, scratch.length) > 0;
   }
 }

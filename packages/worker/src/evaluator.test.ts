@@ -27,7 +27,7 @@ test("a late frame of an earlier run is not taken for this run's, whose sender, 
   });
   const nothing = encodeValue(undefined, 'nothing');
   const { routes } = planRoutes({ update: 0, owners: [1], hostOf: () => 'host' }).get(1);
-  const start = { evaluator: 1, attempt: 0, routes, peers: [[0, 'address']], faults: [], markUntilRound: 0 };
+  const start = { evaluator: 1, attempt: 0, routes, peers: [[0, 'address']], faults: [], announceUntilRound: 0 };
   await evaluator.onMessage({ type: 'setup', run: 7, params: nothing, partitions: 1, seed: 0, chunkBytes: 64 });
   await evaluator.onMessage({ type: 'start-mappers', ...start, partitions: [{ index: 0, part: nothing }], round: 0 });
 

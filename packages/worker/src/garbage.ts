@@ -5,9 +5,12 @@ import { runInNewContext } from 'node:vm';
 const MIB = 1024 * 1024;
 /** Rounds that receive less than this leave too little behind to be worth a collection. */
 const WORTHWHILE_BYTES = 4 * MIB;
-/** V8 starts a full collection when buffers have grown by 64 MiB, and counts a received one twice. */
+/**
+ * V8 starts a full collection when buffers have grown by 64 MiB, and counts a received one twice. A round that receives
+ * more than this sets one off whatever is done.
+ */
 const AVOIDABLE_BYTES = 20 * MIB;
-/** With this much aged, the next round would set it off, which ages that round's buffers in turn. */
+/** With this much in old buffers, the next round would set off that collection, which makes its own buffers old too. */
 const AGED_BYTES = 12 * MIB;
 const MIN_ROUNDS_BETWEEN_FULL = 4;
 /** A larger heap is left to V8, which collects it bit by bit. */

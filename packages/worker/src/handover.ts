@@ -12,13 +12,13 @@ const MOST_MEMORY = 0.8;
 interface Piece {
   loaded?: Acquired;
   task?: MapTask;
-  /** Whether it was the evaluator's own. */
+  /** Whether the evaluator had it before this move. */
   settled?: boolean;
 }
 
 /**
- * A mapper evaluator's part in moves. What it takes stays apart until the driver settles it, so data that the driver has
- * not checked never becomes the evaluator's own. Nothing that the job throws here fails a task.
+ * A mapper evaluator's part in moves. A partition that it takes is not mapped until the driver has checked its data and
+ * sent `settle`. Nothing that the job throws here fails a task.
  */
 export class Handover {
   /** Resolves when it runs none of the job's code. */
@@ -62,7 +62,7 @@ export class Handover {
     });
   }
 
-  /** Also once the attempt has halted: the driver counts on the data being there for the next. */
+  /** It works even after a halt, since the driver counts on the data being here in the next attempt. */
   settle({ partitions }: Settle): void {
     const { attempt, tasks, acquired, taken } = this;
     this.settlements++;
@@ -84,7 +84,7 @@ export class Handover {
     });
   }
 
-  /** Of what a move that was cut short has taken. */
+  /** Disposes of the partitions that were taken but never settled. */
   async dispose(): Promise<void> {
     await this.discard(this.taken);
     this.taken.clear();

@@ -71,7 +71,8 @@ export class HostMemory implements SharedMemory {
     };
     const release = (): void => opened.forEach((fd) => closeSync(fd));
     try {
-      // In another container the number is some other process's, and the peer may close the segment at any moment.
+      // The pid may be another process's, as in another container, so the label is checked before anything is opened.
+      // It is checked again afterwards, since the peer may close the segment and reuse its number at any moment.
       if (isSegment(`/proc/${pid}/fd/${segmentFd}`)) {
         const [bell, fd] = [openTheirs(bellFd), openTheirs(segmentFd)];
         if (isSegment(`/proc/self/fd/${fd}`)) {

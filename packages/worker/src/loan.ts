@@ -6,10 +6,10 @@ import { NO_SUBJECT, Phase } from '#engine/spans.js';
 import type { ReceivedFrame } from '#protocol/frame.js';
 import type { DriverMessage, FleetMessage, Setup, StartMappers, StartUpdate } from '#protocol/messages.js';
 import { Attempt } from './attempt.js';
-import type { Role } from './attempt.js';
 import type { Acquired, HeldData } from './held-data.js';
 import { Mappers } from './mappers.js';
 import type { Ports } from './ports.js';
+import type { Role } from './role.js';
 import { SpanRecorder } from './span-recorder.js';
 import { Updater } from './updater.js';
 
@@ -116,10 +116,10 @@ export class Loan {
     return this.role instanceof Updater ? this.role : undefined;
   }
 
-  private beginAttempt(start: StartMappers | StartUpdate, lead: TaskId): Attempt {
+  private beginAttempt(start: StartMappers | StartUpdate, blamed: TaskId): Attempt {
     this.disposed = false;
     this.spans?.beginAttempt(start.attempt);
-    return new Attempt(this.ports, { ...this.scope, attempt: start.attempt }, this.setup, start, lead, this.spans);
+    return new Attempt(this.ports, { ...this.scope, attempt: start.attempt }, this.setup, start, blamed, this.spans);
   }
 
   private async halt(): Promise<void> {

@@ -36,7 +36,7 @@ export async function mapRound(mapping: Mapping, arrival: Arrival): Promise<void
     saved: arrival.snapshot ? { snapshots: [], costMs: 0 } : undefined,
     turn: (phase, index, now) => attempt.spans?.begin(phase, index, round, now),
   };
-  // V8 may have moved the promise that brought it to the old generation, which would keep the input alive.
+  // V8 may have moved the promise that brought `arrival` to the old generation, which would keep the input alive.
   arrival.value = undefined;
   mapping.stopwatch.startRound();
   if (concurrency > 1) {
@@ -69,8 +69,8 @@ function mapOne(
   task: MapTask,
   startedAt: number,
 ): Promise<void> | undefined {
-  mapping.attempt.reach(index, 'broadcast');
-  mapping.attempt.reach(index, 'map');
+  mapping.attempt.faults?.reach(index, 'broadcast');
+  mapping.attempt.faults?.reach(index, 'map');
   const output = task.map(work.input);
   if (typeof (output as PromiseLike<unknown> | undefined)?.then !== 'function')
     return handIn(mapping, work, index, output, startedAt);
@@ -88,6 +88,7 @@ function handIn(
   const now = attempt.ports.now();
   mapping.stopwatch.add(index, now - startedAt);
   work.turn(Phase.reduce, index, now);
+  // The last output needs no copy: none of the job's code that could reuse its arrays runs before they are sent.
   const borrow = --work.left === 0 && !work.saved;
   const partial = liftOutput(attempt.scope.job.reduce, output, { chunkBytes, borrow });
   if (work.saved) return takeSnapshot(mapping, work, work.saved, index).then(() => contribute(attempt, index, partial));
@@ -96,7 +97,7 @@ function handIn(
 }
 
 function contribute(attempt: Attempt, index: number, partial: unknown): void {
-  attempt.reach(index, 'reduce');
+  attempt.faults?.reach(index, 'reduce');
   attempt.exchange.contribute(index, partial);
 }
 

@@ -3,10 +3,11 @@ import { MapTask } from '#engine/map-task.js';
 import { Phase } from '#engine/spans.js';
 import type { Setup, StartMappers } from '#protocol/messages.js';
 import type { MoveOrder } from '#protocol/move-messages.js';
-import type { Attempt, Role } from './attempt.js';
+import type { Attempt } from './attempt.js';
 import { Handover } from './handover.js';
 import type { Acquired, HeldData } from './held-data.js';
 import { mapRound } from './map-round.js';
+import type { Role } from './role.js';
 import { Stopwatch } from './stopwatch.js';
 
 /** An evaluator's mappers. */
@@ -65,7 +66,7 @@ export class Mappers implements Role {
         const loaded =
           this.acquired.get(index) ??
           (await this.load(index, defined(part, 'the part of a partition that is not loaded')));
-        attempt.reach(index, 'init');
+        attempt.faults?.reach(index, 'init');
         const task = await MapTask.create(attempt.scope, loaded);
         this.tasks.set(index, task);
         if (!snapshot) return;
@@ -79,7 +80,7 @@ export class Mappers implements Role {
 
   private async load(index: number, part: Uint8Array): Promise<Acquired> {
     const { scope, ports } = this.attempt;
-    this.attempt.reach(index, 'load');
+    this.attempt.faults?.reach(index, 'load');
     const loaded = await this.data.acquire(scope, this.setup, index, part);
     this.acquired.set(index, loaded);
     ports.tell({ type: 'loaded', partition: index, fingerprint: loaded.fingerprint, loadMs: loaded.loadMs });

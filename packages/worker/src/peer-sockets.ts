@@ -7,7 +7,7 @@ import type { PeerSockets } from './ports.js';
 
 interface Outgoing {
   socket: Push;
-  /** Of the attempt that has the socket, if one does. */
+  /** Set while an attempt uses the socket. */
   onLost?: () => void;
 }
 
@@ -16,8 +16,8 @@ interface Outgoing {
  * attempt has fresh ones. A Unix socket cannot, so it serves the next attempt too, which drops the frames still in it.
  */
 export class OutgoingSockets {
-  /** Those that have never lost their connection, by address. */
-  private readonly sound = new Map<string, Outgoing>();
+  /** The Unix sockets that have never lost their connection, by address. */
+  private readonly reusable = new Map<string, Outgoing>();
 
   constructor(private readonly network: Network | undefined) {}
 
@@ -28,7 +28,7 @@ export class OutgoingSockets {
     let closed = false;
     const take = (peer: EvaluatorId): Outgoing => {
       const address = addresses.get(peer)!;
-      const outgoing = this.sound.get(address) ?? this.open(address);
+      const outgoing = this.reusable.get(address) ?? this.open(address);
       outgoing.onLost = () => onLost(peer);
       used.set(peer, outgoing);
       return outgoing;
@@ -41,7 +41,7 @@ export class OutgoingSockets {
         closed = true;
         for (const [peer, outgoing] of used) {
           outgoing.onLost = undefined;
-          if (this.sound.get(addresses.get(peer)!) !== outgoing) outgoing.socket.close();
+          if (this.reusable.get(addresses.get(peer)!) !== outgoing) outgoing.socket.close();
         }
         used.clear();
       },
@@ -50,23 +50,23 @@ export class OutgoingSockets {
 
   /** Closing a socket discards what is still queued. */
   closeAllBut(kept: ReadonlySet<string> = new Set()): void {
-    for (const [address, { socket }] of this.sound) {
+    for (const [address, { socket }] of this.reusable) {
       if (kept.has(address)) continue;
-      this.sound.delete(address);
+      this.reusable.delete(address);
       socket.close();
     }
   }
 
   private open(address: string): Outgoing {
-    const { network, sound } = this;
+    const { network, reusable } = this;
     const outgoing: Outgoing = { socket: new Push({ ...SENDING, ...connecting(network, network?.linkTimeoutMs) }) };
     watchConnection(outgoing.socket, () => {
-      if (sound.get(address) === outgoing) sound.delete(address);
+      if (reusable.get(address) === outgoing) reusable.delete(address);
       if (outgoing.onLost) outgoing.onLost();
       else outgoing.socket.close();
     });
     outgoing.socket.connect(address);
-    if (!network) sound.set(address, outgoing);
+    if (!network) reusable.set(address, outgoing);
     return outgoing;
   }
 }

@@ -61,7 +61,7 @@ export async function rehearse(real: Ports, setup: Setup): Promise<void> {
   const startOf = (evaluator: number) => {
     const { routes, peers } = plans.get(evaluator)!;
     const addresses = [...peers].map((peer): [number, string] => [peer, '']);
-    return { evaluator, attempt: 0, routes, peers: addresses, faults: [], markUntilRound: 1 };
+    return { evaluator, attempt: 0, routes, peers: addresses, faults: [], announceUntilRound: 1 };
   };
   const part = encodeValue(undefined, 'nothing');
   const own = { ...setup, job: { ...setup.job, code: '' }, params: part, partitions: 1, hold: undefined, spare: false };

@@ -3,15 +3,17 @@ import { UpdateTask, decodePosition, encodePosition, isReported } from '#engine/
 import type { Advance, Position } from '#engine/update-task.js';
 import type { StartUpdate } from '#protocol/messages.js';
 import type { MoveOrder } from '#protocol/move-messages.js';
-import type { Attempt, Role } from './attempt.js';
+import type { Attempt } from './attempt.js';
 import { Progress } from './progress.js';
+import type { Role } from './role.js';
 
 /** The update task: it broadcasts an input, waits for the total, and updates. */
 export class Updater implements Role {
   readonly finished: Promise<void>;
   private readonly progress: Progress;
   private task?: UpdateTask;
-  private released = false;
+  /** Whether the driver lets rounds begin: true from `go` until `pause`. */
+  private mayRun = false;
   private checkpoint?: { snapshots: boolean };
   private updatedAt = 0;
   private readonly lapMs?: number;
@@ -35,13 +37,13 @@ export class Updater implements Role {
   }
 
   go(): void {
-    this.released = true;
+    this.mayRun = true;
     this.attempt.notify();
   }
 
   onMoveOrder(order: MoveOrder): void {
     const { attempt } = this;
-    if (order.type === 'pause') this.released = false;
+    if (order.type === 'pause') this.mayRun = false;
     if (order.type !== 'settle') return;
     attempt.reroute(order);
     attempt.ports.tell({ type: 'settled', attempt: order.attempt, problems: [] });
@@ -76,20 +78,20 @@ export class Updater implements Role {
     const { attempt } = this;
     const phase = attempt.scope.attempt === 0 ? Phase.load : Phase.recovery;
     const task = await attempt.perform('update', phase, 0, async () => {
-      attempt.reach('update', 'init');
+      attempt.faults?.reach('update', 'init');
       return (this.task = await UpdateTask.create(attempt.scope));
     });
     attempt.ports.tell({ type: 'ready', attempt: attempt.scope.attempt, stateful: false });
-    await attempt.until(() => this.released);
+    await attempt.until(() => this.mayRun);
     this.updatedAt = attempt.ports.now();
     if (!this.position) this.accept(await attempt.perform('update', Phase.update, 0, () => task.initialize()));
     while (this.position) {
       if (this.position.round >= this.roundLimit) return this.haltAtLimit(this.position.round);
       if (this.progress.isFull) await attempt.until(() => !this.progress.isFull);
       await this.runRound(task, this.position);
-      const sweeping = attempt.endRound();
-      if (sweeping) await sweeping;
-      if (!this.released && this.position) await this.pause(this.position.round);
+      const collecting = attempt.endRound();
+      if (collecting) await collecting;
+      if (!this.mayRun && this.position) await this.pause(this.position.round);
     }
   }
 
@@ -104,7 +106,7 @@ export class Updater implements Role {
     const { attempt } = this;
     this.progress.flush();
     attempt.ports.tell({ type: 'paused', attempt: attempt.scope.attempt, round });
-    await attempt.until(() => this.released);
+    await attempt.until(() => this.mayRun);
     this.updatedAt = attempt.ports.now();
   }
 
@@ -120,9 +122,9 @@ export class Updater implements Role {
     attempt.enter('update', Phase.update, round);
     let advance: Advance;
     try {
-      attempt.reach('update', 'reduce');
+      attempt.faults?.reach('update', 'reduce');
       this.position = undefined;
-      attempt.reach('update', 'update');
+      attempt.faults?.reach('update', 'update');
       advance = await task.update(total, position);
     } catch (error) {
       throw attempt.blame('update', error);
@@ -131,6 +133,7 @@ export class Updater implements Role {
     }
     this.accept(advance);
     if (lap) this.lapEndedAt = this.updatedAt;
+    // A request that came in mid-round waits for the next, if it needs snapshots that this one did not ask for.
     if (this.checkpoint?.snapshots !== snapshot) return;
     this.checkpoint = undefined;
     this.sendPosition();
@@ -140,7 +143,7 @@ export class Updater implements Role {
     const { attempt } = this;
     attempt.enter('update', Phase.broadcast, round);
     try {
-      attempt.reach('update', 'broadcast');
+      attempt.faults?.reach('update', 'broadcast');
       attempt.exchange.broadcast(round, input, this.checkpoint?.snapshots ?? false, lap);
     } catch (error) {
       throw attempt.blame('update', error);
@@ -156,7 +159,7 @@ export class Updater implements Role {
     // Spelt out, as V8 takes a tenth of a small round to spread it.
     const timed = { round: record.round, metrics: record.metrics, result: record.result, durationMs: this.lastRoundMs };
     if (isReported(record)) this.progress.add(timed);
-    // The first round's time-out must not include `initialize`.
+    // An empty report restarts the driver's round time-out, which must not include `initialize`.
     else ports.tell({ type: 'progress', attempt: scope.attempt, records: [] });
     this.updatedAt = now;
     this.position = position;

@@ -64,7 +64,7 @@ export class Checkpointer {
     this.reset();
     if (position.round <= (this.latest?.position.round ?? -1)) return false;
     this.latest = { position, snapshots };
-    // An evaluator's own measure includes any time that its machine slept.
+    // The cost counts from the request at the earliest, since an evaluator's own measure includes any sleep of its machine.
     this.saving.push({ round: position.round, since: Math.max(requestedAt, now - costMs) });
     this.issue({ type: 'save-checkpoint', checkpoint: this.latest });
     return true;

@@ -7,8 +7,11 @@ import { helloOf, memberOf, tasksOf } from './pool.js';
 import type { Pool } from './pool.js';
 import type { CoreConfig } from './types.js';
 
-/** A death that repeats does so in the round after the last finished one, which the driver may learn a little late. */
-const MARKED_ROUNDS = 3;
+/**
+ * For how many new rounds evaluators announce the tasks that they enter. A crash that repeats does so in the round after
+ * the last finished one, and the driver may hear of that round a little late.
+ */
+const ANNOUNCED_ROUNDS = 3;
 
 export interface Beginning {
   attempt: number;
@@ -51,7 +54,7 @@ export function startMessages(
       attempt,
       ...wiring(id),
       faults: faults.filter((fault) => tasksOf(slot).includes(fault.task)),
-      markUntilRound: highestRound + MARKED_ROUNDS,
+      announceUntilRound: highestRound + ANNOUNCED_ROUNDS,
     };
     if (slot === pool.update) {
       return [

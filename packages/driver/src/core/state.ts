@@ -3,7 +3,7 @@ import { Checkpointer } from './checkpointer.js';
 import { DataGuard } from './data-guard.js';
 import { Ledger } from './ledger.js';
 import { Limits } from './limits.js';
-import { Outbox } from './outbox.js';
+import { Commands } from './commands.js';
 import { Pool } from './pool.js';
 import { Retries } from './retries.js';
 import type { CoreConfig, Ending } from './types.js';
@@ -12,7 +12,7 @@ import type { CoreConfig, Ending } from './types.js';
 export class State {
   readonly clock: AwakeClock;
   readonly ledger: Ledger;
-  readonly out: Outbox;
+  readonly out: Commands;
   readonly pool: Pool;
   readonly retries: Retries;
   readonly checkpointer: Checkpointer;
@@ -27,7 +27,7 @@ export class State {
     const { past } = config;
     this.clock = new AwakeClock(config.tickMs);
     this.ledger = new Ledger(past.counts);
-    this.out = new Outbox(this.ledger);
+    this.out = new Commands(this.ledger);
     this.pool = new Pool(config.parts.length, config.evaluators, this.out.issue);
     this.retries = new Retries(config.maxRetries, config.retryWindowMs);
     this.checkpointer = new Checkpointer(config.checkpointIntervalMs, past.checkpoint, this.out.issue);

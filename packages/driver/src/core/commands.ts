@@ -6,7 +6,7 @@ import type { Ledger } from './ledger.js';
 import type { Command, Issue } from './types.js';
 
 /** Collects the commands that one event leads to. */
-export class Outbox {
+export class Commands {
   private readonly commands: Command[] = [];
   readonly issue: Issue = (command) => void this.commands.push(command);
 
