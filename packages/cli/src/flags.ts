@@ -40,29 +40,49 @@ export function addRunFlags(command: Command): Command {
 
 export function addResumeFlags(command: Command): Command {
   return addRuntimeFlags(command)
-    .option('--evaluators <n>', 'mapper processes; the update function has one more (default: the cores)', toNumber)
+    .option(
+      '--evaluators <n>',
+      'mapper processes, at most one per partition; the update function has one more (default: the cores)',
+      toNumber,
+    )
     .option('--min-evaluators <n>', 'start once this many are there, and grow onto the rest (default: all)', toNumber)
     .option('--json', 'print the report as JSON, alone, on stdout')
     .optionsGroup('Failures:')
     .option('--max-retries <r>', 'R retries allow R + 1 attempts (default: 10)', toNumber)
-    .option('--retry-window-ms <t>', 'older recoveries stop counting (default: 3600000)', toNumber)
+    .option('--retry-window-ms <t>', 'recoveries older than this stop counting as retries (default: 3600000)', toNumber)
     .option('--recover-update', 'go on from a checkpoint when the update evaluator is lost (default)')
     .option('--no-recover-update', 'fail instead')
     .option('--max-failed-fraction <f>', 'fail when more of the evaluators than this are lost in one attempt', toNumber)
     .option('--heartbeat-timeout-ms <t>', 'how long an evaluator may be silent (default: 10000)', toNumber)
-    .option('--round-timeout-ms <t>', 'how long a round may take (default: no limit)', toNumber)
+    .option(
+      '--round-timeout-ms <t>',
+      'how long a round may take; loading a partition may take ten times that (default: no limit)',
+      toNumber,
+    )
     .option('--round-limit <n>', 'fail, resumably, if the job has not finished after this many rounds', toNumber)
     .option('--checkpoint-interval-ms <t>', 'the least time between checkpoints (default: 1000)', toNumber)
-    .option('--memory-mb <m>', 'the most memory that one evaluator may use', toNumber)
-    .option('--spares <n>', 'idle evaluators kept warm (default: 1)', toNumber)
+    .option('--memory-mb <m>', 'the most resident memory of one evaluator, of which imru takes about 80', toNumber)
+    .option(
+      '--spares <n>',
+      'idle evaluators kept warm after the first round, for a quick recovery (default: 1; 0 on a scheduler)',
+      toNumber,
+    )
     .option('--allow-mixed-platforms', 'accept another V8 version or architecture; bits may differ')
     .option('--fault <spec>', 'inject kill|throw|freeze:task=T,at=POINT[,call=N][,attempts=A] (repeatable)', collect)
     .optionsGroup('Tuning, which never changes the result:')
     .option('--balance', "move partitions from slow or overloaded evaluators (default: the job's own setting)")
     .option('--no-balance', 'never move them')
-    .option('--chunk-bytes <b>', 'the size of the pieces in which large arrays travel', toNumber)
-    .option('--fan-out <f>', 'the most children of a node in the broadcast and reduction trees', toNumber)
-    .option('--shared-memory', 'carry values between the evaluators of one host through memory (default)')
+    .option(
+      '--chunk-bytes <b>',
+      'the size of the pieces in which large arrays travel (default: 1 MiB; 8 MiB on up to four cores; 128 KiB on a cluster)',
+      toNumber,
+    )
+    .option(
+      '--fan-out <f>',
+      "the most children of a node in the broadcast and reduction trees (default: by the value's size)",
+      toNumber,
+    )
+    .option('--shared-memory', 'carry values between the evaluators of one Linux host through memory (default)')
     .option('--no-shared-memory', 'use sockets there too')
     .option('--trace', 'record where the time goes, for the timeline and `imru status` (default)')
     .option('--no-trace', 'record nothing of that')

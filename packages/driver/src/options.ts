@@ -74,11 +74,15 @@ export type ProcessSettings = Pick<ResumeOptions, 'env' | 'memoryMb' | 'heartbea
 
 /** Its settings, `home` and `keep` are the defaults of its runs. `evaluators` is how many they share. */
 export interface FleetOptions extends Settings, RuntimeOptions, Pick<ResumeOptions, 'env' | 'home' | 'keep'> {
-  /** The most data that an evaluator keeps for later runs. Default: half of `memoryMb`, or a share of the host's memory. */
+  /**
+   * The most data that an evaluator keeps for later runs; 0 keeps none. Default: half of `memoryMb`, or else a quarter of
+   * the host's memory divided by its cores. With `memoryMb` and no `cacheMb`, a run that must load first cuts other
+   * runs' data to an eighth of `memoryMb`, so that it has room.
+   */
   cacheMb?: number;
   /** Cancels the opening. */
   signal?: AbortSignal;
-  /** Hears what the runtime warns of, such as a host that is left out. The runs under way get it as an event too. */
+  /** Hears what the runtime warns of, such as a host that is left out. Runs under way get it as an event; without this, so does the next. */
   onWarning?: (message: string) => void;
 }
 

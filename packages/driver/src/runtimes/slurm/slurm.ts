@@ -41,10 +41,10 @@ export const SLURM: RuntimeKind<SlurmFlags> = {
   flags: {
     slurm: { rule: FLAG, help: 'run evaluators on Slurm: srun inside an allocation, sbatch outside' },
     slurmMode: { rule: MODE, value: '<batch|steps>', help: 'use sbatch or srun, wherever the driver is' },
-    slurmPartition: { rule: TEXT, value: '<name>', help: "each evaluator's partition" },
+    slurmPartition: { rule: TEXT, value: '<name>', help: "the partition of each evaluator's batch job" },
     slurmAccount: { rule: TEXT, value: '<name>', help: 'its account' },
-    slurmTime: { rule: TEXT, value: '<time>', help: 'its wall time' },
-    slurmMemory: { rule: TEXT, value: '<size>', help: 'its memory' },
+    slurmTime: { rule: TEXT, value: '<time>', help: 'its wall time, as sbatch --time takes it' },
+    slurmMemory: { rule: TEXT, value: '<size>', help: 'its memory, as sbatch --mem takes it' },
     slurmArg: { rule: TEXT_LIST, value: '<arg>', repeatable: true, help: 'one more argument for sbatch or srun' },
   },
   create: ({ slurm: _, slurmMode, slurmPartition, slurmAccount, slurmTime, slurmMemory, slurmArg, ...remote }) =>
