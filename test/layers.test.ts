@@ -8,14 +8,16 @@ const PACKAGES = fileURLToPath(new URL('../packages', import.meta.url));
 /** What each package stands on. It may also import whatever those may. */
 const FLOORS = {
   api: [],
+  text: [],
   s3: ['api'],
-  disk: ['s3'],
+  disk: ['s3', 'text'],
   engine: ['disk'],
   protocol: ['engine'],
   store: ['engine'],
   trace: ['store'],
-  worker: ['protocol'],
-  driver: ['protocol', 'trace'],
+  spawn: ['protocol'],
+  worker: ['spawn'],
+  driver: ['spawn', 'trace'],
   workflow: ['driver'],
   dashboard: ['trace', 'ml'],
   cells: ['api'],
@@ -30,11 +32,13 @@ const LIBRARIES = ['data', 'ml'];
 
 const below = (name) => FLOORS[name].flatMap((floor) => [floor, ...below(floor)]);
 
+const specifiersOf = (source) =>
+  [...source.matchAll(/\b(?:from|import|require)\s*\(?\s*'([^'\n]+)'/g)].map((match) => match[1]);
+
 /** The specifiers in `source`, the text of `file` within packages/, that break the order. */
 function violations(file, source) {
   const [owner] = file.split(sep);
-  const specifiers = [...source.matchAll(/\b(?:from|import|require)\s*\(?\s*'([^'\n]+)'/g)].map((match) => match[1]);
-  return specifiers.filter((specifier) => {
+  return specifiersOf(source).filter((specifier) => {
     if (specifier.startsWith('.')) {
       return relative(PACKAGES, resolve(PACKAGES, dirname(file), specifier)).split(sep)[0] !== owner;
     }
@@ -58,6 +62,42 @@ test.each(readdirSync(PACKAGES))('%s imports only what lies below it', (name) =>
     violations(file, readFileSync(join(PACKAGES, file), 'utf8')).map((specifier) => `${file} imports ${specifier}`),
   );
   expect(found).toEqual([]);
+});
+
+/** A circle among `sources`, by their paths, if there is one. Imports of types count too. */
+function circleIn(sources) {
+  const stem = (path) => path.replace(/\.(js|tsx?)$/, '');
+  const imports = new Map(
+    Object.entries(sources).map(([file, source]) => [
+      stem(file),
+      specifiersOf(source).flatMap((specifier) =>
+        specifier.startsWith('.') ? stem(join(dirname(file), specifier)) : [],
+      ),
+    ]),
+  );
+  const cleared = new Set();
+  const walk = (file, trail) => {
+    if (trail.includes(file)) return [...trail.slice(trail.indexOf(file)), file];
+    if (cleared.has(file)) return undefined;
+    for (const next of imports.get(file) ?? []) {
+      const circle = walk(next, [...trail, file]);
+      if (circle) return circle;
+    }
+    cleared.add(file);
+    return undefined;
+  };
+  return [...imports.keys()].map((file) => walk(file, [])).find(Boolean);
+}
+
+// The order of the packages leaves no way round through another.
+test.each(readdirSync(PACKAGES))('no files of %s import each other in a circle', (name) => {
+  const sources = sourcesOf(name).map((file) => [file, readFileSync(join(PACKAGES, file), 'utf8')]);
+  expect(circleIn(Object.fromEntries(sources))).toBeUndefined();
+});
+
+test('the search for circles finds one through a type and a late import', () => {
+  const sources = { 'a.ts': "import type { B } from './x/b.js';", 'x/b.tsx': "await import('../a.js');" };
+  expect(circleIn(sources)).toEqual(['a', 'x/b', 'a']);
 });
 
 test('data reaches files through Files and disk alone', () => {

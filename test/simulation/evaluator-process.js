@@ -1,4 +1,4 @@
-import { decodeMessage, encodeMessage } from '#protocol/messages.js';
+import { decodeMessage, encodeMessage } from '#protocol/message-codec.js';
 import { Evaluator } from '#worker/evaluator.js';
 import { Channel } from './channel.js';
 import { HostMemory } from './host-memory.js';

@@ -48,3 +48,7 @@ export class JobFailedError extends Error {
   }
 }
 brand(JobFailedError, 'JobFailedError');
+
+export function badOption(message: string): CodedError {
+  return new CodedError('BAD_OPTION', message);
+}

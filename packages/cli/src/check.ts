@@ -6,7 +6,7 @@ import type { CheckOptions, CheckReport } from '#driver/check.js';
 import type { Finding } from '#engine/check/finding.js';
 import { unstarted } from '#engine/failure.js';
 import { toJson } from '#store/json.js';
-import { plural } from '#store/plural.js';
+import { plural } from '#text';
 import { addPlanFlags, addSetFlag, toNumber } from './flags.js';
 import { printReport } from './report.js';
 import { print, reserveStdout, say } from './streams.js';

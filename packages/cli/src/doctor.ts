@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { RuntimeOptions } from '#driver/runtimes/registry.js';
 import { toJson } from '#store/json.js';
+import { formatTable } from '#text';
 import { addRuntimeFlags } from './runtime-flags.js';
 import { print, say } from './streams.js';
-import { formatTable } from './text.js';
 
 export function addDoctor(program: Command): void {
   addRuntimeFlags(program.command('doctor').option('--json', 'print JSON'))

@@ -1,8 +1,7 @@
 import { CommanderError } from 'commander';
-import { CodedError } from '#api/errors.js';
+import { CodedError, badOption } from '#api/errors.js';
 import { refuseOtherSystems } from '#driver/systems.js';
 import { refusal } from '#engine/failure.js';
-import { badOption } from '#engine/plan.js';
 import { commandLine } from '#store/command-line.js';
 import { createProgram } from './program.js';
 import { printReport } from './report.js';

@@ -1,12 +1,12 @@
 import { InvalidArgumentError } from 'commander';
 import type { Command } from 'commander';
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { runsIdleSince } from '#store/old-runs.js';
-import { plural } from '#store/plural.js';
 import { checkRemoval, removeRuns } from '#store/remove.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import { readMembership } from '#store/workflow/membership.js';
+import { plural } from '#text';
 import { print, say } from './streams.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };

@@ -4,8 +4,8 @@ import type { Counts, Report } from '#api/report.js';
 import { commandLine } from '#store/command-line.js';
 import { fitsInJson } from '#store/json-size.js';
 import { toJson } from '#store/json.js';
-import { plural } from '#store/plural.js';
 import { homeOf } from '#store/run-names.js';
+import { plural } from '#text';
 import { print, say } from './streams.js';
 import { formatThrown } from './text.js';
 

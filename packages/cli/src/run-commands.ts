@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { badOption } from '#api/errors.js';
 import type { Fields } from '#api/values.js';
 import type { ResumeOptions, RunOptions } from '#driver';
-import { badOption } from '#engine/plan.js';
 import { execute } from './execute.js';
 import { addResumeFlags, addRunFlags, addSetFlag, toNumber } from './flags.js';
 import { absoluteOut } from './out-flag.js';

@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { cellOf, differingParams, namesIn, rankOf, sortBy } from '#store/comparison.js';
 import type { Cell, Cells } from '#store/comparison.js';
 import { unreadable } from '#store/files.js';
 import { toJson } from '#store/json.js';
-import { plural } from '#store/plural.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import { readParamCells } from '#store/run-params.js';
 import { readEach, readStatus } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
 import type { Tally } from '#store/workflow/records.js';
+import { formatDuration, formatTable, plural } from '#text';
 import { print, say } from './streams.js';
-import { formatDuration, formatNumber, formatTable, formatTime } from './text.js';
+import { formatNumber, formatTime } from './text.js';
 
 interface Flags {
   all?: boolean;

@@ -2,17 +2,8 @@ import type { ThrownError } from '#api/report.js';
 import { groupMoves } from '#store/events.js';
 import type { RunEvent } from '#store/events.js';
 import { toJson } from '#store/json.js';
-import { plural } from '#store/plural.js';
+import { formatDuration, plural } from '#text';
 import { partitionsName } from '#trace/words.js';
-
-export function formatDuration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
-  const minutes = Math.floor(ms / 60_000);
-  return minutes < 60
-    ? `${minutes} min ${Math.floor(ms / 1000) % 60} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 export function formatTime(ms: number): string {
   return new Date(ms).toLocaleString('sv');
@@ -63,19 +54,6 @@ export function formatEvent(event: RunEvent): string | undefined {
     default:
       return undefined;
   }
-}
-
-/** Columns as wide as their widest cell. */
-export function formatTable(rows: string[][]): string {
-  const widths = rows[0]!.map((_, i) => rows.reduce((width, row) => Math.max(width, row[i]!.length), 0));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, i) => cell.padEnd(widths[i]!))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
 }
 
 /** A line of `imru logs`. A failure has its stack below it. */

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import type { ChromeEvent } from '#trace/chrome.js';

@@ -6,7 +6,7 @@ import { isPosition } from './columns.js';
 import type { Column } from './columns.js';
 import { TableBuilder } from './dense/builder.js';
 import { chooseFields } from './dense/choose-fields.js';
-import { SAMPLE_ROWS } from './dense/reader.js';
+import { SAMPLE_ROWS } from './dense/column-type.js';
 import { amended, concludeSurvey, rulesOf } from './dense/schema.js';
 import { Survey } from './dense/survey.js';
 import { fieldsOf } from './dense/fields.js';

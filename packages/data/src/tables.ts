@@ -3,7 +3,7 @@ import type { Files } from '#api';
 import { TableBuilder } from './dense/builder.js';
 import { planDense } from './dense/plan.js';
 import type { DensePart } from './dense/plan.js';
-import { readerOf } from './dense/reader.js';
+import { readerOf } from './dense/reader-of.js';
 import { expandFiles } from './expand-files.js';
 import { decideFormat } from './format.js';
 import { loadLibsvm } from './libsvm/load.js';

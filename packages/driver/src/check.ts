@@ -1,4 +1,5 @@
 import { sep } from 'node:path';
+import { badOption } from '#api/errors.js';
 import type { Job } from '#api/job.js';
 import { BUNDLE_FILE, loadBundledJob } from '#engine/bundled-job.js';
 import type { Site } from '#engine/check/ambient.js';
@@ -7,7 +8,7 @@ import type { CheckSettings, Verdict } from '#engine/check/check.js';
 import { limitDisposals } from '#engine/disposal.js';
 import { refusal } from '#engine/failure.js';
 import { createLogger } from '#engine/logging.js';
-import { badOption, makePlan } from '#engine/plan.js';
+import { makePlan } from '#engine/plan.js';
 import type { PlanOptions } from '#engine/plan.js';
 import { prepareJob } from './bundle/prepare-job.js';
 import type { PreparedJob } from './bundle/prepare-job.js';

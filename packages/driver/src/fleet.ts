@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { badOption } from '#api/errors.js';
 import type { Job } from '#api/job.js';
 import type { Report } from '#api/report.js';
 import { refusal } from '#engine/failure.js';
 import { JobTimers } from '#engine/job-timers.js';
-import { badOption } from '#engine/plan.js';
 import { cachingBundler } from './bundle/bundle-cache.js';
 import { prepareJob } from './bundle/prepare-job.js';
 import { onAbort } from './cancel.js';

@@ -1,5 +1,5 @@
+import { badOption } from '#api/errors.js';
 import { describeValue } from '#api/values.js';
-import { badOption } from '#engine/plan.js';
 
 /** What an option must be. An error names the flag too if the rule `hasFlag`. */
 export type Rule = [wanted: string, test: (value: unknown) => boolean, hasFlag?: boolean];

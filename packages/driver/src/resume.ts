@@ -1,8 +1,7 @@
 import { hostname } from 'node:os';
-import { CodedError } from '#api/errors.js';
+import { CodedError, badOption } from '#api/errors.js';
 import type { Report } from '#api/report.js';
 import { refusal } from '#engine/failure.js';
-import { badOption } from '#engine/plan.js';
 import { currentPlatform } from '#protocol/launch.js';
 import { loadCheckpoint } from '#store/checkpoints.js';
 import { toMetrics } from '#store/event-log.js';

@@ -1,9 +1,8 @@
-import { JobFailedError } from '#api/errors.js';
+import { JobFailedError, badOption } from '#api/errors.js';
 import { algorithmOf } from '#api/job.js';
 import type { Job } from '#api/job.js';
 import type { Report } from '#api/report.js';
 import { cancelled, noCounts, refusal, unstarted } from '#engine/failure.js';
-import { badOption } from '#engine/plan.js';
 import { currentPlatform } from '#protocol/launch.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf, newRunId } from '#store/run-names.js';

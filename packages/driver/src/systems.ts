@@ -1,4 +1,4 @@
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 
 const ELSEWHERE = 'Saved models can be applied anywhere, with imru/predict';
 

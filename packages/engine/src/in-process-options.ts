@@ -1,5 +1,5 @@
+import { badOption } from '#api/errors.js';
 import type { CodedError } from '#api/errors.js';
-import { badOption } from './plan.js';
 
 const OWN = ['params', 'partitions', 'seed', 'data', 'roundLimit', 'signal', 'onEvent'];
 

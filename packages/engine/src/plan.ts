@@ -1,4 +1,4 @@
-import { CodedError } from '#api/errors.js';
+import { CodedError, badOption } from '#api/errors.js';
 import type { FileStat } from '#api/files.js';
 import type { Job } from '#api/job.js';
 import type { DataLoader, PlanContext } from '#api/tasks.js';
@@ -99,8 +99,4 @@ function encodeData(data: readonly unknown[]): Uint8Array[] {
 function checkCount(count: number, name: string): void {
   if (Number.isInteger(count) && count >= 1 && count <= MAX_PARTITIONS) return;
   throw badOption(`${name} must be a whole number from 1 to ${MAX_PARTITIONS}, not ${String(count)}`);
-}
-
-export function badOption(message: string): CodedError {
-  return new CodedError('BAD_OPTION', message);
 }

@@ -1,4 +1,4 @@
-export { plural } from './plural.js';
+import { formatTable, visible } from '#text';
 
 const DIGITS = 6;
 const MAX_LINES = 50;
@@ -8,11 +8,10 @@ export function rounded(value: number): string {
   return String(Math.abs(value) >= 1e6 ? Math.round(value) : Number(value.toPrecision(DIGITS)));
 }
 
-/** Right-aligned columns. Control characters in the user's names are shown, not sent to the terminal. */
+/** A table of names and numbers. */
 export function formatColumns(table: readonly (readonly (string | number)[])[]): string {
   const texts = table.map((cells) => cells.map((cell) => (typeof cell === 'number' ? rounded(cell) : visible(cell))));
-  const widths = texts[0]!.map((_, i) => texts.reduce((width, cells) => Math.max(width, cells[i]!.length), 0));
-  return texts.map((cells) => cells.map((cell, i) => cell.padStart(widths[i]!)).join('  ')).join('\n');
+  return formatTable(texts, 'right');
 }
 
 export interface Coefficients {
@@ -47,8 +46,4 @@ export function formatCoefficients(features: readonly string[], columns: readonl
   ]);
   if (features.length <= MAX_LINES) return table;
   return `${table}\n\nThese are the ${MAX_LINES} largest of ${features.length} features; --json and --out give all.`;
-}
-
-export function visible(text: string): string {
-  return text.replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }

@@ -1,5 +1,5 @@
+import { badOption } from '#api/errors.js';
 import type { TaskId } from '#api/report.js';
-import { badOption } from '#engine/plan.js';
 
 const ACTIONS = ['kill', 'throw', 'freeze'] as const;
 const MAPPER_POINTS = ['load', 'init', 'broadcast', 'map', 'reduce', 'dispose'] as const;

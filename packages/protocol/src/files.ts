@@ -5,7 +5,7 @@ import type { FileEntry, FileStat } from '#api/files.js';
 import type { ErrorCode } from '#api/report.js';
 import { decodeValue } from '#engine/codec.js';
 import { stampOf } from '#engine/file-stamps.js';
-import type { Access } from '#s3/access.js';
+import type { Access } from '#s3/credentials.js';
 
 export const FILE_TAG = 'file';
 

@@ -1,4 +1,4 @@
-import type { EvaluatorId, RunNumber } from './messages.js';
+import type { EvaluatorId, RunNumber } from './ids.js';
 
 export const FrameKind = { credit: 0, input: 1, partial: 2, offer: 3, clear: 4 } as const;
 

@@ -1,6 +1,6 @@
 import { FrameKind } from './frame.js';
 import type { Frame, ReceivedFrame } from './frame.js';
-import type { EvaluatorId } from './messages.js';
+import type { EvaluatorId } from './ids.js';
 
 /** Delivers frames to a peer in order, and never blocks. `sequence` counts them. */
 export type Transmit = (peer: EvaluatorId, frame: Frame, sequence: number) => void;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Transcript } from '../../../test/simulation/transcript.js';
-import { decodeMessage, encodeMessage } from './messages.js';
+import { decodeMessage, encodeMessage } from './message-codec.js';
 
 const bytes = Buffer.of(1, 2, 3);
 const route = { children: [1], sends: [[[0, 1], 2]] };

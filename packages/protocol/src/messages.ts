@@ -1,20 +1,12 @@
 // The control messages, between the driver and each evaluator. The job's own values are in them as encoded bytes.
-import { Packr } from 'msgpackr';
 import type { TaskId } from '#api/report.js';
 import type { Failure } from '#engine/failure.js';
 import type { EncodedPosition, RoundRecord } from '#engine/update-task.js';
 import type { Fault } from './faults.js';
-import { flattenRounds, restoreRounds } from './flat-rounds.js';
-import { isMessage } from './message-shapes.js';
+import type { EvaluatorId, RunNumber } from './ids.js';
 import type { MoveOrder, MoveReport } from './move-messages.js';
 import type { Routes } from './routes.js';
 import type { MarkedMap } from './map-mark.js';
-
-/** One of a run's evaluators, by that run's count. It is never used again. */
-export type EvaluatorId = number;
-
-/** One run or resume, by its fleet's count. */
-export type RunNumber = number;
 
 /** What tells a fleet, without running the job's code, whether two runs may want the same data. */
 export interface Affinity {
@@ -173,19 +165,3 @@ export type EvaluatorMessage =
 
 /** The update evaluator reports finished rounds at least this often, unless the job's code keeps it busy. */
 export const PROGRESS_INTERVAL_MS = 100;
-
-const packr = new Packr({ useRecords: false });
-
-export function encodeMessage(message: DriverMessage | EvaluatorMessage): Uint8Array {
-  return packr.pack(flattenRounds(message));
-}
-
-/** Undefined for bytes that are no message, or one with a field missing or of the wrong type. */
-export function decodeMessage<M extends DriverMessage | EvaluatorMessage>(bytes: Uint8Array): M | undefined {
-  try {
-    const message = restoreRounds(packr.unpack(bytes));
-    return isMessage(message) ? (message as M) : undefined;
-  } catch {
-    return undefined;
-  }
-}

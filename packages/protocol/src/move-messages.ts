@@ -1,5 +1,5 @@
 // The control messages of balancing. A move lies between two rounds of one attempt, and goes through them in this order.
-import type { EvaluatorId } from './messages.js';
+import type { EvaluatorId } from './ids.js';
 import type { Routes } from './routes.js';
 
 /** A mapper evaluator's times over the rounds since its last lap, the last of which is `round`. */

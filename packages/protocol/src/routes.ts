@@ -1,6 +1,6 @@
 import { splitOf } from '#engine/order.js';
 import type { Range } from '#engine/order.js';
-import type { EvaluatorId } from './messages.js';
+import type { EvaluatorId } from './ids.js';
 import { planSlices } from './slice-routes.js';
 import type { Layout, Slicing } from './slice-routes.js';
 

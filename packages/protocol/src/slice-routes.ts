@@ -1,7 +1,7 @@
 import { splitOf } from '#engine/order.js';
 import type { Range } from '#engine/order.js';
 import { SLICES } from '#engine/slices.js';
-import type { EvaluatorId } from './messages.js';
+import type { EvaluatorId } from './ids.js';
 
 export interface Layout {
   update: EvaluatorId;

@@ -4,7 +4,7 @@ import { Fold, keyOf } from '#engine/order.js';
 import type { Range } from '#engine/order.js';
 import { SliceGatherer, combineSlices, slicePartial } from '#engine/slices.js';
 import type { Slice } from '#engine/slices.js';
-import type { EvaluatorId } from './messages.js';
+import type { EvaluatorId } from './ids.js';
 import type { Slicing } from './slice-routes.js';
 
 /** One evaluator's side of one round's reduction by slices. In frames, slices are numbered from 1. */

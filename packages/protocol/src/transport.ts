@@ -1,7 +1,7 @@
 import { FrameKind, encodeFrame } from './frame.js';
 import type { Frame, Origin, ReceivedFrame } from './frame.js';
+import type { EvaluatorId } from './ids.js';
 import type { Transmit } from './links.js';
-import type { EvaluatorId } from './messages.js';
 import { Outbox, PeerOutbox, isShared } from './outbox.js';
 import type { Queue } from './outbox.js';
 import type { SharedMemory } from './shared-memory.js';

@@ -1,6 +1,6 @@
 import { CodedError, InputError } from '#api/errors.js';
-import type { Access } from './access.js';
 import { addressOf } from './address.js';
+import type { Access } from './credentials.js';
 import type { Request, Response } from './exchange.js';
 
 const EXPIRED = 'the session token has expired; log in again, or use a profile or a role, which imru renews';

@@ -3,9 +3,9 @@ import http from 'node:http';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { urlToHttpOptions } from 'node:url';
-import type { Access } from './access.js';
 import { addressOf, escape, locate } from './address.js';
 import { Sha256Node, SignatureV4, parseXML } from './aws-protocol.js';
+import type { Access } from './credentials.js';
 
 const SILENCE_MS = 20_000;
 

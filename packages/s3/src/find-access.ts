@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { InputError } from '#api/errors.js';
-import type { Access } from './access.js';
 import { defaultProvider, loadConfig } from './aws-config.js';
+import type { Access } from './credentials.js';
 
 const MAX_ATTEMPTS = 10;
 const RENEW_EARLY_MS = 5 * 60_000;

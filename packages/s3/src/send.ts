@@ -1,8 +1,8 @@
 // Sees a request through: to the bucket's region, past faults that pass, and with fresh credentials or none.
 import { setTimeout } from 'node:timers/promises';
 import { currentAccess } from './access.js';
-import type { Access } from './access.js';
 import { addressOf, locate } from './address.js';
+import type { Access } from './credentials.js';
 import { describe, refusalOf, unavailable } from './errors.js';
 import { exchange } from './exchange.js';
 import type { Request, Response } from './exchange.js';

@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { CodedError } from '#api/errors.js';
+import { CodedError, badOption } from '#api/errors.js';
 import { replaceFile, replaceFileSync, syncFolder } from '#disk/replace-file.js';
 import { decodeValue, encodeValue } from '#engine/codec.js';
-import { badOption } from '#engine/plan.js';
 import type { Plan } from '#engine/plan.js';
 import { commandLine } from './command-line.js';
 import { FORMAT, checkFormat, hasCode, ifPresent, readJson, storeFailed, writeTogether } from './files.js';

@@ -1,33 +1,13 @@
 // One sentence on what limits a run: the part of the makespan that is largest, and why.
 import { Phase } from '#engine/spans.js';
+import { formatDuration } from '#text';
 import { sum } from './busy.js';
+import type { Diagnosis } from './limit.js';
 import { diagnoseMaps, mappingMs } from './map-diagnosis.js';
 import { isUpdateRow } from './model.js';
 import type { Row, Trace } from './model.js';
 import { describeStall, findStalls } from './stalls.js';
-import { formatMs, formatShare, rowName, spanName, tasksName } from './words.js';
-
-export type Limit =
-  | 'none'
-  | 'silence'
-  | 'recovery'
-  | 'load'
-  | 'update'
-  | 'checkpoint'
-  | 'reduce'
-  | 'communication'
-  | 'slow-host'
-  | 'slow-partition'
-  | 'uneven-partitions'
-  | 'few-partitions'
-  | 'shared-cores'
-  | 'jitter'
-  | 'map';
-
-export interface Diagnosis {
-  limit: Limit;
-  sentence: string;
-}
+import { formatShare, rowName, spanName, tasksName } from './words.js';
 
 interface Silence {
   row: Row;
@@ -46,7 +26,10 @@ export function diagnose(trace: Trace): Diagnosis {
   if (silence && silence.ms >= trace.end / 2) return diagnoseSilence(silence);
   const totalMs = recoveries.reduce((ms, { to }) => Math.max(ms, to), sums.lastEnd);
   if (totalMs < LEAST_MS) {
-    return { limit: 'none', sentence: `The trace is too short (${formatMs(totalMs)}) to say what limits the run.` };
+    return {
+      limit: 'none',
+      sentence: `The trace is too short (${formatDuration(totalMs)}) to say what limits the run.`,
+    };
   }
 
   const timesIn = (phase: Phase, chosen: Row[]): number[] => chosen.map(({ index }) => sums.rows[index]![phase]!);
@@ -69,9 +52,9 @@ export function diagnose(trace: Trace): Diagnosis {
   const [limit, ms] = (Object.entries(all) as [keyof typeof all, number][]).sort((a, b) => b[1] - a[1])[0]!;
   const share = `${formatShare(ms / totalMs)} of the run`;
   if (limit === 'map') return diagnoseMaps(trace, map, share);
-  if (limit === 'recovery') return diagnoseRecoveries(trace, `${share}, ${formatMs(ms)} without a new round`);
+  if (limit === 'recovery') return diagnoseRecoveries(trace, `${share}, ${formatDuration(ms)} without a new round`);
   const sentences = {
-    load: `Loading the data takes ${share}, ${formatMs(ms)} in all.`,
+    load: `Loading the data takes ${share}, ${formatDuration(ms)} in all.`,
     update: `The update function takes ${share}, and every mapper waits for it.`,
     checkpoint: `Checkpoints take ${share}; raise --checkpoint-interval-ms, or keep less state.`,
     reduce: `Combining the mappers' outputs takes ${share}; smaller outputs or a quicker reducer would shorten it.`,
@@ -104,6 +87,6 @@ function diagnoseSilence({ row, ms }: Silence): Diagnosis {
   const waits = row.fate === 'open' ? 'waits' : 'waited';
   return {
     limit: 'silence',
-    sentence: `The run ${waits} for ${rowName(row)} on ${row.host}, busy or frozen for ${formatMs(ms)}${doing}.`,
+    sentence: `The run ${waits} for ${rowName(row)} on ${row.host}, busy or frozen for ${formatDuration(ms)}${doing}.`,
   };
 }

@@ -1,8 +1,8 @@
 // Why the maps take as long as they do.
 import { Phase } from '#engine/spans.js';
-import { plural } from '#store/plural.js';
+import { plural } from '#text';
 import { byHost, sum } from './busy.js';
-import type { Diagnosis } from './diagnosis.js';
+import type { Diagnosis } from './limit.js';
 import { isUpdateRow } from './model.js';
 import type { Row, Trace } from './model.js';
 import { median } from './quantiles.js';

@@ -1,8 +1,8 @@
 // Partitions that are slow in only a few rounds, or hang in one. Their typical time does not show it.
 import { Phase } from '#engine/spans.js';
+import { formatDuration } from '#text';
 import type { Trace, TracedSpan } from './model.js';
 import { median } from './quantiles.js';
-import { formatMs } from './words.js';
 
 export interface Stall {
   partition: number;
@@ -44,7 +44,7 @@ export function findStalls({ rows, sums }: Trace): Stall[] {
 /** Such as "partition 5 has spent 12 s in round 3 without finishing". */
 export function describeStall({ rows }: Trace, { partition, excessMs, unfinished }: Stall): string {
   if (unfinished) {
-    return `partition ${partition} has spent ${formatMs(unfinished.duration)} in round ${unfinished.round} without finishing`;
+    return `partition ${partition} has spent ${formatDuration(unfinished.duration)} in round ${unfinished.round} without finishing`;
   }
   const maps = rows.flatMap(({ spans }) =>
     spans.filter(({ phase, subject }) => phase === Phase.map && subject === partition),
@@ -52,10 +52,10 @@ export function describeStall({ rows }: Trace, { partition, excessMs, unfinished
   const longest = maps.reduce((a, b) => (b.duration > a.duration ? b : a), { duration: 0, round: 0 } as TracedSpan);
   const rounds = maps.filter(({ duration }) => duration >= longest.duration / 2).length;
   // The long maps of an early round may have been folded into totals.
-  const cost = `which costs ${formatMs(excessMs)}`;
+  const cost = `which costs ${formatDuration(excessMs)}`;
   if (rounds * longest.duration < excessMs / 2 || rounds > maps.length / 2)
     return `partition ${partition} stalls at times, ${cost}`;
   return rounds === 1
-    ? `partition ${partition} stalled for ${formatMs(longest.duration)} in round ${longest.round}`
-    : `partition ${partition} stalls for up to ${formatMs(longest.duration)} in ${rounds} rounds, ${cost}`;
+    ? `partition ${partition} stalled for ${formatDuration(longest.duration)} in round ${longest.round}`
+    : `partition ${partition} stalls for up to ${formatDuration(longest.duration)} in ${rounds} rounds, ${cost}`;
 }

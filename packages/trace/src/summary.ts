@@ -2,7 +2,7 @@ import { boundsOf } from './bounds.js';
 import type { Bounds } from './bounds.js';
 import { knownMs, sum } from './busy.js';
 import { diagnose } from './diagnosis.js';
-import type { Diagnosis } from './diagnosis.js';
+import type { Diagnosis } from './limit.js';
 import { isUpdateRow } from './model.js';
 import type { Row, Trace } from './model.js';
 import { rowName } from './words.js';

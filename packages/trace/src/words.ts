@@ -4,15 +4,6 @@ import type { Span } from '#engine/spans.js';
 import { isUpdateRow } from './model.js';
 import type { Row, TracedMove } from './model.js';
 
-export function formatMs(ms: number): string {
-  const short = (value: number): number => Number(value.toPrecision(3));
-  if (ms === 0) return '0 ms';
-  if (ms < 0.9995) return `${short(ms * 1000)} µs`;
-  if (ms < 999.5) return `${short(ms)} ms`;
-  if (ms < 120_000) return `${short(ms / 1000)} s`;
-  return ms < 7_200_000 ? `${short(ms / 60_000)} min` : `${short(ms / 3_600_000)} h`;
-}
-
 export const formatShare = (share: number): string => `${Math.round(100 * Math.min(1, share))}%`;
 
 export const formatRatio = (ratio: number): string => `${ratio < 9.95 ? ratio.toFixed(1) : Math.round(ratio)}×`;

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { canEnter } from '#protocol/can-enter.js';
+import { canEnter } from '#spawn/can-enter.js';
 
 // oxlint-disable-next-line typescript/unbound-method
 const trueCwd = process.cwd;

@@ -1,4 +1,5 @@
 // The evaluator process. The watchdog comes first, so that its thread starts while the rest loads.
+import { decodeMessage, encodeMessage } from '#protocol/message-codec.js';
 import { config, mark, watching } from './start-watchdog.js';
 import { existsSync } from 'node:fs';
 import { availableParallelism, hostname, tmpdir, totalmem } from 'node:os';
@@ -11,7 +12,6 @@ import { FILE_TAG, readFileMessage } from '#protocol/files.js';
 import type { FileReply } from '#protocol/files.js';
 import { hostClock } from '#protocol/host-clock.js';
 import { currentPlatform, routingId } from '#protocol/launch.js';
-import { decodeMessage, encodeMessage } from '#protocol/messages.js';
 import type { DriverMessage } from '#protocol/messages.js';
 import { bindTcp, connecting, listening, tcpAddress } from '#protocol/network.js';
 import { restoreSocketFolder, socketFileOf } from '#protocol/socket-folder.js';

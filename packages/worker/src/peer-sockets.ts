@@ -1,5 +1,5 @@
 import { Push } from 'zeromq';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import { connecting } from '#protocol/network.js';
 import type { Network } from '#protocol/network.js';
 import { SENDING, post, watchConnection } from '#protocol/sockets.js';

@@ -2,7 +2,8 @@ import type { Job } from '#api/job.js';
 import type { TaskId } from '#api/report.js';
 import type { Logger } from '#api/tokens.js';
 import type { StampedFiles } from '#engine/file-stamps.js';
-import type { EvaluatorId, EvaluatorMessage, Setup } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
+import type { EvaluatorMessage, Setup } from '#protocol/messages.js';
 import type { SharedMemory } from '#protocol/shared-memory.js';
 
 export interface PeerSockets {

@@ -4,7 +4,7 @@ import { defineJob } from '#api/job.js';
 import { sum } from '#api/reducers.js';
 import { done, next } from '#api/steps.js';
 import { encodeValue } from '#engine/codec.js';
-import { decodeMessage, encodeMessage } from '#protocol/messages.js';
+import { decodeMessage, encodeMessage } from '#protocol/message-codec.js';
 import type { DriverMessage, EvaluatorMessage, Setup } from '#protocol/messages.js';
 import { planRoutes } from '#protocol/routes.js';
 import { Evaluator } from './evaluator.js';

@@ -1,8 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { CodedError } from '#api/errors.js';
+import { CodedError, badOption } from '#api/errors.js';
 import { checkOutput, isS3, writeOutput } from '#disk';
-import { badOption } from '#engine/plan.js';
 import { storedAlgorithm } from '#store/algorithm.js';
 import { fitsInJson } from '#store/json-size.js';
 import { toJson } from '#store/json.js';

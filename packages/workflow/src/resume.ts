@@ -1,6 +1,6 @@
+import { badOption } from '#api/errors.js';
 import { lock, withStoredSettings } from '#driver/resume.js';
 import { unlessCancelled } from '#driver/cancel.js';
-import { badOption } from '#engine/plan.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import type { RunRecord } from '#store/run-record.js';

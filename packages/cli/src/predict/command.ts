@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import type { Command } from 'commander';
 import { addFormatFlags, toNames } from '../train/table-flags.js';
-import type { PredictFlags } from './predict.js';
+import type { PredictFlags } from './flags.js';
 
 const MAX_THREADS = 256;
 

@@ -6,7 +6,7 @@ import { columnsOf, knows, rate } from '#predict/kinds/als.js';
 import { lookUp } from '#predict/names.js';
 import { csvCell } from '#store/csv.js';
 import { headerOf, keptCell } from './cells.js';
-import type { PredictFlags } from './predict.js';
+import type { PredictFlags } from './flags.js';
 import { RowProgress } from './progress.js';
 
 interface Lookup {

@@ -1,20 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import { InputError } from '#api/errors.js';
-import type { TableOptions } from '#data';
 import { fetchModel } from '#ml/model/file.js';
 import { writeOutput } from '#disk';
 import { checkOut } from '../out-flag.js';
 import { isOutputError, say } from '../streams.js';
+import type { PredictFlags } from './flags.js';
 import { namePredictions } from './names.js';
 import { tablePredictions } from './tables.js';
-
-/** The rest are the reader's. */
-export interface PredictFlags extends Omit<TableOptions, 'files'> {
-  out?: string;
-  explain?: boolean;
-  rawText?: boolean;
-  threads?: number;
-}
 
 export async function predict(path: string, files: string[], flags: PredictFlags): Promise<void> {
   const model = await fetchModel(path);

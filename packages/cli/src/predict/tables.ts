@@ -7,7 +7,7 @@ import type { Notices } from '#data/table.js';
 import type { TableModel } from '#ml/explain/explainer.js';
 import { blockingFiles } from './blocking-files.js';
 import { headerOf } from './cells.js';
-import type { PredictFlags } from './predict.js';
+import type { PredictFlags } from './flags.js';
 import { RowProgress } from './progress.js';
 import { TableLines } from './table-lines.js';
 import type { PartLines } from './table-lines.js';

@@ -3,7 +3,7 @@ import type { Fields } from '#api/values.js';
 import { prepareJob } from '#driver/bundle/prepare-job.js';
 import { runFrom } from '#driver/run.js';
 import { ALGORITHMS } from '#ml/algorithms.js';
-import type { Algorithm } from '#ml/algorithms.js';
+import type { Algorithm } from '#ml/descriptor.js';
 import { fetchModel } from '#ml/model/file.js';
 import type { ModelName } from '#ml/model/file.js';
 import type { ParamsSchema } from '#ml/params.js';

@@ -6,7 +6,7 @@ import type { RunEvent } from '#driver';
 import { decodeValue } from '#engine/codec.js';
 import type { Plan } from '#engine/plan.js';
 import { saveModel } from '#ml';
-import type { Algorithm } from '#ml/algorithms.js';
+import type { Algorithm } from '#ml/descriptor.js';
 import { formatHeldOut } from '#ml/metrics/format.js';
 import type { Verdict } from '#ml/metrics/verdict.js';
 import type { ModelName } from '#ml/model/file.js';

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { badOption } from '#api/errors.js';
 import type { Fields } from '#api/values.js';
-import { badOption } from '#engine/plan.js';
 import { storedAlgorithm } from '#store/algorithm.js';
 import { ifPresent, unreadable } from '#store/files.js';
 import { RunFolder } from '#store/run-folder.js';

@@ -5,11 +5,12 @@ import { ifPresent } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import { homeOf } from '#store/run-names.js';
 import * as workflow from '#workflow';
+import { formatTable } from '#text';
 import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
 import { cancelOnSignals } from '../execute.js';
 import { exitCodeOf } from '../report.js';
 import { print, reserveStdout, say } from '../streams.js';
-import { formatTable, formatThrown } from '../text.js';
+import { formatThrown } from '../text.js';
 import { formatBest, formatEnd, formatWorkflowEvent, hintFor } from './text.js';
 
 type Report = SweepReport | PipelineReport;

@@ -1,4 +1,4 @@
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { readWorkflow } from '#store/workflow/read.js';

@@ -1,10 +1,11 @@
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { toJson } from '#store/json.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { readWorkflow, stepLogOf } from '#store/workflow/read.js';
 import type { StoredPipeline, StoredSweep } from '#store/workflow/read.js';
+import { formatDuration, formatTable } from '#text';
 import { print } from '../streams.js';
-import { formatDuration, formatNumber, formatTable, formatTime } from '../text.js';
+import { formatNumber, formatTime } from '../text.js';
 import { formatBest, formatParam, formatTally, hintFor } from './text.js';
 
 export async function showWorkflow(folder: RunFolder, { json, csv }: { json?: boolean; csv?: boolean }): Promise<void> {

@@ -2,9 +2,9 @@ import { toJson } from '#store/json.js';
 import { commandLine } from '#store/command-line.js';
 import { wayOn } from '#store/workflow/way-on.js';
 import type { Tally, Trial } from '#store/workflow/records.js';
+import { formatDuration, plural } from '#text';
 import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
-import { plural } from '#store/plural.js';
-import { formatDuration, formatNumber } from '../text.js';
+import { formatNumber } from '../text.js';
 
 const ENDS = {
   goal: 'the goal is met',

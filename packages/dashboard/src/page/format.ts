@@ -1,9 +1,10 @@
+import { plural as plainPlural } from '#text';
 import { rangesOf } from '#trace/words.js';
 
 const GROUPED = new Intl.NumberFormat('en', { maximumSignificantDigits: 17 });
 
 export function plural(count: number, noun: string): string {
-  return `${formatNumber(count)} ${count === 1 ? noun : `${noun}s`}`;
+  return plainPlural(count, noun, formatNumber(count));
 }
 
 /** Whole numbers in full, others to `digits` significant digits. Text, such as "NaN", passes through. */
@@ -12,15 +13,6 @@ export function formatNumber(value: number | string, digits = 5): string {
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e12)) return Number(value.toPrecision(digits)).toExponential();
   return GROUPED.format(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
-}
-
-export function formatDuration(ms: number): string {
-  if (ms > 0 && ms < 0.1) return `${formatNumber(ms * 1000, 2)} µs`;
-  if (ms < 999.5) return `${Number(ms.toPrecision(ms < 1 ? 2 : 3))} ms`;
-  if (ms < 59_950) return `${Number((ms / 1000).toPrecision(3))} s`;
-  const seconds = Math.round(ms / 1000);
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  return hours > 0 ? `${hours} h ${minutes} min` : `${minutes} min ${seconds % 60} s`;
 }
 
 export function formatBytes(bytes: number): string {

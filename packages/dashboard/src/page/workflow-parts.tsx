@@ -1,7 +1,8 @@
 import { activeMs } from '#store/workflow/pauses.js';
 import type { Pause } from '#store/workflow/pauses.js';
 import type { Tally } from '#store/workflow/records.js';
-import { formatDuration, formatNumber } from './format.js';
+import { formatDuration } from '#text';
+import { formatNumber } from './format.js';
 import { Card, Stats } from './parts.js';
 
 interface TallyProps {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { createApp } from './app.js';
 import { createAdaptorServer } from './hono.js';
 

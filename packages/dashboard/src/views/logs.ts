@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import type { RunEvent } from '#store/events.js';
 import { ifPresent } from '#store/files.js';
 import { parseRecord } from '#store/json.js';

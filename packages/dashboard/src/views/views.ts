@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { CodedError } from '#api/errors.js';
-import { badOption } from '#engine/plan.js';
+import { CodedError, badOption } from '#api/errors.js';
 import type { Cells } from '#store/comparison.js';
 import { unreadable } from '#store/files.js';
 import { descendantsOf, removeRuns } from '#store/remove.js';

@@ -1,6 +1,6 @@
 import { nameKey } from '#cells';
-import type { ListClues, ScanOptions } from '../dense/reader.js';
-import type { TableSchema } from '../table.js';
+import type { TableOptions, TableSchema } from '../table.js';
+import type { Row } from './sample.js';
 
 /** What the model's table, or else the first file, was like. It settles what a later file leaves open. */
 export interface Precedent {
@@ -37,4 +37,31 @@ export function cluesOf({ headerLine, columns, label, list }: ScanOptions, prece
   };
   const namesColumns = list?.namesColumns ?? hasNeeded;
   return { headerLine, columns, label, list, precedent, comments: list && '#%', namesColumns };
+}
+
+export interface ScanOptions {
+  readonly format?: TableOptions['format'] | undefined;
+  readonly columns?: readonly string[] | undefined;
+  readonly label?: string | undefined;
+  readonly separator?: string | undefined;
+  readonly decimal?: '.' | ',' | undefined;
+  readonly headerLine?: number | undefined;
+  readonly schema?: TableSchema | undefined;
+  /** A feature may be missing. */
+  readonly gaps?: boolean | undefined;
+  /** Present if the rows are edges, ratings or other names. */
+  readonly list?: ListClues;
+}
+
+/** What tells the header of a list from its first row. */
+export interface ListClues {
+  readonly namesColumns: (cells: readonly string[]) => boolean;
+  /** How many cells of a row are names. */
+  readonly nameCount: number;
+  /** Whether rows may have any number of cells. */
+  readonly ragged?: boolean | undefined;
+  /** Whether a name is known from elsewhere. */
+  readonly isName?: ((name: string) => boolean) | undefined;
+  /** May overrule the separator that was found. */
+  readonly separator?: ((rows: readonly Row[], found: string) => string) | undefined;
 }

@@ -14,17 +14,10 @@ import {
   withoutMark,
 } from './preamble.js';
 import { faultAt, isWhole, keyOf, usedWidth } from './sample.js';
-import type { Row, Sample } from './sample.js';
+import type { Row, Sample, Top } from './sample.js';
 
 const TOP_ROWS = 100;
 const TYPING_ROWS = 100;
-
-/** Where the data of a file starts. All above it is a header, titles and comments. */
-export interface Top {
-  readonly header?: Row | undefined;
-  /** The last line that is not data. */
-  readonly lastLine: number;
-}
 
 export function findTop(sample: Sample, clues: Clues): Top {
   const { path, comments, rows } = sample;

@@ -1,9 +1,7 @@
 import { isNumber, isWord } from '#cells';
-import type { ListClues } from '../dense/reader.js';
-import type { Clues } from './clues.js';
-import type { Top } from './header.js';
+import type { Clues, ListClues } from './clues.js';
 import { faultAt } from './sample.js';
-import type { Row, Sample } from './sample.js';
+import type { Row, Sample, Top } from './sample.js';
 
 const TITLE_ROWS = 20;
 

@@ -1,5 +1,5 @@
 import { holdsTruths } from '../dense/column-type.js';
-import type { DenseReader, OpenFile, ScanOptions, Scanner } from '../dense/reader.js';
+import type { DenseReader, OpenFile, Scanner } from '../dense/reader.js';
 import { withFolderColumns } from '../folder-columns.js';
 import type { RowWatch } from '../sink.js';
 import type { TablePlanContext } from '../table.js';
@@ -10,7 +10,7 @@ import { openText, readHead } from '../text/text-file.js';
 import { RowAudit, checkSizeLine } from './audit.js';
 import { CellCursor } from './cells.js';
 import { cluesOf, precedentOf } from './clues.js';
-import type { Precedent } from './clues.js';
+import type { Precedent, ScanOptions } from './clues.js';
 import { detectDecimal } from './decimal.js';
 import type { Layout } from './layout.js';
 import { loadCsv } from './load.js';

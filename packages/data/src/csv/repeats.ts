@@ -1,6 +1,7 @@
 import { isNumber, quote } from '#cells';
 import type { Notices } from '../table.js';
-import type { Block, RecordSpan } from '../text/records.js';
+import type { RecordSpan } from '../text/dialect.js';
+import type { Block } from '../text/records.js';
 import type { CellCursor } from './cells.js';
 import { faultAt, isWhole, keyOf, usedWidth } from './sample.js';
 import type { Shape } from './shape.js';

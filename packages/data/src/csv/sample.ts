@@ -1,9 +1,9 @@
 import { InputError } from '#api';
 import { nameKey, quote } from '#cells';
-import { SAMPLE_ROWS } from '../dense/reader.js';
+import { SAMPLE_ROWS } from '../dense/column-type.js';
 import type { Syntax } from '../text/dialect.js';
+import type { Head } from '../text/head.js';
 import { endlessRow, findRecords } from '../text/records.js';
-import type { Head } from '../text/text-file.js';
 import { CellCursor } from './cells.js';
 
 export interface Row {
@@ -88,4 +88,11 @@ export function keyOf(cells: readonly string[], sorted = false): string {
   const keys = cells.map(nameKey);
   while (keys.at(-1) === '') keys.pop();
   return (sorted ? keys.sort() : keys).join('\n');
+}
+
+/** Where the data of a file starts. All above it is a header, titles and comments. */
+export interface Top {
+  readonly header?: Row | undefined;
+  /** The last line that is not data. */
+  readonly lastLine: number;
 }

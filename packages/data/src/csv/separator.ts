@@ -1,9 +1,8 @@
 import { InputError } from '#api';
 import { isNumber, quote } from '#cells';
-import { holdsNumbers } from '../dense/column-type.js';
-import { SAMPLE_ROWS } from '../dense/reader.js';
+import { SAMPLE_ROWS, holdsNumbers } from '../dense/column-type.js';
+import type { Head } from '../text/head.js';
 import { findRecords } from '../text/records.js';
-import type { Head } from '../text/text-file.js';
 import type { Clues } from './clues.js';
 import { cut } from './sample.js';
 import type { Sample } from './sample.js';

@@ -62,3 +62,6 @@ export function holdsNumbers(cells: readonly string[]): boolean {
   }
   return numbers > 0 && numbers >= words;
 }
+
+/** How many rows decide the types of the columns. */
+export const SAMPLE_ROWS = 1000;

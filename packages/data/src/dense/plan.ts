@@ -8,9 +8,11 @@ import type { SchemaCarrier } from '../shared-schema.js';
 import type { TableOptions, TablePlanContext } from '../table.js';
 import type { Reading } from '../table-writer.js';
 import { chooseFields } from './choose-fields.js';
+import { SAMPLE_ROWS } from './column-type.js';
 import type { Field } from './fields.js';
-import { SAMPLE_ROWS, startScan } from './reader.js';
-import type { DenseReader, NamedFormat, OpenFile } from './reader.js';
+import type { NamedFormat } from './reader-of.js';
+import { startScan } from './reader.js';
+import type { DenseReader, OpenFile } from './reader.js';
 import { concludeSurvey, rulesOf } from './schema.js';
 import { Survey } from './survey.js';
 

@@ -1,14 +1,12 @@
 import type { Files } from '#api';
 import type { Column } from '../columns.js';
-import type { Row } from '../csv/sample.js';
+import type { ScanOptions } from '../csv/clues.js';
 import type { Shape } from '../csv/shape.js';
 import { fetchingAhead, inOrderOf } from '../look-ahead.js';
 import type { Cut } from '../partition-count.js';
-import type { TableFormat, TableOptions, TablePlanContext, TableSchema } from '../table.js';
+import type { TablePlanContext, TableSchema } from '../table.js';
 import type { RowSink, RowWatch } from '../sink.js';
 
-/** How many rows decide the types of the columns. */
-export const SAMPLE_ROWS = 1000;
 /** Each holds its footer in memory. */
 const SKIMMED_AT_ONCE = 16;
 
@@ -55,33 +53,6 @@ export interface RowShape {
   readonly expected?: string;
 }
 
-export interface ScanOptions {
-  readonly format?: TableOptions['format'] | undefined;
-  readonly columns?: readonly string[] | undefined;
-  readonly label?: string | undefined;
-  readonly separator?: string | undefined;
-  readonly decimal?: '.' | ',' | undefined;
-  readonly headerLine?: number | undefined;
-  readonly schema?: TableSchema | undefined;
-  /** A feature may be missing. */
-  readonly gaps?: boolean | undefined;
-  /** Present if the rows are edges, ratings or other names. */
-  readonly list?: ListClues;
-}
-
-/** What tells the header of a list from its first row. */
-export interface ListClues {
-  readonly namesColumns: (cells: readonly string[]) => boolean;
-  /** How many cells of a row are names. */
-  readonly nameCount: number;
-  /** Whether rows may have any number of cells. */
-  readonly ragged?: boolean | undefined;
-  /** Whether a name is known from elsewhere. */
-  readonly isName?: ((name: string) => boolean) | undefined;
-  /** May overrule the separator that was found. */
-  readonly separator?: ((rows: readonly Row[], found: string) => string) | undefined;
-}
-
 /** A plan's pass over `paths`. `opened` gives those from `first` on, in order, and lets `prepare` work ahead. */
 export function startScan(
   reader: DenseReader,
@@ -100,12 +71,4 @@ export function startScan(
     return inOrderOf(paths.slice(first), open, reader.skims ? SKIMMED_AT_ONCE : 1);
   };
   return { scanner, opened };
-}
-
-export type NamedFormat = Exclude<TableFormat, 'libsvm'>;
-
-/** Loaded on demand, so that an evaluator sets up only the parser that it needs. */
-export async function readerOf(format: NamedFormat): Promise<DenseReader> {
-  if (format === 'parquet') return (await import('../parquet/reader.js')).reader;
-  return (await (format === 'jsonl' ? import('../jsonl/reader.js') : import('../csv/reader.js'))).reader;
 }

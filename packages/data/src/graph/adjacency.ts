@@ -1,8 +1,9 @@
 import { InputError } from '#api';
 import { isNumber } from '#cells';
+import type { ListClues } from '../csv/clues.js';
 import { faultAt, isWhole } from '../csv/sample.js';
 import type { Row } from '../csv/sample.js';
-import type { ListClues, OpenFile } from '../dense/reader.js';
+import type { OpenFile } from '../dense/reader.js';
 import type { Matrix } from '../lists/matrix-market.js';
 import { cluesFor } from '../lists/options.js';
 import type { Use } from '../lists/plan-list.js';

@@ -1,8 +1,9 @@
 import { isWord, quote } from '#cells';
+import type { ListClues } from '../csv/clues.js';
 import { faultAt, isWhole } from '../csv/sample.js';
 import type { Row } from '../csv/sample.js';
 import type { Shape } from '../csv/shape.js';
-import type { ListClues, OpenFile } from '../dense/reader.js';
+import type { OpenFile } from '../dense/reader.js';
 import { chooseColumns, hasNames } from '../lists/choose-columns.js';
 import type { Matrix } from '../lists/matrix-market.js';
 import { cluesFor } from '../lists/options.js';

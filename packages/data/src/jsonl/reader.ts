@@ -3,7 +3,7 @@ import { InputError } from '#api';
 import type { Files } from '#api';
 import { OBJECTS, list, nameKey } from '#cells';
 import { UNDECODED, textOf } from '../cell.js';
-import { SAMPLE_ROWS } from '../dense/reader.js';
+import { SAMPLE_ROWS } from '../dense/column-type.js';
 import type { DenseReader, OpenFile } from '../dense/reader.js';
 import { withFolderColumns } from '../folder-columns.js';
 import type { FolderCell } from '../folder-columns.js';

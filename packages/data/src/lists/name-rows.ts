@@ -2,7 +2,7 @@ import { InputError } from '#api';
 import { spell } from '#cells';
 import { namedColumns } from '../columns.js';
 import { textOf } from '../cell.js';
-import type { ListClues } from '../dense/reader.js';
+import type { ListClues } from '../csv/clues.js';
 import { expandFiles } from '../expand-files.js';
 import { VERTEX } from '../graph/layout.js';
 import { ITEM, USER } from '../ratings/layout.js';

@@ -1,5 +1,5 @@
 import { isWord, nameKey } from '#cells';
-import type { ListClues } from '../dense/reader.js';
+import type { ListClues } from '../csv/clues.js';
 
 /** How to read files with one edge, vertex or rating in each row: delimited text, JSON or Parquet. */
 export interface ListOptions {

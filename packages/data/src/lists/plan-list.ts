@@ -1,9 +1,12 @@
 import { InputError } from '#api';
 import { list } from '#cells';
+import type { ListClues } from '../csv/clues.js';
 import { isCounting } from '../csv/preamble.js';
 import { faultAt, isWhole } from '../csv/sample.js';
-import { readerOf, startScan } from '../dense/reader.js';
-import type { ListClues, NamedFormat, OpenFile, RowShape } from '../dense/reader.js';
+import { readerOf } from '../dense/reader-of.js';
+import type { NamedFormat } from '../dense/reader-of.js';
+import { startScan } from '../dense/reader.js';
+import type { OpenFile, RowShape } from '../dense/reader.js';
 import { FOLDER } from '../folder-columns.js';
 import { decideFormat } from '../format.js';
 import { fetchingAhead } from '../look-ahead.js';

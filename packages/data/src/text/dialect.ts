@@ -43,3 +43,20 @@ export class Dialect {
     return this.width === 0 && this.comments[bytes[at]!] === 1 && (at + 1 === end || bytes[at + 1] === SPACE);
   }
 }
+
+/** A record's place within its block. */
+export interface RecordSpan {
+  readonly start: number;
+  /** Before its line end. */
+  readonly end: number;
+  /** The line of the file on which it starts. JSON objects are counted instead. */
+  readonly line: number;
+  /** It is no row: a comment, a repeated header, or only spaces, separators and quotes. */
+  blank: boolean;
+}
+
+export interface Source extends Syntax {
+  readonly path: string;
+  /** The line on which the bytes start. */
+  readonly line: number;
+}

@@ -1,3 +1,4 @@
+// This file writes to the private state of pako's inflater, so package.json pins pako's version.
 import {
   ZStream,
   Z_BLOCK,

@@ -1,7 +1,7 @@
 import { InputError } from '#api';
 import { quote } from '#cells';
 import { QUOTE } from './dialect.js';
-import type { RecordSpan, Source } from './records.js';
+import type { RecordSpan, Source } from './dialect.js';
 
 const BACKSLASH = 92;
 const OPEN = 123;

@@ -1,8 +1,8 @@
 /* oxlint-disable no-control-regex */
 import { InputError } from '#api';
 import { list, quote } from '#cells';
+import type { Head } from './head.js';
 import { findRecords } from './records.js';
-import type { Head } from './text-file.js';
 
 const EXPORT = 'export the table as CSV or Parquet';
 const convert = (encoding: string) => `save it as UTF-8, as \`iconv -f ${encoding} -t UTF-8\` does`;

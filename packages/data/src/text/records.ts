@@ -1,30 +1,13 @@
 import { InputError } from '#api';
 import { CR, Dialect, LF, QUOTE } from './dialect.js';
-import type { Syntax } from './dialect.js';
+import type { RecordSpan, Source, Syntax } from './dialect.js';
 import { findObjects } from './objects.js';
-
-/** A record's place within its block. */
-export interface RecordSpan {
-  readonly start: number;
-  /** Before its line end. */
-  readonly end: number;
-  /** The line of the file on which it starts. JSON objects are counted instead. */
-  readonly line: number;
-  /** It is no row: a comment, a repeated header, or only spaces, separators and quotes. */
-  blank: boolean;
-}
 
 /** Whole records. */
 export interface Block {
   readonly path: string;
   readonly bytes: Buffer;
   readonly records: readonly RecordSpan[];
-}
-
-export interface Source extends Syntax {
-  readonly path: string;
-  /** The line on which the bytes start. */
-  readonly line: number;
 }
 
 const MAX_RECORD_BYTES = 32 * 1024 * 1024;

@@ -2,6 +2,7 @@ import type { Files } from '#api';
 import { inspectFile, readBytes, readRange } from '../byte-range.js';
 import { gunzip } from './gzip.js';
 import type { AccessPoint, OnBlock } from './gzip.js';
+import type { Head } from './head.js';
 import { refuseOtherFormats } from './other-formats.js';
 
 /** Where text comes from. Offsets always count the text's bytes, also in a compressed file. */
@@ -18,14 +19,6 @@ export interface TextFile extends TextSource {
   readonly start: number;
   /** The first few thousand characters. */
   readonly top: string;
-}
-
-/** The text from a file's `start` on. */
-export interface Head {
-  readonly path: string;
-  readonly start: number;
-  readonly bytes: Buffer;
-  readonly whole: boolean;
 }
 
 const BOM = Buffer.from('\ufeff');

@@ -2,7 +2,7 @@ import { defined } from '#api/assert.js';
 import { NanWatch } from '#engine/runaway.js';
 import { toRoundEvent } from '#engine/update-task.js';
 import type { RoundRecord } from '#engine/update-task.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { MoveReport } from '#protocol/move-messages.js';
 import { Balancer } from './balance/balancer.js';
 import { linkCause, timeoutCause } from './causes.js';

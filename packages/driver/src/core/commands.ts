@@ -1,4 +1,5 @@
-import type { DriverMessage, EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
+import type { DriverMessage } from '#protocol/messages.js';
 import type { UntimedEvent } from '#store/events.js';
 import { describeCause } from './causes.js';
 import type { Cause } from './causes.js';

@@ -1,5 +1,5 @@
 import type { ErrorReport } from '#api/report.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { State } from './state.js';
 import type { Ending } from './types.js';
 

@@ -1,6 +1,6 @@
 import { assert, defined } from '#api/assert.js';
 import type { Counts, TaskId } from '#api/report.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { Move } from '#store/events.js';
 
 /** Keeps the counts. Every started task ends once: completed, failed or lost. */

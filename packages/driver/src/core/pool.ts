@@ -1,6 +1,7 @@
 import { assert, defined } from '#api/assert.js';
 import type { TaskId } from '#api/report.js';
-import type { EvaluatorId, Hello } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
+import type { Hello } from '#protocol/messages.js';
 import type { Move, Placement } from '#store/events.js';
 import { rebalance } from './rebalance.js';
 import type { Issue } from './types.js';

@@ -1,6 +1,6 @@
 import { defined } from '#api/assert.js';
 import type { ErrorReport } from '#api/report.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import { exhausted } from './causes.js';
 import type { Cause } from './causes.js';
 

@@ -1,4 +1,5 @@
-import type { EvaluatorId, StartMappers, StartUpdate } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
+import type { StartMappers, StartUpdate } from '#protocol/messages.js';
 import type { Settle } from '#protocol/move-messages.js';
 import { noRoutes, planRoutes } from '#protocol/routes.js';
 import type { Checkpoint } from '#store/checkpoints.js';

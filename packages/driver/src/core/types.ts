@@ -1,6 +1,7 @@
 import type { Counts, ErrorReport, Report, TaskId } from '#api/report.js';
 import type { Fault } from '#protocol/faults.js';
-import type { DriverMessage, EvaluatorId, EvaluatorMessage, Setup } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
+import type { DriverMessage, EvaluatorMessage, Setup } from '#protocol/messages.js';
 import type { Checkpoint } from '#store/checkpoints.js';
 import type { UntimedEvent } from '#store/events.js';
 import type { Need } from './fleet/types.js';

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import type { Network } from '#protocol/network.js';
 import { FLAG, TEXT, checkOptions } from '../option-rules.js';
 import type { Rule } from '../option-rules.js';

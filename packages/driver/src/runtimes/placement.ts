@@ -1,4 +1,4 @@
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import type { ProcessId } from '#protocol/launch.js';
 import type { Occupancy } from './occupancy.js';
 

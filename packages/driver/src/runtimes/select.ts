@@ -1,4 +1,4 @@
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { REMOTE_FLAGS } from '../deploy/remote-options.js';
 import { flagOf } from '../option-rules.js';
 import { refuseOtherSystems } from '../systems.js';

@@ -4,13 +4,15 @@ import type { Metrics } from '#api/steps.js';
 import { fingerprint } from '#engine/fingerprint.js';
 import type { Plan } from '#engine/plan.js';
 import type { Fault } from '#protocol/faults.js';
-import type { Affinity, RunNumber, TraceSettings } from '#protocol/messages.js';
+import type { RunNumber } from '#protocol/ids.js';
+import type { Affinity, TraceSettings } from '#protocol/messages.js';
 import { commandLine } from '#store/command-line.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { Bundle, RunRecord } from '#store/run-record.js';
 import type { CoreConfig, Past } from '../core/types.js';
-import type { ResumeOptions, Settings } from '../options.js';
+import type { ResumeOptions } from '../options.js';
 import type { Cluster } from '../runtimes/runtime.js';
+import { heartbeatTimeoutOf, tickIntervalOf } from './intervals.js';
 import type { Lender } from './lender.js';
 
 /** A stored run whose lock is held, ready to be driven. */
@@ -28,16 +30,6 @@ export interface LockedRun {
   faults: Fault[];
   options: ResumeOptions;
   lender: Lender;
-}
-
-export const heartbeatTimeoutOf = (settings: Settings): number => settings.heartbeatTimeoutMs ?? 10_000;
-
-export function beatIntervalOf(settings: Settings): number {
-  return Math.min(1000, heartbeatTimeoutOf(settings) / 5);
-}
-
-export function tickIntervalOf(settings: Settings): number {
-  return Math.min(100, beatIntervalOf(settings));
 }
 
 /** Coarser with more evaluators, so that the driver's work does not grow with them as fast. */

@@ -4,7 +4,7 @@ import type { FileRequest } from '#protocol/files.js';
 import { processOf, routingId } from '#protocol/launch.js';
 import type { ProcessId } from '#protocol/launch.js';
 import { readMark } from '#protocol/map-mark.js';
-import { decodeMessage, encodeMessage } from '#protocol/messages.js';
+import { decodeMessage, encodeMessage } from '#protocol/message-codec.js';
 import type { DriverMessage, EvaluatorMessage } from '#protocol/messages.js';
 import type { Network } from '#protocol/network.js';
 import { post, readAll } from '#protocol/sockets.js';

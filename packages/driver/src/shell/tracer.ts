@@ -1,6 +1,7 @@
 import { Phase, SPAN_BYTES, viewOf, writeSpan } from '#engine/spans.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { MarkedMap } from '#protocol/map-mark.js';
-import type { DriverMessage, EvaluatorId, EvaluatorMessage, Spans } from '#protocol/messages.js';
+import type { DriverMessage, EvaluatorMessage, Spans } from '#protocol/messages.js';
 import { groupMoves } from '#store/events.js';
 import type { FailureEvent, Placement, RunEvent } from '#store/events.js';
 import type { TraceWriter } from '#trace/writer.js';

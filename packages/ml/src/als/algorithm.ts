@@ -1,4 +1,4 @@
-import type { Algorithm } from '../algorithms.js';
+import type { Algorithm } from '../descriptor.js';
 import { rounded } from '../summary.js';
 import { als } from './job.js';
 import type { AlsResult } from './update.js';

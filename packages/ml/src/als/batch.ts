@@ -1,7 +1,6 @@
 import { equationsLength } from './equations.js';
 import type { Ridge } from './penalty.js';
-
-export type SideName = 'users' | 'items';
+import type { SideName } from './sides.js';
 
 /** The users, or the items. */
 export interface Side {

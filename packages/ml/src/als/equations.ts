@@ -2,8 +2,8 @@ import { InputError } from '#api';
 import { base64 } from '../factors.generated.js';
 import { createMemory, defineKernel } from '../webassembly.js';
 import type { Memory } from '../webassembly.js';
-import type { SideName } from './batch.js';
 import type { Ridge } from './penalty.js';
+import type { SideName } from './sides.js';
 
 interface Kernel {
   gather(equations: number, width: number, factors: number, others: number, ratings: number, count: number): void;

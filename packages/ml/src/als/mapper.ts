@@ -4,22 +4,20 @@ import type { Ratings } from '#data';
 import { rowsOfFiles } from '../hold-out/params.js';
 import { rowOf } from '../matrix.js';
 import { countNames, occurrences, placeNames } from '../names/tally.js';
-import type { Tally } from '../names/tally.js';
 import { offsetsOf, widthOf } from './batch.js';
-import type { Places, Request, SideName } from './batch.js';
+import type { Places, Request } from './batch.js';
 import { Solver, groupRatings } from './equations.js';
 import type { Groups } from './equations.js';
 import { measureHeldOut } from './held-out.js';
 import type { HeldOut } from './held-out.js';
 import { ratingsFromRows } from './in-memory.js';
 import type { Settings } from './params.js';
+import type { SideName, SideTally } from './sides.js';
 
 export interface AlsData {
   training: Ratings;
   heldOut?: Ratings | undefined;
 }
-
-export type SideTally = Tally<'ratings' | 'sums' | 'partitions'>;
 
 export interface Answer {
   users?: SideTally;

@@ -1,6 +1,5 @@
-import type { SideName } from './batch.js';
-import type { SideTally } from './mapper.js';
 import type { Settings } from './params.js';
+import type { SideName, SideTally } from './sides.js';
 
 /** Neither part ever rises, so neither can make the loss rise. */
 export interface Penalty {

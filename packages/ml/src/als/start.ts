@@ -3,8 +3,8 @@ import { NameIndex } from '#data';
 import { lookUp } from '#predict/names.js';
 import { widthOf } from './batch.js';
 import type { Side } from './batch.js';
-import type { SideTally } from './mapper.js';
 import type { FactorsByName, Settings } from './params.js';
+import type { SideTally } from './sides.js';
 
 /** Earlier factors and biases where there are some. Other factors are what `draw` gives, and other biases 0. */
 export function startSide(

@@ -6,13 +6,14 @@ import { rowOf } from '../matrix.js';
 import { doneJudged, validationMetrics, verdictOf } from '../metrics/index.js';
 import { warnOfTwins } from '../names/twins.js';
 import { batchFrom, offsetsOf, startsAlternation, widthOf } from './batch.js';
-import type { Batch, Request, Side, SideName } from './batch.js';
+import type { Batch, Request, Side } from './batch.js';
 import { Solver } from './equations.js';
 import { reportHeldOut, warnIfUseless } from './held-out.js';
 import type { Answer } from './mapper.js';
 import type { Settings } from './params.js';
 import { biasVariance, coolDown, firstPenalty, followNoise, ridgeOf } from './penalty.js';
 import type { Penalty } from './penalty.js';
+import type { SideName } from './sides.js';
 import { startSide } from './start.js';
 
 export type { AlsResult };

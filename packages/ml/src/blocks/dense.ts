@@ -1,9 +1,9 @@
 import { locate } from '../arena.js';
 import { rowOf } from '../matrix.js';
 import type { DenseDesign } from '../table/design.js';
-import type { Blocks } from './blocks.js';
 import { BLOCK_ROWS, kernelIn } from './kernel.js';
 import type { Kernel } from './kernel.js';
+import type { Blocks } from './types.js';
 
 function layout(dims: number, outputs: number) {
   const stride = Math.ceil((dims + 1) / 2) * 16;

@@ -1,7 +1,7 @@
 import { dot, rowOf } from '../matrix.js';
 import type { SparseDesign } from '../table/design.js';
-import type { Blocks } from './blocks.js';
 import { BLOCK_ROWS } from './kernel.js';
+import type { Blocks } from './types.js';
 
 /** Centring would fill the rows, so it is applied to the intercepts before, and to the sums after. */
 export class SparseBlocks implements Blocks {

@@ -1,9 +1,9 @@
 import type { GbtResult } from '#predict';
 import { ownersOf } from '#predict/kinds/gbt.js';
-import type { Algorithm } from '../algorithms.js';
+import { plural } from '#text';
+import type { Algorithm } from '../descriptor.js';
 import { MAX_ROWS, noteOfCut } from '../outline.js';
 import type { Outline } from '../outline.js';
-import { plural } from '../plural.js';
 import { formatColumns } from '../summary.js';
 import { gbt } from './job.js';
 

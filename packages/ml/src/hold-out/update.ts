@@ -1,7 +1,7 @@
 import { InputError, next } from '#api';
 import type { Context, Done, Logger, Metrics, Step, UpdateContext, UpdateFunction } from '#api';
+import { plural } from '#text';
 import { doneJudged, verdictIn } from '../metrics/verdict.js';
-import { plural } from '../plural.js';
 import { summarizeFolds } from './folds.js';
 import type { FoldScore } from './folds.js';
 import { within } from './mapper.js';

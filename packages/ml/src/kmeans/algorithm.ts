@@ -1,4 +1,4 @@
-import type { Algorithm } from '../algorithms.js';
+import type { Algorithm } from '../descriptor.js';
 import { MAX_COLUMNS, MAX_ROWS, noteOfCut } from '../outline.js';
 import { formatColumns, largest, rounded } from '../summary.js';
 import { kmeans } from './job.js';

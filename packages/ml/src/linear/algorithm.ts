@@ -1,6 +1,7 @@
-import type { Algorithm } from '../algorithms.js';
+import { plural } from '#text';
+import type { Algorithm } from '../descriptor.js';
 import { coefficientTable } from '../outline.js';
-import { formatCoefficients, plural } from '../summary.js';
+import { formatCoefficients } from '../summary.js';
 import { linear } from './job.js';
 import type { LinearResult } from './result.js';
 

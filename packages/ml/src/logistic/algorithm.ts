@@ -1,6 +1,7 @@
-import type { Algorithm } from '../algorithms.js';
+import { plural, visible } from '#text';
+import type { Algorithm } from '../descriptor.js';
 import { coefficientTable } from '../outline.js';
-import { formatCoefficients, plural, visible } from '../summary.js';
+import { formatCoefficients } from '../summary.js';
 import type { Coefficients } from '../summary.js';
 import { logistic } from './job.js';
 import type { LogisticResult } from './result.js';

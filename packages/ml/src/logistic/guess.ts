@@ -6,8 +6,8 @@ import type { Curvature, Probe } from '../curvature/sample.js';
 import { isFasterDense } from '../table/design.js';
 import { entriesPerRow } from '../table/moments.js';
 import type { Moments } from '../table/moments.js';
+import type { Fit } from './fit.js';
 import { DAMPING, factorHessian } from './hessian.js';
-import type { Fit } from './log-loss.js';
 import { hasHessianEachRound, hasWholeHessian, memoryLength } from './size.js';
 
 /** The factor of the whole Hessian, or a matrix that the outputs share. */

@@ -6,7 +6,7 @@ import type { Curvature, Probe } from '../curvature/sample.js';
 import { dot, rowsOf } from '../matrix.js';
 import { dotRow } from '../table/design.js';
 import type { Design } from '../table/design.js';
-import type { Fit } from './log-loss.js';
+import type { Fit } from './fit.js';
 import { hasWholeHessian } from './size.js';
 
 /** Keeps the matrix definite where the loss is flat: along collinear columns, or when all classes move as one. */

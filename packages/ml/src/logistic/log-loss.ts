@@ -4,19 +4,10 @@ import type { Design } from '../table/design.js';
 import type { Label } from '../table/features.js';
 import { positionsIn } from '../table/features.js';
 import type { LinearModel } from '../table/held-out.js';
+import type { Fit } from './fit.js';
 import { sigmoid } from './sigmoid.js';
 
 export type Candidate = LinearModel & { classes: readonly Label[] };
-
-export interface Fit {
-  /** How many rows are of a class that the candidate has. Only they add to the rest. */
-  known: number;
-  correct: number;
-  loss: number;
-  /** For each output, the weighted sum of p (1 - p). */
-  curvature: Float64Array;
-  gradient: Float64Array | undefined;
-}
 
 /** `rowBends` receives each row's weighted sum of p (1 - p). */
 export function measure(design: Design, candidate: Candidate, withGradient: boolean, rowBends?: Float64Array): Fit {

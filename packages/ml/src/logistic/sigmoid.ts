@@ -1,7 +1,7 @@
 import { BLOCK_ROWS } from '../blocks/kernel.js';
 import { base64 } from '../sigmoid.generated.js';
 import { createMemory, defineKernel } from '../webassembly.js';
-import type { Fit } from './log-loss.js';
+import type { Fit } from './fit.js';
 
 interface Kernel {
   sigmoid(count: number, scores: number, signs: number, bends: number, sums: number): void;

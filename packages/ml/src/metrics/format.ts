@@ -1,6 +1,6 @@
 import type { Metrics } from '#api';
-import { plural } from '../plural.js';
-import { formatColumns, rounded, visible } from '../summary.js';
+import { plural, visible } from '#text';
+import { formatColumns, rounded } from '../summary.js';
 import { validationMetrics } from './verdict.js';
 import type { Confusion, Verdict } from './verdict.js';
 

@@ -1,4 +1,4 @@
-import type { Algorithm } from '../algorithms.js';
+import type { Algorithm } from '../descriptor.js';
 import { MAX_ROWS, noteOfCut } from '../outline.js';
 import { formatColumns, largest } from '../summary.js';
 import { pagerank } from './job.js';

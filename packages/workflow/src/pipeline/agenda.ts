@@ -1,5 +1,6 @@
 import { defined } from '#api/assert.js';
-import type { LoadedPipeline, LoadedStep } from './load.js';
+import type { LoadedPipeline } from './load.js';
+import type { LoadedStep } from './step.js';
 
 /** Which of a pipeline's steps may start. */
 export class Agenda {

@@ -1,8 +1,9 @@
 import type { PipelineReport } from '../types.js';
 import type { Scope } from './content.js';
-import type { LoadedPipeline, LoadedStep } from './load.js';
+import type { LoadedPipeline } from './load.js';
 import { changedOutputs, stampOf, whyRun } from './stamp.js';
 import type { Memories } from './stamp.js';
+import type { LoadedStep } from './step.js';
 
 /** What each step would do. It only reads. */
 export async function foresee(

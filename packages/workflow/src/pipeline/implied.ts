@@ -4,9 +4,9 @@ import { resolve } from 'node:path';
 import { dataOf } from '../algorithms.js';
 import type { DataPath } from '../algorithms.js';
 import type { FileIndex } from './file-index.js';
-import type { LoadedStep, Work } from './load.js';
 import { stepFile } from './paths.js';
 import type { StepFile } from './paths.js';
+import type { LoadedStep, Work } from './step.js';
 
 /** An algorithm's data, with fields from the step. */
 export function stepData(folder: string, work: Work): DataPath[] {

@@ -3,7 +3,6 @@ import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { CodedError } from '#api/errors.js';
 import type { Fields } from '#api/values.js';
-import type { PreparedJob } from '#driver/bundle/prepare-job.js';
 import { withEsbuild } from '#driver/bundle/esbuild.js';
 import { MAX_PARTITIONS } from '#engine/plan.js';
 import { checkParams, loadJob } from '../definition/job.js';
@@ -12,27 +11,11 @@ import type { FieldPath, Source } from '../definition/source.js';
 import { fields, job, mustBe, params, seed, text, validate, whole } from '../definition/validate.js';
 import { exists } from '../objects.js';
 import { loadSweep, typicalPoint } from '../sweep/load.js';
-import type { LoadedSweep } from '../sweep/load.js';
 import { FileIndex } from './file-index.js';
 import { Graph } from './graph.js';
-import type { Node } from './graph.js';
 import { madeSources, stepData } from './implied.js';
 import { stepFile } from './paths.js';
-
-export type Work =
-  | { kind: 'command'; command: string[]; env?: Record<string, string> }
-  | { kind: 'job'; job: PreparedJob; params: Fields; paramsFrom?: string; partitions?: number; seed?: number }
-  | ({ kind: 'sweep' } & LoadedSweep);
-
-export interface LoadedStep extends Node {
-  work: Work;
-  retries: number;
-  /** From the pipeline's folder. */
-  out?: string;
-  report?: string;
-  /** Present if earlier steps write its job's code or its sweep's file: what was read before they ran is out of date. */
-  reload?: () => Promise<LoadedStep>;
-}
+import type { LoadedStep, Work } from './step.js';
 
 export interface LoadedPipeline {
   source: Source;

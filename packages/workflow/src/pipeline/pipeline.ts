@@ -1,6 +1,6 @@
+import { badOption } from '#api/errors.js';
 import type { Runtime } from '#driver';
 import { unlessCancelled } from '#driver/cancel.js';
-import { badOption } from '#engine/plan.js';
 import { homeOf } from '#store/run-names.js';
 import type { RunFolder } from '#store/run-folder.js';
 import type { RunRecord } from '#store/run-record.js';

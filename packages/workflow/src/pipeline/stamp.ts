@@ -11,8 +11,8 @@ import { exists } from '../objects.js';
 import { contentHash, countFiles, writeMark } from './content.js';
 import type { Scope } from './content.js';
 import { stepData } from './implied.js';
-import type { LoadedStep, Work } from './load.js';
 import type { StepFile } from './paths.js';
+import type { LoadedStep, Work } from './step.js';
 
 export type Memories = ReadonlyMap<string, StepMemory>;
 

@@ -21,8 +21,8 @@ import type { WorkflowEvent } from '../types.js';
 import { runCommand } from './command.js';
 import { EMPTY_FOLDER, contentHash, countFiles, writeMark } from './content.js';
 import type { Scope } from './content.js';
-import type { LoadedStep, Work } from './load.js';
 import { whatChanged } from './stamp.js';
+import type { LoadedStep, Work } from './step.js';
 
 export interface StepContext {
   manager: Manager;

@@ -10,10 +10,11 @@ import type { Task } from '../scheduler.js';
 import type { PipelineReport } from '../types.js';
 import { Agenda } from './agenda.js';
 import { endOrphan } from './command.js';
-import type { LoadedPipeline, LoadedStep } from './load.js';
+import type { LoadedPipeline } from './load.js';
 import { changedOutputs, stampOf, whyRun } from './stamp.js';
 import type { Memories } from './stamp.js';
 import { StepRun } from './step-run.js';
+import type { LoadedStep } from './step.js';
 
 /** Takes each step of a pipeline to its end. */
 export class Steps {

@@ -1,6 +1,6 @@
 // Asynchronous successive halving. It counts reports of the metric, not rounds, so boosted trees of any depth are
 // compared after the same number of trees.
-import { plural } from '#store/plural.js';
+import { plural } from '#text';
 import type { StoppingRule } from './curve.js';
 
 /** As shares of a whole trial. An earlier rung would only measure who starts fast. */

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
+import { badOption } from '#api/errors.js';
 import type { Runtime } from '#driver';
 import { resolvePath } from '#disk/paths.js';
 import { unlessCancelled } from '#driver/cancel.js';
-import { badOption } from '#engine/plan.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf, newRunId } from '#store/run-names.js';
 import type { Limits } from '#store/workflow/records.js';

@@ -1,6 +1,7 @@
 import { cellOf, rankOf } from '#store/comparison.js';
+import { formatDuration } from '#text';
 import type { Row } from '../../views/views.js';
-import { formatDuration, formatNumber, formatTime, plural } from '../format.js';
+import { formatNumber, formatTime, plural } from '../format.js';
 import { CellText } from '../parts.js';
 import { linkTo } from '../route.js';
 import { Status } from '../status.js';

@@ -1,7 +1,8 @@
 import type { ThrownError } from '#api/report.js';
+import { formatDuration } from '#text';
 import type { Incident } from '../../views/incidents.js';
 import type { RunView } from '../../views/run-reader.js';
-import { formatDuration, formatNumber, formatTime, plural } from '../format.js';
+import { formatNumber, formatTime, plural } from '../format.js';
 import { Card, Empty, Facts, Stats } from '../parts.js';
 import { linkTo } from '../route.js';
 

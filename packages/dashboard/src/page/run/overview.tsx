@@ -1,7 +1,8 @@
+import { formatDuration } from '#text';
 import type { Points } from '../../views/curve.js';
 import type { RunView } from '../../views/run-reader.js';
 import { Chart } from '../chart.js';
-import { formatDuration, formatNumber } from '../format.js';
+import { formatNumber } from '../format.js';
 import { Card, Empty, Facts, Notice, Stats } from '../parts.js';
 import { linkTo } from '../route.js';
 import { useView } from '../use-view.js';

@@ -1,7 +1,7 @@
 // The controls above the timeline.
 import { useMemo, useState } from 'preact/hooks';
+import { formatDuration } from '#text';
 import type { Range } from '#trace/busy.js';
-import { formatMs } from '#trace/words.js';
 import type { Moves } from './gestures.js';
 import { formatMoment, frame, pan, zoom } from './viewport.js';
 
@@ -48,7 +48,7 @@ export function Choices({ hosts, end, shown: { host, perHost, chosenStepMs }, on
         <option value={0}>Spans, where they fit</option>
         {STEPS_MS.filter((ms) => ms < end).map((ms) => (
           <option key={ms} value={ms}>
-            Steps of {formatMs(ms)} or more
+            Steps of {formatDuration(ms)} or more
           </option>
         ))}
       </select>
@@ -85,7 +85,7 @@ export function ZoomControls({ range: { from, to }, zoomed, moves }: Zooming) {
   return (
     <div class="toolbar push zoom">
       <output class="muted" aria-label="Shown">
-        {formatMs(to - from)} from {formatMoment(from, (to - from) / 100)}
+        {formatDuration(to - from)} from {formatMoment(from, (to - from) / 100)}
       </output>
       <button aria-label="Zoom out" disabled={!zoomed} onClick={() => moves.zoom(0.5, 0.5)}>
         −

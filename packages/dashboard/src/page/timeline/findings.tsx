@@ -1,11 +1,12 @@
 // The lists beneath the chart, each entry of which can be brought into view.
 import { PHASE_NAMES } from '#engine/spans.js';
+import { formatDuration } from '#text';
 import type { Range } from '#trace/busy.js';
 import { endOf } from '#trace/model.js';
 import type { Trace } from '#trace/model.js';
 import { eachMs } from '#trace/outliers.js';
 import type { OutlierGroup } from '#trace/outliers.js';
-import { formatMs, formatRatio, moveName, rowName, subjectName } from '#trace/words.js';
+import { formatRatio, moveName, rowName, subjectName } from '#trace/words.js';
 import { formatTime } from '../format.js';
 import { Card } from '../parts.js';
 import { Table } from '../table.js';
@@ -31,12 +32,12 @@ export function Outliers({ trace, groups, onShow }: { trace: Trace; groups: Outl
     { title: 'Phase', value: ({ worst }) => PHASE_NAMES[worst.span.phase] },
     { title: 'Of', value: subjectOf },
     measure('Spans', ({ count }) => count, String),
-    measure('Time over median', ({ excessMs }) => excessMs, formatMs),
+    measure('Time over median', ({ excessMs }) => excessMs, formatDuration),
     {
       title: 'Longest',
       numeric: true,
       value: ({ worst }) => eachMs(worst.span),
-      cell: ({ worst: { span } }) => `${formatMs(eachMs(span))}${span.count === 0 ? ', unfinished' : ''}`,
+      cell: ({ worst: { span } }) => `${formatDuration(eachMs(span))}${span.count === 0 ? ', unfinished' : ''}`,
     },
     measure('× median', ratioOf, formatRatio),
     { title: 'On', value: ({ worst: { row } }) => `${rowName(row)}, ${row.host}` },
@@ -79,7 +80,7 @@ export function Incidents({ trace, onShow }: { trace: Trace; onShow: Show }) {
       return { at, range: around(at), kind: 'Failure', text: `in attempt ${attempt}: ${message}` };
     }),
     ...trace.recoveries.map(({ from, to, attempt }) => {
-      const text = `from attempt ${attempt} ends, after ${formatMs(to - from)} without a new round`;
+      const text = `from attempt ${attempt} ends, after ${formatDuration(to - from)} without a new round`;
       return { at: to, range: { from: 2 * from - to, to: 2 * to - from }, kind: 'Recovery', text };
     }),
     ...trace.moves.map((move) => {

@@ -1,9 +1,10 @@
 import { PHASE_NAMES } from '#engine/spans.js';
+import { formatDuration } from '#text';
 import { aggregate, knownMs, spanAfter, sum } from '#trace/busy.js';
 import { endOf } from '#trace/model.js';
 import type { Row, TracedSpan } from '#trace/model.js';
 import { eachMs } from '#trace/outliers.js';
-import { formatMs, formatRatio, formatShare, moveName, rowName, spanName } from '#trace/words.js';
+import { formatRatio, formatShare, moveName, rowName, spanName } from '#trace/words.js';
 import { AXIS_HEIGHT } from './scene.js';
 import type { Lane, Scene } from './scene.js';
 import { formatMoment } from './viewport.js';
@@ -33,7 +34,7 @@ export function hoverAt(scene: Scene, x: number, y: number): Hover | undefined {
   const found = lane && inLane(scene, lane, ms, reachMs);
   const recovery = trace.recoveries.find(({ from, to }) => from <= ms && ms <= to);
   if (!recovery) return found;
-  const line = `Recovery from attempt ${recovery.attempt}: ${formatMs(recovery.to - recovery.from)}`;
+  const line = `Recovery from attempt ${recovery.attempt}: ${formatDuration(recovery.to - recovery.from)}`;
   return { ...found, lines: [...(found?.lines ?? []), line] };
 }
 
@@ -60,7 +61,7 @@ function inLane(scene: Scene, lane: Lane, ms: number, reachMs: number): Hover | 
   const outlier = scene.outliers.find((it) => it.span === span);
   const lines = [
     spanName(span),
-    `${formatMs(span.duration)}${span.count === 0 ? ' so far' : ''}, from ${formatMoment(span.start, reachMs)}`,
+    `${formatDuration(span.duration)}${span.count === 0 ? ' so far' : ''}, from ${formatMoment(span.start, reachMs)}`,
     span.round > 0 ? `Round ${span.round}, attempt ${span.attempt}` : `Attempt ${span.attempt}`,
     placeOf(row),
   ];
@@ -78,9 +79,9 @@ function inStep({ trace, stepMs: chartStepMs }: Scene, { rows, name }: Lane, ms:
   const phases = [...aggregate(trace, rows, step, 1)];
   return {
     lines: [
-      `${formatMs(stepMs)} from ${formatMoment(from, stepMs)}`,
+      `${formatDuration(stepMs)} from ${formatMoment(from, stepMs)}`,
       ...phases.flatMap((busy, i) =>
-        busy > 0 ? `${PHASE_NAMES[i]}: ${formatShare(busy / known)}, ${formatMs(busy)}` : [],
+        busy > 0 ? `${PHASE_NAMES[i]}: ${formatShare(busy / known)}, ${formatDuration(busy)}` : [],
       ),
       `idle: ${formatShare(Math.max(0, 1 - sum(phases) / known))}`,
       rows.length === 1 ? placeOf(rows[0]!) : name,

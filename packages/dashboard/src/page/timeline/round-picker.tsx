@@ -1,8 +1,9 @@
+import { formatDuration } from '#text';
 import { sum } from '#trace/busy.js';
 import type { Range } from '#trace/busy.js';
 import type { PathStep } from '#trace/critical-path.js';
 import { endOf } from '#trace/model.js';
-import { formatMs, rowName, spanName } from '#trace/words.js';
+import { rowName, spanName } from '#trace/words.js';
 
 export const rangeOf = (path: PathStep[]): Range => ({ from: path[0]!.span.start, to: endOf(path.at(-1)!.span) });
 
@@ -40,8 +41,8 @@ function describe(path: PathStep[]): string {
   const { from, to } = rangeOf(path);
   const workMs = Math.min(to - from, sum(path.map(({ span }) => span.duration)));
   const { row, span } = path.reduce((a, b) => (b.span.duration > a.span.duration ? b : a));
-  const split = `${formatMs(to - from)}: ${formatMs(workMs)} of work and ${formatMs(to - from - workMs)} of waiting.`;
-  return `${split} The longest span is ${spanName(span)} on ${rowName(row)}, ${formatMs(span.duration)}.`;
+  const split = `${formatDuration(to - from)}: ${formatDuration(workMs)} of work and ${formatDuration(to - from - workMs)} of waiting.`;
+  return `${split} The longest span is ${spanName(span)} on ${rowName(row)}, ${formatDuration(span.duration)}.`;
 }
 
 function hint(rounds: number[], round?: number): string {

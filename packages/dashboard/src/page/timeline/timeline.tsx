@@ -1,6 +1,7 @@
 import './timeline.css';
+import { formatDuration } from '#text';
 import type { TraceSummary } from '#trace/summary.js';
-import { formatMs, formatShare } from '#trace/words.js';
+import { formatShare } from '#trace/words.js';
 import { Card, Empty, Loading, Stats } from '../parts.js';
 import { Explorer } from './explorer.js';
 import type { TraceView } from './use-trace.js';
@@ -35,9 +36,9 @@ function Verdict({ summary }: { summary: TraceSummary }) {
       <p class="verdict">{summary.sentence}</p>
       <Stats
         items={[
-          ['Makespan', noted(formatMs(makespanMs), 'from the first attempt on')],
-          ['Area bound', noted(formatMs(areaBoundMs), 'all work, shared evenly')],
-          ['Critical-path bound', noted(formatMs(criticalPathBoundMs), 'the longest chain of work')],
+          ['Makespan', noted(formatDuration(makespanMs), 'from the first attempt on')],
+          ['Area bound', noted(formatDuration(areaBoundMs), 'all work, shared evenly')],
+          ['Critical-path bound', noted(formatDuration(criticalPathBoundMs), 'the longest chain of work')],
           [
             'Mappers idle',
             noted(idleness.mappers === undefined ? '–' : formatShare(idleness.mappers), 'over the whole run'),

@@ -1,4 +1,4 @@
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { LapTimes, MoveReport } from '#protocol/move-messages.js';
 import { formatShare } from '#trace/words.js';
 import type { State } from '../state.js';

@@ -1,5 +1,5 @@
 import { assert } from '#api/assert.js';
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { Move } from '#store/events.js';
 import { LEAST_GAIN, NO_GAIN, provenGain, shareOf } from './evidence.js';
 import type { Gain } from './evidence.js';

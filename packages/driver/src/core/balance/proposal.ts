@@ -1,4 +1,4 @@
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { Move } from '#store/events.js';
 
 /** The last trades of a search are dropped if together they gain less than this. */

@@ -1,4 +1,4 @@
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 
 /** This share of an evaluator's time is added to both sides of a ratio, as the times of short maps are mostly noise. */
 const SLACK = 0.02;

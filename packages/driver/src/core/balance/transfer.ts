@@ -1,4 +1,4 @@
-import type { EvaluatorId } from '#protocol/messages.js';
+import type { EvaluatorId } from '#protocol/ids.js';
 import type { MoveReport } from '#protocol/move-messages.js';
 import type { Move } from '#store/events.js';
 import { placementOf } from '../pool.js';

@@ -1,6 +1,7 @@
 import { assert, defined } from '#api/assert.js';
+import type { EvaluatorId, RunNumber } from '#protocol/ids.js';
 import type { ProcessId } from '#protocol/launch.js';
-import type { Affinity, EvaluatorId, EvaluatorMessage, RunNumber } from '#protocol/messages.js';
+import type { Affinity, EvaluatorMessage } from '#protocol/messages.js';
 import { AwakeClock } from '../awake-clock.js';
 import { match } from './matching.js';
 import { heldBytes, roleOf } from './process.js';

@@ -1,5 +1,6 @@
+import type { RunNumber } from '#protocol/ids.js';
 import type { ProcessId } from '#protocol/launch.js';
-import type { Holding, RunNumber } from '#protocol/messages.js';
+import type { Holding } from '#protocol/messages.js';
 import type { Need } from './types.js';
 
 /**

@@ -1,5 +1,5 @@
 import { assert } from '#api/assert.js';
-import type { RunNumber } from '#protocol/messages.js';
+import type { RunNumber } from '#protocol/ids.js';
 import type { Demand } from './types.js';
 
 /** A shorter wait costs less than new processes and another copy of the data would. */

@@ -1,5 +1,6 @@
+import type { EvaluatorId, RunNumber } from '#protocol/ids.js';
 import type { ProcessId } from '#protocol/launch.js';
-import type { Affinity, DriverMessage, EvaluatorId, EvaluatorMessage, RunNumber } from '#protocol/messages.js';
+import type { Affinity, DriverMessage, EvaluatorMessage } from '#protocol/messages.js';
 import type { Loss } from '../loss.js';
 
 export interface FleetConfig {

@@ -1,5 +1,5 @@
+import { badOption } from '#api/errors.js';
 import { isRecord } from '#api/values.js';
-import { badOption } from '#engine/plan.js';
 import { checkRemoteOptions } from '../../deploy/remote-options.js';
 import { FLAG, TEXT, isText } from '../../option-rules.js';
 import type { Rule } from '../../option-rules.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
+import { badOption } from '#api/errors.js';
 import { isRecord } from '#api/values.js';
-import { badOption } from '#engine/plan.js';
 
 /** The name of the container that runs the agent. */
 export const EVALUATOR = 'evaluator';

@@ -1,4 +1,4 @@
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 import { checkRemoteOptions } from '../../deploy/remote-options.js';
 import { FLAG, TEXT, TEXT_LIST } from '../../option-rules.js';
 import type { Rule } from '../../option-rules.js';

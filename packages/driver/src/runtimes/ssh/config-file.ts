@@ -1,8 +1,8 @@
 import { accessSync, constants, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { badOption } from '#api/errors.js';
 import { userFolder } from '#disk/own-folder.js';
 import { fingerprint } from '#engine/fingerprint.js';
-import { badOption } from '#engine/plan.js';
 import { hasCode } from '#store/files.js';
 
 const PLAIN = /^[\w./-]+$/;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { badOption } from '#engine/plan.js';
+import { badOption } from '#api/errors.js';
 
 export interface SshHost {
   /** As `ssh` takes it: a name, an alias from its configuration, or `user@host`. */

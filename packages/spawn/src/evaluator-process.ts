@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { LaunchConfig } from '#protocol/launch.js';
 import { canEnter } from './can-enter.js';
-import type { LaunchConfig } from './launch.js';
 import { readOutputLines } from './output-lines.js';
 import type { OnLine } from './output-lines.js';
 
