@@ -70,7 +70,7 @@ test('noise, and mutated frames of no live link, leave a round as it is', () => 
   const noise = fc.array(fc.uint8Array({ maxLength: 80, size: 'max' }), { maxLength: 3 });
   const flips = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 5 });
   // The sender, the attempt and the sequence number together tie a frame to a live link.
-  const deadLink = fc.constantFrom(7, 8, 11, 39);
+  const deadLink = fc.constantFrom(7, 8, 11, 37);
   const property = fc.property(noise, flips, deadLink, fc.nat(60), (parts, changes, spoiled, cut) => {
     const { move, map, receive, arrivals } = chain();
     const moveAmidGarbage = (from: number, to: number): void =>
