@@ -19,3 +19,4 @@ export type { NumberFormat } from './numbers.js';
 export { cellsOf, checkRow, isList, readSparseRow, rowReader } from './rows.js';
 export { DATE_PARTS, featureCountOf, featureNames, schemaFault, widthOf } from './schema.js';
 export type { TableColumn, TableFormat, TableLabel, TableSchema } from './schema.js';
+export { productError } from './product-error.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { flagOf } from '#driver/option-rules.js';
 import { RUNTIME_FLAGS } from '#driver/runtimes/registry.js';
+import { flagOf } from '#text';
 
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];

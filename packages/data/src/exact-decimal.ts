@@ -1,6 +1,7 @@
+import { productError } from '#cells';
+
 /** Every power of ten that a double holds exactly. */
 const POWERS = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
-const SPLITTER = 134_217_729;
 const DOUBT = 1e-9;
 
 /**
@@ -21,13 +22,4 @@ export function exactDecimal(head: number, tail: number, tailDigits: number, dec
   // The correction is off by far less than DOUBT, which matters only halfway between two doubles.
   const value = quotient + correction * (1 + DOUBT);
   return value === quotient + correction * (1 - DOUBT) ? value : NaN;
-}
-
-/** What rounding takes from `a * b` (Dekker's product). */
-function productError(a: number, b: number): number {
-  const aHigh = SPLITTER * a - (SPLITTER * a - a);
-  const bHigh = SPLITTER * b - (SPLITTER * b - b);
-  const aLow = a - aHigh;
-  const bLow = b - bHigh;
-  return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;
 }

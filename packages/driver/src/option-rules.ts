@@ -1,5 +1,7 @@
+// Written by hand, as importing zod takes about 60 ms, a fifth of a small run's time.
 import { badOption } from '#api/errors.js';
 import { describeValue } from '#api/values.js';
+import { flagOf } from '#text';
 
 /** What an option must be. An error names the flag too if the rule `hasFlag`. */
 export type Rule = [wanted: string, test: (value: unknown) => boolean, hasFlag?: boolean];
@@ -17,11 +19,6 @@ export const TEXT: Rule = ['a string', isText];
 export const TEXTS: Rule = ['a string or a list of strings', (value) => [value].flat().every(isText)];
 export const TEXT_LIST: Rule = ['a list of strings', (value) => Array.isArray(value) && value.every(isText)];
 export const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
-
-/** `--ssh-config`, for `sshConfig`. */
-export function flagOf(option: string): string {
-  return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
 
 export function withFlags<Name extends string>(rules: Record<Name, Rule>): Record<Name, Rule> {
   const flagged = Object.entries<Rule>(rules).map(([name, [wanted, test]]) => [name, [wanted, test, true]]);

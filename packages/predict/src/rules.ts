@@ -1,3 +1,5 @@
+// Written by hand, as even a bundled zod adds about 15 ms to every evaluator's load of an algorithm, and is several times
+// the size of imru/predict.
 /** What one field of a model file, or one parameter of a job, may be. */
 export interface Rule {
   /** Completes "must be". */

@@ -1,4 +1,5 @@
 // What each control message must look like. Fields beyond these are let through, and never read.
+// Written by hand, as even a bundled zod adds about 15 ms to the start of every evaluator.
 import { isRecord } from '#api/values.js';
 import type { DriverMessage, EvaluatorMessage } from './messages.js';
 

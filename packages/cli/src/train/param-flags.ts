@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import type { Command } from 'commander';
 import type { Fields } from '#api/values.js';
 import type { Param, Params } from '#ml/params.js';
+import { flagOf } from '#text';
 import { toNumber } from '../flags.js';
 
 /** A repeated flag adds to the list. */
@@ -20,7 +21,7 @@ const PLACEHOLDERS: Partial<Record<Param['form'], string>> = { number: 'n', name
 export function addParamFlags(command: Command, params: Params): Command {
   for (const [name, param] of Object.entries(params)) {
     if (param.form === 'value') continue;
-    const option = new Option(flagOf(name, param), helpOf(param)).hideHelp(param.help === undefined);
+    const option = new Option(usageOf(name, param), helpOf(param)).hideHelp(param.help === undefined);
     const parse = PARSERS[param.form];
     if (parse) option.argParser(parse);
     command.addOption(option.helpGroup(param.group ?? 'Options:'));
@@ -28,10 +29,10 @@ export function addParamFlags(command: Command, params: Params): Command {
   return command;
 }
 
-function flagOf(name: string, { form, as = PLACEHOLDERS[form] ?? 'name', default: usual }: Param): string {
-  const words = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-  if (form !== 'toggle') return `--${words} <${as}>`;
-  return usual ? `--no-${words}` : `--${words}`;
+function usageOf(name: string, { form, as = PLACEHOLDERS[form] ?? 'name', default: usual }: Param): string {
+  const flag = flagOf(name);
+  if (form !== 'toggle') return `${flag} <${as}>`;
+  return usual ? flag.replace('--', '--no-') : flag;
 }
 
 function helpOf({ form, help = '', default: usual }: Param): string {

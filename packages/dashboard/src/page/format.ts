@@ -42,9 +42,6 @@ export const formatValue = (value: unknown): string => (typeof value === 'string
 export const shorten = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
-export const flagOf = (setting: string): string =>
-  `--${setting.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-
 /** Cuts each text to `length`, so that different ones stay different. */
 export function shortenApart(texts: readonly string[], length: number): string[] {
   const room = Math.floor(length);

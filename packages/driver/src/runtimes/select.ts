@@ -1,6 +1,6 @@
 import { badOption } from '#api/errors.js';
+import { flagOf } from '#text';
 import { REMOTE_FLAGS } from '../deploy/remote-options.js';
-import { flagOf } from '../option-rules.js';
 import { refuseOtherSystems } from '../systems.js';
 import { local } from './local.js';
 import { KINDS, RUNTIME_FLAGS } from './registry.js';

@@ -1,17 +1,5 @@
 // Twice the working precision, as in kernels/blocks/exact.ts. A set of such numbers is its high parts, then its low parts.
-
-const SPLITTER = 134_217_729;
-
-function upperHalf(x: number): number {
-  const scaled = x * SPLITTER;
-  return scaled - (scaled - x);
-}
-
-/** What rounding takes from `a * b`. */
-export function productError(a: number, b: number): number {
-  const [a1, b1] = [upperHalf(a), upperHalf(b)];
-  return a1 * b1 - a * b + a1 * (b - b1) + (a - a1) * b1 + (a - a1) * (b - b1);
-}
+import { productError } from '#cells';
 
 /** What rounding takes from `a + b`. */
 export function sumError(a: number, b: number): number {

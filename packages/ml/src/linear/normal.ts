@@ -1,10 +1,11 @@
 // The R factor of sparse rows, by way of their columns' products, which cost only the square of a row's entries. That
 // squares the condition number, so it is all done in twice the working precision, and is then as exact as a QR.
+import { productError } from '#cells';
 import { kernelIn } from '../blocks/kernel.js';
 import { triangleSize } from '../curvature/gram.js';
 import type { SparseDesign } from '../table/design.js';
 import { createMemory } from '../webassembly.js';
-import { addProduct, productError, sumError } from './exact.js';
+import { addProduct, sumError } from './exact.js';
 
 /** The packed lower triangle, for the columns: ones, the features, the residuals. */
 export function columnProducts(design: SparseDesign, residuals: Float64Array): Float64Array {

@@ -1,9 +1,10 @@
+import { productError } from '#cells';
 import { DenseBlocks } from '../blocks/dense.js';
 import { BLOCK_ROWS } from '../blocks/kernel.js';
 import { stack } from '../matrix.js';
 import { totalWeight } from '../table/design.js';
 import type { DenseDesign, Design, SparseDesign } from '../table/design.js';
-import { addProduct, productError, sumError } from './exact.js';
+import { addProduct, sumError } from './exact.js';
 
 /** Weighted sums over the rows. */
 export interface Errors {

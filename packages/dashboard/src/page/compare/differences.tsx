@@ -1,8 +1,8 @@
 import { cellOf, namesIn, namesThatDiffer } from '#store/comparison.js';
 import type { Cells } from '#store/comparison.js';
-import { formatDuration } from '#text';
+import { flagOf, formatDuration } from '#text';
 import type { Candidate } from '../../views/comparison.js';
-import { flagOf, formatNumber } from '../format.js';
+import { formatNumber } from '../format.js';
 import { Card, Wrapping } from '../parts.js';
 import { useQuery } from '../route.js';
 import { RunKey } from './looks.js';

@@ -1,5 +1,5 @@
+import { flagOf } from '#text';
 import type { Configuration } from '../../views/configuration.js';
-import { flagOf } from '../format.js';
 import { Card, Facts, Loading, Values } from '../parts.js';
 import { useView } from '../use-view.js';
 
