@@ -17,6 +17,7 @@ export interface Files {
   list?(path: string): Promise<FileEntry[]>;
 }
 
+/** What `Files.stat` knows of a path. */
 export interface FileStat {
   readonly kind: 'file' | 'folder' | 'other';
   /** In bytes. */
@@ -29,6 +30,7 @@ export interface FileStat {
   readonly etag?: string;
 }
 
+/** A file or a folder that `Files.list` found. */
 export interface FileEntry {
   /** Absolute. That of a folder in S3 ends in a slash. */
   readonly path: string;

@@ -2,18 +2,23 @@ import { combineElements, unequalShapes } from './elementwise.js';
 import type { Operation } from './elementwise.js';
 import { allocateLike, bytesOf, describeValue, isRecord, isTypedArray } from './values.js';
 
+/** What a reduce function is told beside its operands. */
 export interface ReduceContext<Input = unknown, P = unknown> {
   readonly params: P;
   /** The round's input, read-only. */
   readonly input: Input;
 }
 
-/** Must be associative. `left` covers the lower partitions. Both operands are the function's own to change. */
+/**
+ * Combines two outputs into one. Must be associative. `left` covers the lower partitions. Both operands are the
+ * function's own to change.
+ */
 export type ReduceFunction<Value, Input = unknown, P = unknown> = {
   // A method, so that a reducer may declare its own types for the context.
   reduce(left: Value, right: Value, context: ReduceContext<Input, P>): Value;
 }['reduce'];
 
+/** What a job's `reduce` may be. */
 export type Reducer<Value = unknown, Input = unknown, P = unknown> =
   | ReduceFunction<NonNullable<Value>, Input, P>
   | (unknown extends Value

@@ -12,6 +12,7 @@ export const USAGE_CODES = [
   'VERSION_MISMATCH',
 ] as const;
 
+/** The stable name of a kind of failure. */
 export type ErrorCode =
   | (typeof USAGE_CODES)[number]
   // The job's own code.
@@ -56,6 +57,7 @@ export interface ThrownError {
   cause?: ThrownError;
 }
 
+/** Why a run was refused, failed or was cancelled. */
 export interface ErrorReport {
   code: ErrorCode;
   message: string;
@@ -69,7 +71,10 @@ export interface ErrorReport {
   folderLost?: true;
 }
 
-/** Always `startedTasks = completedTasks + failedTasks + lostTasks` once a run has ended. */
+/**
+ * How many tasks, evaluators and recoveries a run had. Always `startedTasks = completedTasks + failedTasks + lostTasks`
+ * once a run has ended.
+ */
 export interface Counts {
   attempts: number;
   startedTasks: number;
@@ -79,6 +84,7 @@ export interface Counts {
   failedEvaluators: number;
 }
 
+/** How a run ended, with its result or its error. */
 export interface Report<Result = unknown> {
   runId: string;
   status: 'succeeded' | 'failed' | 'cancelled';

@@ -1,5 +1,7 @@
+/** The numbers that a round reports, by name. */
 export type Metrics = Record<string, number>;
 
+/** The step that `next` makes. */
 export interface Next<Input, Result = unknown, State = unknown> {
   readonly kind: 'next';
   readonly input: Input;
@@ -8,12 +10,14 @@ export interface Next<Input, Result = unknown, State = unknown> {
   readonly result?: Result;
 }
 
+/** The step that `done` makes. */
 export interface Done<Result> {
   readonly kind: 'done';
   readonly result: Result;
   readonly metrics?: Metrics;
 }
 
+/** What an update function decides: another round, or the end. */
 export type Step<Input, Result, State = unknown> = Next<Input, unknown, State> | Done<Result>;
 
 /** Starts another round on `input`. An omitted `state` is kept; `result` is an intermediate result. */

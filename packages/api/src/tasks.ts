@@ -4,6 +4,7 @@ import type { Logger, Partition } from './tokens.js';
 
 type Awaitable<T> = T | Promise<T>;
 
+/** What every task is told of its run. */
 export interface Context<P = unknown> {
   readonly params: P;
   /** How many partitions the run has. */
@@ -17,7 +18,10 @@ export interface Context<P = unknown> {
   readonly files: Files;
 }
 
-/** Its `partitions` is the count that the user or the job asked for. The plan's length wins. */
+/**
+ * What a loader's `plan` is told. Its `partitions` is the count that the user or the job asked for. The plan's length
+ * wins.
+ */
 export interface PlanContext<P = unknown> extends Context<P> {
   /** True when the user chose `partitions` for this run, false when it is the job's default. */
   readonly requested: boolean;
@@ -28,6 +32,7 @@ export interface PlanContext<P = unknown> extends Context<P> {
   readonly reuse?: <T>(key: unknown, make: (context: Pick<Context, 'files' | 'logger'>) => Promise<T>) => Promise<T>;
 }
 
+/** What `map` is told, with its partition's data. */
 export interface MapContext<Data = unknown, P = unknown, Descriptor = unknown> extends Context<P> {
   readonly data: Data;
   readonly partition: Partition<Descriptor>;
@@ -35,6 +40,7 @@ export interface MapContext<Data = unknown, P = unknown, Descriptor = unknown> e
   readonly round: number;
 }
 
+/** What `update` is told, with the round's input and the state. */
 export interface UpdateContext<Input = unknown, State = unknown, P = unknown> extends Context<P> {
   /** From 1. */
   readonly round: number;
@@ -43,6 +49,7 @@ export interface UpdateContext<Input = unknown, State = unknown, P = unknown> ex
   readonly state: State;
 }
 
+/** Plans the partitions, and loads the data of each. */
 export interface DataLoader<Data = unknown, Descriptor = unknown, P = unknown> {
   /** Runs once, on the driver's machine, and returns one descriptor per partition. */
   plan?(context: PlanContext<P>): Awaitable<readonly Descriptor[]>;
@@ -56,6 +63,7 @@ export interface DataLoader<Data = unknown, Descriptor = unknown, P = unknown> {
   dispose?(): Awaitable<void>;
 }
 
+/** The class that maps one partition in each round. */
 export interface MapFunction<Input = unknown, Output = unknown, Data = unknown, P = unknown> {
   /** Depends only on its arguments, treats `input` and `data` as read-only, and may run more than once. */
   map(input: Input, context: MapContext<Data, P>): Awaitable<Output | undefined>;
@@ -65,6 +73,7 @@ export interface MapFunction<Input = unknown, Output = unknown, Data = unknown, 
   dispose?(): Awaitable<void>;
 }
 
+/** The class that starts a job, and decides after each round how it goes on. */
 export interface UpdateFunction<Input = unknown, Total = unknown, Result = unknown, State = unknown, P = unknown> {
   initialize(context: Context<P>): Awaitable<Step<Input, Result, State>>;
   update(total: Total, context: UpdateContext<Input, State, P>): Awaitable<Step<Input, Result, State>>;

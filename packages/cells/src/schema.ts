@@ -1,6 +1,7 @@
+/** The file formats of tables. */
 export type TableFormat = 'csv' | 'tsv' | 'libsvm' | 'jsonl' | 'parquet';
 
-/** A column of numbers, unless it has `categories` or `date`. */
+/** One column of a schema. A column of numbers, unless it has `categories` or `date`. */
 export interface TableColumn {
   readonly name: string;
   /** Sorted as classes are. */
@@ -18,6 +19,7 @@ export interface TableColumn {
   readonly naValues?: readonly string[];
 }
 
+/** The column to predict, and its classes if it has any. */
 export interface TableLabel extends Pick<TableColumn, 'name' | 'text' | 'naValues'> {
   /** Absent if the labels are numbers. In rising order if every class reads as a number, otherwise sorted as text. */
   readonly classes?: readonly number[] | readonly string[];

@@ -16,7 +16,7 @@ import type { Allocate, Notices, Table, TableOptions } from './table.js';
 
 type FileOption = 'files' | 'format' | 'separator' | 'decimal' | 'headerLine' | 'indexBase';
 
-/** For rows that are arrays, `columns` names their values. */
+/** How to read rows in memory. For rows that are arrays, `columns` names their values. */
 export interface RowOptions extends Omit<TableOptions, FileOption> {
   /** What messages call the rows. */
   name?: string;
@@ -64,6 +64,7 @@ export function encodeRows(schema: TableSchema, rows: readonly object[]): Table 
   return tableOfRows(rows, { schema });
 }
 
+/** What one partition's rows in memory contribute to the schema. */
 export function surveyRows(rows: readonly object[], options: RowOptions): RowSurvey {
   const telling: object[] = [];
   const survey = () => new RowSource(rows, options, undefined, true).survey(SILENT, rows, (row) => telling.push(row));
@@ -71,12 +72,14 @@ export function surveyRows(rows: readonly object[], options: RowOptions): RowSur
   return { count: rows.length, first: rows.slice(0, SAMPLE_ROWS), telling, settled };
 }
 
+/** The reducer of the partitions' surveys. */
 export function mergeSurveys(left: RowSurvey, right: RowSurvey): RowSurvey {
   const first = [...left.first, ...right.first].slice(0, SAMPLE_ROWS);
   const [telling, settled] = [left.telling.concat(right.telling), [...new Set([...left.settled, ...right.settled])]];
   return { count: left.count + right.count, first, telling, settled };
 }
 
+/** The schema that the merged survey of all rows decides. */
 export function schemaOfSurvey(
   { count, first, telling, settled }: RowSurvey,
   options: RowOptions,

@@ -3,7 +3,10 @@ import type { TableFormat, TableSchema } from '#cells';
 
 export type { TableColumn, TableFormat, TableLabel, TableSchema } from '#cells';
 
-/** A column is given by its name, or by its position from 1 if no column has that name. */
+/**
+ * Which files and columns to read, and how. A column is given by its name, or by its position from 1 if no column has
+ * that name.
+ */
 export interface TableOptions {
   /** Files, folders and globs, read as one table. A relative path starts at the driver's working directory. */
   files: readonly string[];
@@ -90,6 +93,7 @@ interface Rows {
   readonly droppedKept?: readonly (readonly string[])[];
 }
 
+/** A table with a number for every feature of every row. */
 export interface DenseTable extends Rows {
   readonly kind: 'dense';
   /** Row after row, each of `schema.featureCount` numbers, which are finite but for `gaps`. */
@@ -105,6 +109,7 @@ export interface SparseTable extends Rows {
   readonly values: Float64Array;
 }
 
+/** One partition's rows, as numbers. */
 export type Table = DenseTable | SparseTable;
 
 /** What planning needs of a loader's context. */

@@ -4,9 +4,10 @@ import { writeInAttempt } from '#disk';
 
 type Chunk = string | ArrayBufferView;
 
-/** Strings are written as UTF-8, and typed arrays as their bytes. */
+/** What `writePartition` can write. Strings are written as UTF-8, and typed arrays as their bytes. */
 export type PartitionContent = Chunk | Iterable<Chunk> | AsyncIterable<Chunk>;
 
+/** How `writePartition` names its file. */
 export interface WritePartitionOptions {
   /** Such as `csv`. By default the name has none. */
   extension?: string;

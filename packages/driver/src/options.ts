@@ -48,6 +48,7 @@ export interface Settings {
   trace?: boolean;
 }
 
+/** The options of `resume`. */
 export interface ResumeOptions extends Settings, RuntimeOptions {
   /** Failures to inject, each as `ACTION:task=T,at=POINT[,call=N][,attempts=A]`. */
   fault?: string | readonly string[];
@@ -63,6 +64,7 @@ export interface ResumeOptions extends Settings, RuntimeOptions {
   onEvent?: (event: RunEvent) => unknown;
 }
 
+/** The options of `run`. */
 export interface RunOptions<Params = Record<string, unknown>> extends ResumeOptions, PlanOptions<Params> {
   runId?: string;
   /** If `runId` is stored already, takes that run on or returns its result. It must have the same code and parameters. */
@@ -72,7 +74,10 @@ export interface RunOptions<Params = Record<string, unknown>> extends ResumeOpti
 /** What a fleet's processes are started with, so that its runs cannot differ in it. */
 export type ProcessSettings = Pick<ResumeOptions, 'env' | 'memoryMb' | 'heartbeatTimeoutMs'>;
 
-/** Its settings, `home` and `keep` are the defaults of its runs. `evaluators` is how many they share. */
+/**
+ * The options of `openFleet`. Its settings, `home` and `keep` are the defaults of its runs. `evaluators` is how many
+ * they share.
+ */
 export interface FleetOptions extends Settings, RuntimeOptions, Pick<ResumeOptions, 'env' | 'home' | 'keep'> {
   /**
    * The most data that an evaluator keeps for later runs; 0 keeps none. Default: half of `memoryMb`, or else a quarter of

@@ -24,6 +24,7 @@ import type { Scope } from './scope.js';
 import { UpdateTask, isReported, toRoundEvent } from './update-task.js';
 import type { Position } from './update-task.js';
 
+/** The options of `runInProcess`. */
 export interface InProcessOptions<Params = unknown> extends PlanOptions<Params> {
   /** Fails the run if the job has not finished after this many rounds. */
   roundLimit?: number;

@@ -1,6 +1,6 @@
 import { InputError } from '#api/errors.js';
 
-/** A number stands for its text, so 7 and "7" are one name. */
+/** The name of a vertex, a user or an item. A number stands for its text, so 7 and "7" are one name. */
 export type Name = string | number | bigint;
 
 export function toName(value: unknown, where: () => string): string {

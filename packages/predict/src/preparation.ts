@@ -2,6 +2,7 @@ import { featureCountOf, featureNames, schemaFault, widthOf } from '#cells';
 import type { TableColumn, TableSchema } from '#cells';
 import { NUMBERS, brokenRule, listOf, optional } from './rules.js';
 
+/** A column, with how its gaps are filled. */
 export interface PreparedColumn extends TableColumn {
   /** What a gap becomes: the training mean of each of the column's values. Categories have none. */
   readonly fill?: readonly number[];

@@ -1,7 +1,10 @@
 import type { TableColumn } from '#cells';
 import { NOT_NEGATIVE, NUMBERS, brokenRule, listOf, wholeNumber } from './rules.js';
 
-/** Each list has an item for each node. Node 0 is the root, and a node comes after its parent. */
+/**
+ * One tree of a `gbt` model. Each list has an item for each node. Node 0 is the root, and a node comes after its
+ * parent.
+ */
 export interface Tree {
   /** -1 at a leaf. */
   feature: number[];

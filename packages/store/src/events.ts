@@ -56,5 +56,8 @@ export type UntimedEvent =
   | (LogEvent & { evaluator?: number })
   | { type: 'ended'; status: Report['status']; rounds: number; counts: Counts };
 
-/** `time` is in milliseconds since 1970. Later releases may add types and fields. */
+/**
+ * An entry of a run's event log, as `onEvent` gets it. `time` is in milliseconds since 1970. Later releases may add
+ * types and fields.
+ */
 export type RunEvent = UntimedEvent & { time: number };

@@ -17,7 +17,11 @@ export function addPredict(program: Command): void {
     .option('--raw-text', 'put no apostrophe before text that a spreadsheet would run as a formula')
     .option('--columns <a,b>', 'for pagerank and als: the vertex column, or the user and item columns', toNames)
     .option('--drop-missing', 'give a row that lacks a value an empty prediction, instead of failing')
-    .option('--threads <n>', 'how many score a table (default: the cores, if it is large)', toThreads);
+    .option(
+      '--threads <n>',
+      `how many score a table, up to ${MAX_THREADS} (default: the cores, if it is over 4 MB)`,
+      toThreads,
+    );
   addFormatFlags(command)
     .addHelpText('after', '\nExample:\n  imru predict model.json new-rows.csv --keep id --out predictions.csv')
     .action(async (path: string, files: string[], flags: PredictFlags) =>

@@ -18,6 +18,7 @@ export interface GraphPart {
   readonly kind: 'graph';
 }
 
+/** The edges of one partition. */
 export interface Graph {
   /** Edges or lines of neighbours, as the files list them. */
   readonly rows: number;
@@ -83,6 +84,7 @@ export async function planGraph(options: GraphOptions, context: TablePlanContext
   );
 }
 
+/** For a loader's `load`: reads one part of a graph. */
 export async function loadGraph(descriptor: GraphPart, context: ListContext): Promise<Graph> {
   const part = descriptor as Part;
   const names = new NameIndex();

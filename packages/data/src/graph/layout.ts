@@ -12,6 +12,7 @@ import type { Use } from '../lists/plan-list.js';
 import type { Notices } from '../table.js';
 import { unusedWeights, weightColumn } from './weights.js';
 
+/** Which edge or adjacency lists to read, and how. */
 export interface GraphOptions extends ListOptions {
   /** By default edges, unless the file could as well be an adjacency list: that is refused. */
   format?: 'edges' | 'adjacency' | undefined;

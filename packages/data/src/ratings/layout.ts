@@ -10,6 +10,7 @@ import type { ListOptions, Role } from '../lists/options.js';
 import type { Use } from '../lists/plan-list.js';
 import type { Notices } from '../table.js';
 
+/** Which lists of ratings to read, and how. */
 export interface RatingsOptions extends ListOptions {
   /** The column of ratings. `columns` names those of the user and the item. */
   label?: string | undefined;

@@ -20,6 +20,7 @@ export interface RatingsPart {
   readonly schema: { readonly columns?: readonly string[] };
 }
 
+/** The ratings of one partition. */
 export interface Ratings {
   /** The names in this part, as `NameIndex` packs them. */
   readonly users: Uint8Array;
@@ -51,6 +52,7 @@ export async function planRatings(options: RatingsOptions, context: TablePlanCon
   return parts.map((part): Part => ({ schema, dropMissing, ...part }));
 }
 
+/** For a loader's `load`: reads one part of the ratings. */
 export async function loadRatings(descriptor: RatingsPart, context: ListContext): Promise<Ratings> {
   const part = descriptor as Part;
   const [users, items] = [new NameIndex(), new NameIndex()];

@@ -2,6 +2,7 @@ import { badOption } from '#api/errors.js';
 import type { ProcessId } from '#protocol/launch.js';
 import type { Occupancy } from './occupancy.js';
 
+/** What a placement is told of one host. */
 export interface HostLoad {
   readonly name: string;
   readonly slots: number;

@@ -25,7 +25,11 @@ export const FACTORS = recordOf(NUMBERS);
 
 export const params = defineParams({
   file: paths({ help: 'rows of a user, an item and a rating: files, folders or globs' }),
-  rank: number(RANK, { as: 'r', help: 'how many factors each user and item has', required: true }),
+  rank: number(RANK, {
+    as: 'r',
+    help: 'how many factors each user and item has, up to 1000 (required)',
+    required: true,
+  }),
   l2: number(NOT_NEGATIVE, {
     as: 'x',
     help: 'the penalty on squared factors, for each rating (default: follows the noise)',
@@ -34,7 +38,7 @@ export const params = defineParams({
   maxRounds: number(wholeNumber(1), { help: 'the most alternations between users and items', default: 100 }),
   tol: number(NOT_NEGATIVE, {
     as: 't',
-    help: 'stop when an alternation lowers the loss by less than this share',
+    help: 'stop when an alternation lowers the loss by less than this share; 0 runs all of --max-rounds',
     default: 1e-4,
   }),
   columns: names({ group, as: 'user,item', help: 'the columns of names, by name or position' }),
@@ -46,5 +50,6 @@ export const params = defineParams({
   init: value<Start>(resultOf('als', { l2: NOT_NEGATIVE, users: FACTORS, items: FACTORS })),
 });
 
+/** The parameters of `als`: the flags of `imru train als`, in camelCase. */
 export type AlsParams = Given<typeof params>;
 export type Settings = Resolved<typeof params>;

@@ -17,6 +17,7 @@ import { planRatingsParts, scoreRatingsPart } from './ratings.js';
 import type { Scored } from './scored.js';
 import { planTableParts, scoreTablePart } from './tables.js';
 
+/** A model's metrics, beside those of a baseline. */
 export type EvaluateResult = Omit<Verdict, 'loss' | 'folds' | 'rocs' | 'sample'>;
 
 /** Evaluators read the model from its file, since a copy in each descriptor would be too much for a large one. */

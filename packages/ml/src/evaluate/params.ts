@@ -12,4 +12,5 @@ export const params = defineParams({
   ...FORMAT_PARAMS,
 });
 
+/** The parameters of `evaluate`. */
 export type EvaluateParams = Given<typeof params>;

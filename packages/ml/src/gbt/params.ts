@@ -32,18 +32,21 @@ export const params = defineParams({
   rate: number(SHARE, { as: 'x', help: "the share of each tree's step that is taken", default: 0.1 }),
   depth: number(wholeNumber(1), { help: 'the most splits from the root to a leaf', default: 6 }),
   leaves: number(between(2, MAX_LEAVES), {
-    help: 'the most leaves of a tree; the best splits go first',
+    help: 'the most leaves of a tree, up to 8192; the best splits go first',
     default: MAX_LEAVES,
   }),
   l2: number(NOT_NEGATIVE, { as: 'x', help: 'adds X/2 times the squared leaves to the summed loss', default: 1 }),
   minLeafRows: number(wholeNumber(1), {
-    help: 'the fewest rows in a leaf (default: 8, and fewer in tables of under 96)',
+    help: 'the fewest rows in a leaf (default: 8, or a twelfth of the rows if that is less)',
   }),
   rowFraction: number(SHARE, { as: 'f', help: 'the share of the rows that each tree learns from', default: 1 }),
   columnFraction: number(SHARE, { as: 'f', help: 'the share of the features that each tree may use', default: 1 }),
-  bins: number(between(2, 255), { help: "the most bins that a feature's values are put in", default: 255 }),
+  bins: number(between(2, 255), {
+    help: "the most bins that a feature's values are put in, up to 255, beside one for gaps",
+    default: 255,
+  }),
   patience: number(wholeNumber(1), {
-    help: 'stop after N trees with no better held-out loss, and keep the best count',
+    help: 'stop after N trees with no better held-out loss, and keep the best count; needs held-out rows',
   }),
   classWeight: choice(['balanced'], { as: 'balanced', help: 'weigh the rows so that all classes count the same' }),
   ...table,
@@ -55,5 +58,6 @@ export const params = defineParams({
   }),
 });
 
+/** The parameters of `gbt`: the flags of `imru train gbt`, in camelCase. */
 export type GbtParams = Given<typeof params>;
 export type Settings = Resolved<typeof params>;

@@ -19,7 +19,7 @@ export const params = defineParams(
     maxRounds: number(wholeNumber(1), { help: 'the most Lloyd rounds of one start', default: 300 }),
     tol: number(NOT_NEGATIVE, {
       as: 't',
-      help: "stop when the centres move less than this share of the data's variance",
+      help: "stop when the centres' squared moves add up to at most this share of the columns' mean variance",
       default: 1e-4,
     }),
     ...tableParams({ label: 'a column to keep out of the features' }),
@@ -34,5 +34,6 @@ export const params = defineParams(
   ({ init }) => ({ k: init?.centers?.length }),
 );
 
+/** The parameters of `kmeans`: the flags of `imru train kmeans`, in camelCase. */
 export type KMeansParams = Given<typeof params>;
 export type Settings = Resolved<typeof params> & { k: number };

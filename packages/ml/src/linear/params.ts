@@ -17,7 +17,7 @@ export const params = defineParams({
   }),
   tol: number(NOT_NEGATIVE, {
     as: 't',
-    help: 'stop when a refinement changes the coefficients by less than this share',
+    help: 'stop when a refinement changes the coefficients by less than this share, or stops shrinking',
     default: 1e-10,
   }),
   ...tableParams({ label: 'the column to predict (LIBSVM needs none)' }),
@@ -25,5 +25,6 @@ export const params = defineParams({
   init: value<Omit<LinearResult, 'rows'>>(resultOf('linear', MODEL_FIELDS)),
 });
 
+/** The parameters of `linear`: the flags of `imru train linear`, in camelCase. */
 export type LinearParams = Given<typeof params>;
 export type Settings = Resolved<typeof params>;

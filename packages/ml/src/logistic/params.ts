@@ -23,5 +23,6 @@ export const params = defineParams({
   init: value<Omit<LogisticResult, 'rows'>>(resultOf('logistic', MODEL_FIELDS)),
 });
 
+/** The parameters of `logistic`: the flags of `imru train logistic`, in camelCase. */
 export type LogisticParams = Given<typeof params>;
 export type Settings = Resolved<typeof params>;

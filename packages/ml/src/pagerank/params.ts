@@ -23,10 +23,10 @@ export const params = defineParams({
   format: choice(['edges', 'adjacency'], {
     group,
     as: 'format',
-    help: '"edges": a source and a target; "adjacency": a vertex and its neighbours',
+    help: '"edges" (default): a source and a target; "adjacency": a vertex and its neighbours',
   }),
   columns: names({ group, as: 'source,target', help: 'the columns of an edge list, by name or position' }),
-  weight: text({ group, as: 'column', help: "the column of the edges' weights" }),
+  weight: text({ group, as: 'column', help: "the column of the edges' weights, by name or position" }),
   undirected: toggle({ group, help: 'each edge counts in both directions' }),
   ...LIST_PARAMS,
   init: value<{ readonly ranks: Readonly<Record<string, number>> }>(resultOf('pagerank', { ranks: RANKS })),
@@ -40,5 +40,6 @@ export const params = defineParams({
   },
 });
 
+/** The parameters of `pagerank`: the flags of `imru train pagerank`, in camelCase. */
 export type PageRankParams = Given<typeof params>;
 export type Settings = Resolved<typeof params>;

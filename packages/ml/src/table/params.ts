@@ -8,13 +8,13 @@ const group = 'Choosing the columns:';
 /** What every algorithm on tables takes. `file` is absent when the run has in-memory `data`. */
 export function tableParams(help: { label: string }) {
   return {
-    file: paths({ help: 'CSV, TSV, LIBSVM, JSON Lines or Parquet files, perhaps gzipped; folders; globs' }),
+    file: paths({ help: 'CSV, TSV, LIBSVM, JSON or Parquet files, perhaps gzipped; folders; globs' }),
     label: text({ group, as: 'column', help: help.label }),
     columns: names({ group, help: 'the features (default: every column of numbers but the label)' }),
     exclude: names({ group, help: 'columns to leave out of the features' }),
     oneHot: names({ group, help: 'columns of categories; each category becomes a feature' }),
     text: names({ group, help: 'columns whose categories or classes stay as written, such as codes' }),
-    dates: names({ group, help: 'columns of ISO dates or timestamps; each gives its time, month, weekday and hour' }),
+    dates: names({ group, help: 'columns of dates or timestamps; each gives its time, month, weekday and hour' }),
     weight: text({ group, as: 'column', help: "the column of the rows' weights" }),
     naValues: names({ group, help: 'further words or numbers that mean a missing value' }),
     dropMissing: toggle({ group, help: 'leave out rows that lack a value in a used column' }),

@@ -3,6 +3,7 @@ import { lookUp, toName } from '../names.js';
 import { NOT_NEGATIVE, NUMBER, NUMBERS, optional, recordOf, wholeNumber } from '../rules.js';
 import type { Kind } from './kind.js';
 
+/** The model that `als` trains. */
 export interface AlsResult {
   rows: number;
   /** The penalty at the end. */
@@ -19,7 +20,10 @@ export interface AlsResult {
   itemBiases?: Record<string, number>;
 }
 
-/** `[user, item]`, or a record with `user` and `item` or with the columns of the training file. */
+/**
+ * A pair to predict the rating of. `[user, item]`, or a record with `user` and `item` or with the columns of the
+ * training file.
+ */
 export type AlsRow = object;
 
 const FACTORS = recordOf(NUMBERS);

@@ -8,6 +8,7 @@ import { treeFault } from '../tree.js';
 import type { Tree } from '../tree.js';
 import type { Kind, Label } from './kind.js';
 
+/** The model that `gbt` trains. */
 export interface GbtResult {
   rows: number;
   /** None for LIBSVM. */

@@ -5,6 +5,7 @@ import { NUMBER, NUMBERS, listOf } from '../rules.js';
 import type { Kind } from './kind.js';
 import { PREPARED_FIELDS } from './linear.js';
 
+/** The model that `kmeans` trains. */
 export interface KMeansResult extends Prepared {
   centers: number[][];
   /** How many rows are nearest to each centre, or with weights their sum. */

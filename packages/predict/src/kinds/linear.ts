@@ -5,6 +5,7 @@ import type { Prepared } from '../preparation.js';
 import { NUMBER, NUMBERS, RECORD, TEXTS, optional, wholeNumber } from '../rules.js';
 import type { Kind, Scorer } from './kind.js';
 
+/** The model that `linear` trains. */
 export interface LinearResult extends Prepared {
   /** One for each feature. It is 0 for a column that the columns before it determine. */
   coefficients: number[];

@@ -5,6 +5,7 @@ import { CLASSES, NUMBERS, listOf } from '../rules.js';
 import type { Kind, Label } from './kind.js';
 import { PREPARED_FIELDS, weightedSums } from './linear.js';
 
+/** The model that `logistic` trains. */
 export interface LogisticResult extends Prepared {
   /** Sorted: numbers if every class is one, otherwise text. */
   classes: Label[];

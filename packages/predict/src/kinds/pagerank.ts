@@ -2,6 +2,7 @@ import { lookUp, toName } from '../names.js';
 import { NOT_NEGATIVE, recordOf, wholeNumber } from '../rules.js';
 import type { Kind } from './kind.js';
 
+/** The model that `pagerank` trains. */
 export interface PageRankResult {
   /** The edges of an edge list, or the lines of an adjacency list. */
   rows: number;
