@@ -36,6 +36,9 @@ async function storeHostile() {
   const sweep = await storeWorkflow(cwd, 's', { search, parent: 'p', text: hostile('file') });
   const params = { [hostile('axis')]: hostile('choice') };
   sweep.add({ type: 'trial', trial: { number: 1, runId: 'r', params, status: 'succeeded', value: 1, endedAt: EPOCH } });
+  await storeRun(cwd, 't', { status: 'cancelled', parent: 's' });
+  const stopped = { status: 'stopped', value: 2, round: 1, reason: hostile('reason') };
+  sweep.add({ type: 'trial', trial: { number: 2, runId: 't', params, ...stopped } });
   const step = { name: 'tune', kind: 'sweep', after: [], status: 'failed', runId: 's', error: hostile('step') };
   const pipeline = await storeWorkflow(cwd, 'p', { job: hostile('pipeline'), steps: [step] });
   writeFileSync(join(pipeline.folder.file('logs'), 'tune.log'), `${hostile('output')}\n`);
@@ -45,8 +48,9 @@ async function storeHostile() {
 const SHOWN = {
   p: ['pipeline', 'step', 'output'],
   s: ['goal', 'axis', 'choice'],
-  's/trials': ['goal', 'axis', 'choice'],
+  's/trials': ['goal', 'axis', 'choice', 'reason'],
   's/file': ['file'],
+  t: ['goal', 'reason'],
   r: ['job', 'error', 'metric', 'host'],
   'r/timeline': ['host', 'incident'],
   'r/failures': ['failure', 'stack', 'warning'],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../functional/harness.js';
 import { EPOCH, storeRun, storeWorkflow } from '../stored.js';
-import { openDashboard } from './harness.js';
+import { factOf, openDashboard } from './harness.js';
 
 const step = (name, status, rest = {}) => ({ name, kind: 'command', after: [], status, ...rest });
 const STARTED = { log: 'a.log', startedAt: EPOCH };
@@ -18,6 +18,8 @@ test('a step shows no log that is not its own, and says that it printed nothing 
   const { page, problems } = await openDashboard(cwd, '/runs/p/steps/unstarted');
   const choose = (name) => page.getByRole('navigation', { name: 'Graph of steps' }).getByText(name).click();
   await page.getByText('The step has not started.').waitFor();
+  const counts = await Promise.all(['Succeeded', 'Cached', 'Left'].map((label) => factOf(page, label)));
+  expect(counts).toEqual(['1', '1', '1']);
   await choose('kept');
   await page.getByText('The step is cached, so it did not run.').waitFor();
 

@@ -52,12 +52,18 @@ test('a sweep counts its trials and its time as they were, and draws each for wh
     ['valued', 2],
   ]);
   const ticks = await page.locator('.parallel .axis').first().locator('text:not(.title)').allTextContents();
+  const [filter, save] = await Promise.all(
+    [page.getByRole('searchbox'), page.getByText('Export CSV')].map((it) => it.boundingBox()),
+  );
+  expect(save.x).toBeGreaterThan(filter.x + filter.width);
   expect(ticks).toEqual(['…g/north.c…', '…g/south.c…', '…g/west.csv']);
 
   await page.getByRole('link', { name: 'All runs' }).click();
   await page.getByRole('cell', { name: '3 trials' }).waitFor();
   await page.getByLabel('trials and steps').check();
-  await page.getByRole('row', { name: /t2 .*stopped/ }).waitFor();
+  await page.getByRole('row', { name: /t2 .*stopped.* 0\.25 / }).waitFor();
+  await page.evaluate(() => (location.hash = '#/compare/t1,t2'));
+  await page.getByRole('row', { name: 'loss 0.2 0.25' }).waitFor();
 });
 
 test("a trial's page gives the sweep's verdict, and the sweep's page the way on", async () => {
@@ -67,6 +73,8 @@ test("a trial's page gives the sweep's verdict, and the sweep's page the way on"
   const { page, url } = await openDashboard(cwd, '/runs/t2');
   const status = () => page.locator('.heading .status').textContent();
   await page.getByText('Trial 2 was stopped after round 4, at loss 0.25: it ranked 2 of 2.').waitFor();
+  await page.getByText('does not count the 1 round that ran after that.').waitFor();
+  await page.getByText('0.25 when stopped').waitFor();
   expect(await status()).toBe('stopped');
   await page.goto(url.replace('t2', 't3'));
   await page.getByText('counts trial 3 as failed: its last loss is NaN').waitFor();
@@ -80,12 +88,14 @@ test('the dialogs of a trial say what becomes of its sweep', async () => {
   const sweep = await storeSweep(cwd);
   await storeRun(cwd, 't4', { status: 'running', parent: 's' });
   sweep.add({ type: 'trial', trial: { number: 4, runId: 't4', params: {}, status: 'running', value: null } });
-  const { page, url, problems } = await openDashboard(cwd, '/runs/t4');
+  const { page, url, problems } = await openDashboard(cwd);
+  await page.getByRole('cell', { name: '3 of 50 trials' }).waitFor();
+  await page.goto(`${url}runs/t4`);
   const dialog = page.getByRole('dialog');
   await page.getByRole('button', { name: 'Cancel…' }).click();
   expect(await dialog.textContent()).toContain('Trial 4 stops for good: sweep s gives it up');
 
-  await page.goto(url.replace('t4', 't1'));
+  await page.goto(`${url}runs/t1`);
   await page.getByRole('button', { name: 'Delete…' }).click();
   expect(await dialog.textContent()).toContain('part of s, which is running');
   expect(await dialog.getByRole('button').allTextContents()).toEqual(['Close']);

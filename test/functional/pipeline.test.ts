@@ -84,6 +84,27 @@ test('a job runs with what an earlier step has just written into a module that i
   expect(statuses(await pipeline({ steps }, { cwd, home, dryRun: true }))).toEqual(['cached', 'cached']);
 });
 
+test('of many failed steps, only the first are named', async () => {
+  const steps = Object.fromEntries(Array.from({ length: 7 }, (_, i) => [`s${i}`, { command: ['false'] }]));
+  const { report, stderr } = await imru(['pipeline', 'p.json', '--json'], workspace({ 'p.json': { steps } }));
+  expect(report.error.message.split('\n').slice(4)).toEqual([expect.stringContaining('s4'), 'and 2 more steps failed']);
+  expect(stderr.match(/^The log of/gm)).toHaveLength(5);
+});
+
+test('an output that an earlier release wrote is watched once its step has been found cached', async () => {
+  const space = workspace({ 'p.json': { steps: { make: sh('echo 1 > a', { outputs: ['a'] }) } } });
+  const go = () => pipeline(space.path('p.json'), { home: space.home, runId: 'p' });
+  await go();
+  const journal = '.imru/runs/p/workflow.jsonl';
+  const old = space
+    .lines(journal)
+    .map((line) => JSON.stringify(JSON.parse(line), (key, it) => (key === 'written' ? undefined : it)));
+  writeFileSync(space.path(journal), `${old.join('\n')}\n`);
+  expect((await go()).steps.make).toMatchObject({ status: 'cached', warning: undefined });
+  writeFileSync(space.path('a'), '2');
+  expect((await go()).steps.make.warning).toContain('a has been changed');
+});
+
 test('a failure blocks its descendants only, and a stale output does not pass', async () => {
   const steps = {
     broken: sh('echo partial > a; printf oops >&2; exit 3', { outputs: ['a'] }),

@@ -26,9 +26,13 @@ test('a killed sweep goes on with its own code, repeats nothing, and can be give
   await expect(resume('s', { home: space.home })).rejects.toMatchObject({ code: 'RUN_LOCKED' });
   const removal = await imru(['rm', (await space.stored('s')).trials[0].runId], space);
   expect(removal).toMatchObject({ code: 2, stderr: expect.stringContaining('is part of s, which is running') });
+  const { startedAt } = (await space.stored('s')).trials[1];
+  await eventually(() => space.lines('.imru/runs/s/workflow.jsonl').at(-1).includes('"alive"'));
   manager.child.kill('SIGKILL');
   await manager.ended;
   expect(await space.stored('s')).toMatchObject({ status: 'interrupted', tally: { done: 1, left: 1 } });
+  const { createdAt, durationMs } = await space.stored('s');
+  expect(createdAt + durationMs - startedAt).toBeGreaterThanOrEqual(1000);
   await expect(resumeRun('s', { home: space.home })).rejects.toThrow('resume() from imru/workflow');
 
   for (const name of ['open', 'job.js', 's.json']) writeFileSync(space.path(name), '');
@@ -119,6 +123,16 @@ test('halving stops a trial that would never end, also against trials that were 
   expect(trials[2]).toMatchObject({ value: 49.5, reason: expect.stringContaining('ranked 3 of 3 after 2 reports') });
   expect(best.params).toEqual({ x: 2 });
   expect((await stored(runId)).tally).toEqual({ running: 0, failed: 0, done: 4, stopped: 2, left: 0 });
+
+  const [status, runs] = await Promise.all([
+    imru(['status', trials[2].runId], { cwd }),
+    imru(['runs', '--all', '--sort', 'loss', '--desc'], { cwd }),
+  ]);
+  expect(status.stdout).toMatch(
+    /status +stopped\npart of .* trial 3, .* after round 2, at loss 49.5: it ranked 3 of 3/,
+  );
+  expect(status.stdout).not.toMatch(/to go on|CANCELLED/);
+  expect(runs.stdout.split('\n')[1].split(/ +/).slice(0, 4)).toEqual([trials[2].runId, 'job', 'stopped', '49.5']);
 });
 
 test('a random search ends when its space is used up, and runs a deleted best trial again for --out', async () => {

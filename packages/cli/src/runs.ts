@@ -9,7 +9,9 @@ import { homeOf } from '#store/run-names.js';
 import { readParamCells } from '#store/run-params.js';
 import { readEach, readStatus } from '#store/status.js';
 import type { RunStatus } from '#store/status.js';
-import type { Tally } from '#store/workflow/records.js';
+import { readWorkflow } from '#store/workflow/read.js';
+import { judged, readVerdicts } from '#store/workflow/verdicts.js';
+import type { Verdict } from '#store/workflow/verdicts.js';
 import { formatDuration, formatTable, plural } from '#text';
 import { print, say } from './streams.js';
 import { formatNumber, formatTime } from './text.js';
@@ -21,7 +23,9 @@ interface Flags {
   json?: boolean;
 }
 
-type Listed = RunStatus & { params?: Cells };
+type Stored = RunStatus & { params?: Cells; trial?: Verdict };
+/** As the table shows it. JSON keeps the run's own status and metrics, with its sweep's verdict beside them. */
+type Listed = Omit<Stored, 'status'> & { status: string; stored: Stored };
 type Column = [title: string, cell: (run: Listed) => string];
 
 const MAX_CELL_LENGTH = 40;
@@ -43,16 +47,13 @@ async function listRuns(flags: Flags): Promise<void> {
   const newest = sortBy(await readRuns(flags), ({ createdAt }) => createdAt, true);
   if (newest.length === 0) return json ? print('[]') : say(`There are no runs in ${homeOf()}.`);
   const runs = sort === undefined ? newest : sortBy(newest, keyOf(newest, sort, flags), desc);
-  if (json) return print(toJson(runs));
+  if (json) return print(toJson(runs.map(({ stored }) => stored)));
   const columns: Column[] = [
     ['RUN', (run) => run.runId],
     ['JOB', (run) => (run.kind === 'sweep' ? `sweep of ${run.job}` : run.job)],
     ['STATUS', (run) => run.status],
     ...(sort === undefined ? [] : comparedColumns(runs, sort)),
-    [
-      'ROUNDS',
-      (run) => (run.tally ? formatProgress(run.tally, run.kind === 'sweep' ? 'trial' : 'step') : String(run.rounds)),
-    ],
+    ['ROUNDS', formatProgress],
     ['TIME', (run) => formatDuration(run.durationMs)],
     ['STARTED', (run) => formatTime(run.createdAt)],
   ];
@@ -60,8 +61,9 @@ async function listRuns(flags: Flags): Promise<void> {
 }
 
 async function readRuns({ all, sort }: Flags): Promise<Listed[]> {
-  const runs = await readEach(RunFolder.list(homeOf()), async (folder) => {
-    let run: Listed | undefined;
+  const home = homeOf();
+  const found = await readEach(RunFolder.list(home), async (folder) => {
+    let run: Stored | undefined;
     try {
       if (all || folder.readRecord().parent === undefined) run = await readStatus(folder);
       if (run && !run.kind && sort !== undefined) run.params = await readParamCells(folder);
@@ -71,7 +73,12 @@ async function readRuns({ all, sort }: Flags): Promise<Listed[]> {
     // A run whose plan cannot be read is still listed.
     return run;
   });
-  return runs.filter((run) => run !== undefined);
+  const runs = found.filter((run) => run !== undefined);
+  const verdicts = await readVerdicts(runs, async (parent) => readWorkflow(new RunFolder(home, parent)));
+  return runs.map((run) => {
+    const trial = verdicts.get(run.runId);
+    return { ...judged(run, trial), stored: { ...run, trial } };
+  });
 }
 
 function keyOf(runs: Listed[], name: string, { all }: Flags): (run: Listed) => Cell {
@@ -92,13 +99,13 @@ function comparedColumns(runs: Listed[], sort: string): Column[] {
   return [column(sort, field), ...others.map((name) => column(name, 'params'))];
 }
 
+function formatProgress({ kind, parts, rounds }: Listed): string {
+  return parts ? `${parts.ended}/${plural(parts.total, kind === 'sweep' ? 'trial' : 'step')}` : String(rounds);
+}
+
 function formatCell(value: Cell = ''): string {
   if (typeof value === 'number') return formatNumber(value);
   // Paths, the commonest long values, differ at their ends.
   const half = MAX_CELL_LENGTH / 2;
   return value.length > MAX_CELL_LENGTH ? `${value.slice(0, half - 1)}…${value.slice(-half)}` : value;
-}
-
-function formatProgress({ running, failed, done, left }: Tally, noun: string): string {
-  return `${done + failed}/${plural(running + failed + done + left, noun)}`;
 }

@@ -2,13 +2,19 @@ import { Option } from 'commander';
 import type { Command } from 'commander';
 import { CodedError, badOption } from '#api/errors.js';
 import type { TaskId } from '#api/report.js';
+import { commandLine } from '#store/command-line.js';
 import { unreadable } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import { cancelRun, readStatus } from '#store/status.js';
+import type { RunStatus } from '#store/status.js';
 import { TaskLogs } from '#store/task-logs.js';
-import { formatDuration, formatTable } from '#text';
+import { readMembership } from '#store/workflow/membership.js';
+import type { Membership } from '#store/workflow/membership.js';
+import { judged } from '#store/workflow/verdicts.js';
+import { describeCancel } from '#store/workflow/words.js';
+import { formatDuration, formatTable, plural } from '#text';
 import { followRun } from './follow.js';
 import { addRemove } from './remove.js';
 import { formatCounts, resumeCommandOf } from './report.js';
@@ -16,6 +22,7 @@ import { addRuns } from './runs.js';
 import { print, printInTurn, say } from './streams.js';
 import { formatLogged, formatMetrics, formatTime } from './text.js';
 import { showWorkflowLogs } from './workflow/logs.js';
+import { formatMembership } from './workflow/membership.js';
 import { showWorkflow } from './workflow/status.js';
 import { traceStatus } from './trace.js';
 
@@ -36,7 +43,7 @@ export function addStoreCommands(program: Command): void {
     .option('-f, --follow', 'go on until the run ends')
     .option('--json', 'print JSON Lines')
     .action(showLogs);
-  program.command('cancel <run>').description('stop a run; it can be resumed').action(cancel);
+  program.command('cancel <run>').description('stop a run; it can be resumed, unless it is a trial').action(cancel);
   addRemove(program);
 }
 
@@ -61,23 +68,33 @@ async function showStatus(runId: string, { json, csv }: { json?: boolean; csv?: 
   if (csv || folder.readRecord().kind) return showWorkflow(folder, { json, csv });
   const run = await readStatus(folder);
   const traced = await traceStatus(folder);
-  if (json) return print(toJson({ ...run, trace: traced.trace }));
-  const resumable = run.status !== 'succeeded' && run.status !== 'running';
+  const membership = await readMembership(folder);
+  if (json) return print(toJson({ ...run, trial: membership?.trial, trace: traced.trace }));
+  const { status, metrics } = judged(run, membership?.trial);
+  // The cancel is how the sweep stopped it.
+  const error = status !== run.status && run.status === 'cancelled' ? undefined : run.error;
   const rows = [
     ['run', run.runId],
-    ['job', `${run.job}, ${run.partitions} partitions`],
-    ['status', run.status],
+    ['job', `${run.job}, ${plural(run.partitions, 'partition')}`],
+    ['status', status],
+    ['part of', membership ? formatMembership(membership) : ''],
     ['started', `${formatTime(run.createdAt)}, ${formatDuration(run.durationMs)} of running`],
     ['rounds', String(run.rounds)],
     ['checkpoint', run.checkpointRound === undefined ? '' : `round ${run.checkpointRound}`],
-    ['metrics', formatMetrics(run.metrics).join(', ')],
+    ['metrics', formatMetrics(metrics).join(', ')],
     ['counts', formatCounts(run.counts)],
     ...traced.rows,
     ['hash', run.resultHash ?? ''],
-    ['error', run.error ? `${run.error.code}: ${run.error.message}` : ''],
-    ['to go on', (resumable && resumeCommandOf(run)) || ''],
+    ['error', error ? `${error.code}: ${error.message}` : ''],
+    ['to go on', wayOnOf(run, membership) ?? ''],
   ];
   print(formatTable(rows.filter(([, value]) => value)));
+}
+
+/** A trial or a step goes on through its parent, if at all. */
+function wayOnOf(run: RunStatus, membership?: Membership): string | undefined {
+  if (run.status === 'succeeded' || run.status === 'running') return undefined;
+  return membership ? membership.wayOn && commandLine(membership.wayOn, homeOf()) : resumeCommandOf(run);
 }
 
 async function showLogs(runId: string, options: { task?: string; follow?: boolean; json?: boolean }): Promise<void> {
@@ -95,8 +112,10 @@ async function showLogs(runId: string, options: { task?: string; follow?: boolea
 async function cancel(runId: string): Promise<void> {
   const folder = openRun(runId);
   if (!folder.hasDriver) return say(`Run ${runId} is not running; its status is ${(await readStatus(folder)).status}.`);
+  const consequence = describeCancel(await readMembership(folder));
   if (!(await cancelRun(folder, CANCEL_LIMIT_MS))) {
     throw new CodedError('RUN_LOCKED', `the driver of ${runId} does not answer; it will cancel the run when it wakes`);
   }
   say(`Run ${runId} has ended: ${folder.exists ? (await readStatus(folder)).status : 'its folder was not kept'}.`);
+  if (consequence) say(consequence);
 }

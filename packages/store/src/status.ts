@@ -8,14 +8,15 @@ import { damaged, unreadable } from './files.js';
 import { History } from './history.js';
 import type { RunFolder } from './run-folder.js';
 import type { Outcome, RunRecord } from './run-record.js';
-import { readWorkflow } from './workflow/read.js';
-import type { Tally } from './workflow/records.js';
+import { partsOf, readWorkflow } from './workflow/read.js';
+import type { Parts, Tally } from './workflow/records.js';
 
 export interface RunStatus {
   runId: string;
   /** Absent for a plain run. A sweep or a pipeline has a `tally` in place of partitions, rounds and counts. */
   kind?: 'sweep' | 'pipeline';
   tally?: Tally;
+  parts?: Parts;
   /** The sweep or the pipeline that it belongs to. */
   parent?: string;
   job: string;
@@ -44,9 +45,11 @@ export function readStatus(folder: RunFolder): Promise<RunStatus> {
 async function gatherStatus(folder: RunFolder): Promise<RunStatus> {
   const { kind, parent, job, partitions } = folder.readRecord();
   if (!kind) return (await StatusReader.brief(folder).read()).status;
-  const { runId, status, createdAt, durationMs, tally, error } = (await readWorkflow(folder))!;
+  const workflow = (await readWorkflow(folder))!;
+  const { runId, status, createdAt, durationMs, tally, error } = workflow;
+  const progress = { tally, parts: partsOf(workflow), failures: tally.failed };
   const unused = { partitions, rounds: 0, counts: noCounts() };
-  return { runId, kind, parent, job, status, createdAt, durationMs, tally, failures: tally.failed, error, ...unused };
+  return { runId, kind, parent, job, status, createdAt, durationMs, ...progress, error, ...unused };
 }
 
 /** Enough for the events up to the first attempt of some fifty evaluators, and for the last event. */

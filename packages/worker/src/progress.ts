@@ -6,6 +6,11 @@ const BACKLOG_BYTES = 4 * 1024 * 1024;
 const RECORD_BYTES = 64;
 /** A message also stands for the laps and spans of its rounds, so that a stopped driver ends those too. */
 const MESSAGE_BYTES = 4096;
+/**
+ * A sweep may stop a run for its metrics, and what runs until it hears is wasted. So early in an attempt, they wait only
+ * for this share of its age, and at least this long.
+ */
+const [EARLY_SHARE, EARLY_INTERVAL_MS] = [1 / 32, 10];
 
 /**
  * Tells the driver of finished rounds a few at a time, which keeps it out of the round. The first goes at once. For each
@@ -17,6 +22,7 @@ export class Progress {
   private unaskedBytes = 0;
   private askedBytes = 0;
   private flushedAt = -Infinity;
+  private firstMetricsAt?: number;
   private cancelTimer?: () => void;
 
   constructor(
@@ -34,7 +40,10 @@ export class Progress {
   add(record: RoundRecord): void {
     if (this.records.push(record) === 1) this.unaskedBytes += MESSAGE_BYTES;
     this.unaskedBytes += RECORD_BYTES + (record.metrics?.length ?? 0) + (record.result?.length ?? 0);
-    const dueInMs = this.flushedAt + PROGRESS_INTERVAL_MS - this.ports.now();
+    const now = this.ports.now();
+    if (record.metrics) this.firstMetricsAt ??= now;
+    const earlyMs = Math.max(EARLY_INTERVAL_MS, EARLY_SHARE * (now - (this.firstMetricsAt ?? -Infinity)));
+    const dueInMs = this.flushedAt + Math.min(PROGRESS_INTERVAL_MS, earlyMs) - now;
     if (this.unaskedBytes >= this.limitBytes / 2) this.ask();
     else if (dueInMs <= 0) this.flush();
     else this.cancelTimer ??= this.ports.after(dueInMs, () => this.flush());

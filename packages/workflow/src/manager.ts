@@ -15,12 +15,16 @@ export type Ending = Omit<Extract<UntimedEntry, { type: 'ended' }>, 'type'>;
 type Hooks = Pick<WorkflowOptions, 'signal' | 'onEvent' | 'keep'>;
 
 const CANCEL_POLL_MS = 100;
+/** The journal is silent for at most this long, or this share of the manager's life if that is more. */
+const [SILENCE_MS, SILENCE_SHARE] = [1000, 0.02];
 
 /** A sweep or a pipeline whose lock is held: its journal, its listener, and whatever stops it. */
 export class Manager {
   private readonly stopping = new AbortController();
   readonly signal: AbortSignal = this.stopping.signal;
   private failure?: Failed;
+  /** Whether it has recorded its start, and not yet its end. */
+  private active = false;
 
   private constructor(
     readonly folder: RunFolder,
@@ -37,6 +41,7 @@ export class Manager {
     const poll = setInterval(() => {
       if (!folder.lock.held) manager?.halt(folder.lock.loss());
       else if (folder.cancelRequested) cancel();
+      else manager?.breakSilence();
     }, CANCEL_POLL_MS);
     const stopListening = onAbort(hooks.signal, cancel);
     try {
@@ -66,7 +71,15 @@ export class Manager {
     } catch (error) {
       this.halt(error);
     }
-    if (entry.type !== 'memory') this.notify(entry);
+    if (entry.type === 'started' || entry.type === 'ended') this.active = entry.type === 'started';
+    if (entry.type !== 'memory' && entry.type !== 'alive') this.notify(entry);
+  }
+
+  /** A killed manager's duration ends at its last entry, which must not be the start of an hour-long trial. */
+  private breakSilence(): void {
+    const { startedAt = 0, updatedAt = 0 } = this.journal;
+    const limitMs = Math.max(SILENCE_MS, SILENCE_SHARE * (updatedAt - startedAt));
+    if (this.active && Date.now() - updatedAt >= limitMs) this.record({ type: 'alive' });
   }
 
   notify(event: WorkflowEvent): void {

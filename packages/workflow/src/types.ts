@@ -79,7 +79,7 @@ export interface PipelineDefinition<Params = Fields> {
 }
 
 /** `within` names the step, when a pipeline passes on a trial of its sweep. Later releases may add types and fields. */
-export type WorkflowEvent = Exclude<Entry, { type: 'memory' }> & { within?: string };
+export type WorkflowEvent = Exclude<Entry, { type: 'memory' | 'alive' }> & { within?: string };
 
 /** Those of a run, which apply to each trial or step. `evaluators` is what they have between them. */
 export interface WorkflowOptions extends Omit<ResumeOptions, 'onEvent'> {

@@ -1,9 +1,11 @@
 import type { Fields } from '#api/values.js';
 import { resolvePath } from '#disk/paths.js';
 import { RUNTIME_FLAGS } from '#driver/runtimes/registry.js';
+import { commandLine } from '#store/command-line.js';
 import { ifPresent } from '#store/files.js';
 import { toJson } from '#store/json.js';
 import { homeOf } from '#store/run-names.js';
+import { MAX_NAMED_FAILURES } from '#store/workflow/words.js';
 import * as workflow from '#workflow';
 import { formatTable } from '#text';
 import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
@@ -72,7 +74,7 @@ function sayEnd(report: Report, started: boolean, home: string): void {
   if (!started) return;
   const hint = hintFor(report, home);
   if (hint) say(`To go on: ${hint}`);
-  for (const [name, step] of Object.entries('steps' in report ? report.steps : {})) {
-    if (step.status === 'failed') say(`The log of ${name}: ${step.log}`);
-  }
+  const failed = Object.entries('steps' in report ? report.steps : {}).filter(([, step]) => step.status === 'failed');
+  for (const [name, { log }] of failed.slice(0, MAX_NAMED_FAILURES)) say(`The log of ${name}: ${log}`);
+  if (failed.length > MAX_NAMED_FAILURES) say(`The others' logs: ${commandLine(['status', report.runId], home)}`);
 }

@@ -6,7 +6,7 @@ import { formatDuration, plural } from '#text';
 import type { PipelineReport, SweepReport, WorkflowEvent } from '#workflow';
 import { formatNumber } from '../text.js';
 
-const ENDS = {
+export const ENDS = {
   goal: 'the goal is met',
   maxTrials: 'maxTrials is reached',
   maxFailedTrials: 'maxFailedTrials is reached',
@@ -29,7 +29,7 @@ function formatParams(params: object, format = formatParam): string {
     .join(' ');
 }
 
-const firstLine = (text: string): string => text.split('\n', 1)[0]!;
+export const firstLine = (text: string): string => text.split('\n', 1)[0]!;
 
 function describeTrial({ number, status, value, round, params, error }: Trial): string {
   if (status === 'running') return `trial ${number} started: ${formatParams(params)}`;

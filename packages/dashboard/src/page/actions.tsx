@@ -1,3 +1,4 @@
+import { describeCancel } from '#store/workflow/words.js';
 import type { Overview } from '../views/views.js';
 import { Action } from './action.js';
 import { request } from './source.js';
@@ -19,16 +20,8 @@ export function Cancel(subject: Subject) {
 }
 
 function afterCancel({ kind, membership }: Subject): string {
-  const { parent, running, trial, step } = membership ?? {};
-  if (running && trial) {
-    return `Trial ${trial.number} stops for good: sweep ${parent} gives it up, and goes on with its other trials.`;
-  }
-  if (running && step) {
-    const later = 'Running the pipeline again takes the step on from where it stopped.';
-    return `Step ${step.name} fails with no retry, the steps after it are blocked, and pipeline ${parent} fails. ${later}`;
-  }
   const parts = { run: '', sweep: ' with its running trials', pipeline: ' with its running steps' };
-  return `The ${kind} stops${parts[kind]}, and can be resumed later.`;
+  return describeCancel(membership) ?? `The ${kind} stops${parts[kind]}, and can be resumed later.`;
 }
 
 export function Delete({ kind, runId, membership }: Subject) {

@@ -1,15 +1,14 @@
 // Notices under a page's heading: how a run, a sweep or a pipeline ended, and how to go on.
 import { RESUMABLE_CODES } from '#api/report.js';
-import { overrules } from '#store/workflow/records.js';
+import { statusUnder } from '#store/workflow/verdicts.js';
 import { wayOn } from '#store/workflow/way-on.js';
 import type { Overview } from '../views/views.js';
-import { formatNumber } from './format.js';
+import { formatNumber, plural } from './format.js';
 import { Command, Notice } from './parts.js';
 import { linkTo } from './route.js';
 
 export function verdictOf({ status, membership }: Overview): string {
-  const judged = membership?.trial?.status;
-  return overrules(judged) ? judged : status;
+  return statusUnder(membership?.trial, status);
 }
 
 export function Standing({ subject }: { subject: Overview }) {
@@ -50,7 +49,8 @@ function wayOnOf(subject: Overview): (string | number)[] | undefined {
   return ['resume', runId, ...(error?.resumeWith ?? [])];
 }
 
-function Verdict({ subject: { status: ended, membership } }: { subject: Overview }) {
+function Verdict({ subject }: { subject: Overview }) {
+  const { status: ended, membership } = subject;
   if (!membership?.trial) return null;
   const { number, status, metric, value, round, reason, error } = membership.trial;
   const sweep = <a href={linkTo(membership.parent, 'trials')}>{membership.parent}</a>;
@@ -64,14 +64,15 @@ function Verdict({ subject: { status: ended, membership } }: { subject: Overview
       </Notice>
     );
   }
+  const late = subject.kind === 'run' && round !== undefined ? subject.rounds - round : 0;
   return (
     <Notice tone="info">
       <p>
         <strong>
           Trial {number} was stopped{value !== null && ` after round ${round}, at ${metric} ${formatNumber(value)}`}
         </strong>
-        {reason && `: ${reason}`}. Sweep {sweep} will not take it on, and does not count rounds that ran before the run
-        heard of the stop.
+        {reason && `: ${reason}`}. Sweep {sweep} will not take it on
+        {late > 0 && `, and does not count the ${plural(late, 'round')} that ran after that`}.
       </p>
     </Notice>
   );

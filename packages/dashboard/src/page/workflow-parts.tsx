@@ -1,6 +1,7 @@
 import { activeMs } from '#store/workflow/pauses.js';
 import type { Pause } from '#store/workflow/pauses.js';
-import type { Tally } from '#store/workflow/records.js';
+import { isCutOff } from '#store/workflow/records.js';
+import type { Step, Tally, Trial } from '#store/workflow/records.js';
 import { formatDuration } from '#text';
 import { formatNumber } from './format.js';
 import { Card, Stats } from './parts.js';
@@ -8,23 +9,27 @@ import { Card, Stats } from './parts.js';
 interface TallyProps {
   tally: Tally;
   durationMs: number;
-  /** Trials that were running when their sweep ended or died. */
-  cutOff?: number;
+  /** The trials or the steps. */
+  parts: readonly Pick<Trial | Step, 'status' | 'startedAt'>[];
 }
 
 const unlessZero = (count: number): string | undefined => (count > 0 ? formatNumber(count) : undefined);
 
-export function TallyCard({ tally: { done, stopped = 0, running, failed, left }, durationMs, cutOff = 0 }: TallyProps) {
+export function TallyCard({ tally, durationMs, parts }: TallyProps) {
+  const count = (wanted: string): number => parts.filter(({ status }) => status === wanted).length;
+  const cutOff = parts.filter((part) => isCutOff(part) && part.startedAt !== undefined).length;
   return (
     <Card>
       <Stats
         items={[
-          ['Succeeded', formatNumber(done - stopped)],
-          ['Stopped early', unlessZero(stopped)],
-          ['Running', formatNumber(running)],
-          ['Failed', formatNumber(failed)],
+          ['Succeeded', formatNumber(count('succeeded'))],
+          ['Cached', unlessZero(count('cached'))],
+          ['Stopped early', unlessZero(count('stopped'))],
+          ['Running', formatNumber(tally.running)],
+          ['Failed', formatNumber(tally.failed)],
+          ['Blocked', unlessZero(count('blocked'))],
           ['Cut off', unlessZero(cutOff)],
-          ['Left', unlessZero(Math.max(0, left - cutOff))],
+          ['Left', unlessZero(tally.left - cutOff - count('blocked'))],
           ['Duration', formatDuration(durationMs)],
         ]}
       />

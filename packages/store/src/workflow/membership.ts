@@ -5,7 +5,9 @@ import { RunFolder } from '../run-folder.js';
 import { readWorkflow } from './read.js';
 import type { StoredPipeline, StoredSweep } from './read.js';
 import { isCutOff } from './records.js';
-import type { Step, Trial } from './records.js';
+import type { Step } from './records.js';
+import { verdictsOf } from './verdicts.js';
+import type { Verdict } from './verdicts.js';
 import { wayOn } from './way-on.js';
 
 /** What a run, or a sweep, is to the sweep or the pipeline that started it. */
@@ -16,7 +18,7 @@ export interface Membership {
   /** The outermost parent that is running, if one is. It may yet need the run. */
   running?: string;
   /** Neither is there for a run of an earlier time that the pipeline has replaced. */
-  trial?: Trial & { metric: string };
+  trial?: Verdict;
   step?: Step;
   /** What the parent loses if it is deleted, as a sentence. */
   loss?: string;
@@ -65,7 +67,7 @@ function parentsOf(folder: RunFolder): RunFolder[] {
 }
 
 function asTrial(runId: string, sweep: StoredSweep): Part {
-  const trial = sweep.trials.find((it) => it?.runId === runId);
+  const trial = verdictsOf(sweep).find((it) => it.runId === runId);
   if (!trial) return {};
   const { number } = trial;
   const loss =
@@ -74,7 +76,7 @@ function asTrial(runId: string, sweep: StoredSweep): Part {
       : isCutOff(trial)
         ? `loses the progress of trial ${number}, which a resume starts again`
         : `keeps the verdict on trial ${number}, but loses its result, logs and curve`;
-  return { trial: { ...trial, metric: sweep.search.objective.metric }, loss: `Sweep ${sweep.runId} ${loss}.` };
+  return { trial, loss: `Sweep ${sweep.runId} ${loss}.` };
 }
 
 function asStep(runId: string, pipeline: StoredPipeline): Part {

@@ -5,7 +5,7 @@ import type { RunFolder } from '../run-folder.js';
 import { Journal } from './journal.js';
 import { activeMs } from './pauses.js';
 import type { Pause } from './pauses.js';
-import type { Objective, Search, Source, Step, SweepEnd, Tally, Trial } from './records.js';
+import type { Objective, Parts, Search, Source, Step, SweepEnd, Tally, Trial } from './records.js';
 
 type Status = Trial['status'] | Step['status'];
 
@@ -103,6 +103,13 @@ export function tallyOf(items: readonly (Trial | Step)[], total = items.length):
   const tally = { running: 0, failed: 0, done: 0, left: total };
   for (const item of items) if (item) recount(tally, 'pending', item.status);
   return tally;
+}
+
+/** The total has the trials that may yet start, and those that a goal cut off. */
+export function partsOf(workflow: StoredSweep | StoredPipeline): Parts {
+  const { running, failed, done, left } = workflow.tally;
+  const { length } = workflow.kind === 'sweep' ? workflow.trials : workflow.steps;
+  return { ended: done + failed, total: Math.max(length, running + failed + done + left) };
 }
 
 const COUNTED_AS: Partial<Record<Status, 'running' | 'failed' | 'done'>> = {

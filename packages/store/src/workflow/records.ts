@@ -58,14 +58,9 @@ export interface Trial<Params = Record<string, Choice>> {
   reason?: string;
 }
 
-/** Whether it goes on if its sweep does. */
-export function isCutOff({ status }: Pick<Trial, 'status'>): boolean {
+/** Whether it goes on if its sweep or pipeline does. */
+export function isCutOff({ status }: Pick<Trial | Step, 'status'>): boolean {
   return status === 'cancelled' || status === 'interrupted';
-}
-
-/** Whether a sweep's word on a trial stands in place of how its run ended, which may be `cancelled` or `succeeded`. */
-export function overrules(status: Trial['status'] | undefined): status is 'stopped' | 'failed' {
-  return status === 'stopped' || status === 'failed';
 }
 
 export interface Step {
@@ -132,6 +127,12 @@ export interface Tally {
   left: number;
 }
 
+/** How many trials or steps have ended, and of how many. */
+export interface Parts {
+  ended: number;
+  total: number;
+}
+
 /** `space` is to `random` and `tpe` what `grid` is to a grid: every point has been tried. */
 export type SweepEnd = 'goal' | 'maxTrials' | 'maxFailedTrials' | 'grid' | 'space';
 
@@ -142,6 +143,7 @@ export type UntimedEntry =
   | { type: 'step'; step: Step; tally: Tally }
   | { type: 'memory'; steps: Record<string, StepMemory | null> }
   | { type: 'warning'; message: string }
+  | { type: 'alive' }
   | { type: 'ended'; status: Report['status']; endedBy?: SweepEnd; error?: ErrorReport };
 
 /** A line of `workflow.jsonl`. */

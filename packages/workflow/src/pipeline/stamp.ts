@@ -113,6 +113,15 @@ export async function whyRun(
   return undefined;
 }
 
+/** What a step's outputs hold now. */
+export async function surveyOutputs({ outputs }: LoadedStep, scope: Scope): Promise<StepMemory['written']> {
+  const found = [];
+  for (const { name, path } of outputs) {
+    found.push([name, { mark: await writeMark(path, scope), hash: await contentHash(path, scope) }] as const);
+  }
+  return Object.fromEntries(found);
+}
+
 /** A warning, if an output of a cached step is no longer what the step wrote. The edit may be meant, so it is kept. */
 export async function changedOutputs(
   { name: step, outputs }: LoadedStep,

@@ -19,9 +19,9 @@ import { readSweep, storeSweep } from '../sweep/stored.js';
 import { Trials } from '../sweep/trials.js';
 import type { WorkflowEvent } from '../types.js';
 import { runCommand } from './command.js';
-import { EMPTY_FOLDER, contentHash, countFiles, writeMark } from './content.js';
+import { EMPTY_FOLDER, countFiles, writeMark } from './content.js';
 import type { Scope } from './content.js';
-import { whatChanged } from './stamp.js';
+import { surveyOutputs, whatChanged } from './stamp.js';
 import type { LoadedStep, Work } from './step.js';
 
 export interface StepContext {
@@ -86,10 +86,7 @@ export class StepRun {
         throw new CodedError('TASK_FAILED', `it did not write its output ${name}${stale}`);
       }
       const files = await this.survey(countFiles);
-      const written = await this.survey(async (path, scope) => ({
-        mark: await writeMark(path, scope),
-        hash: await contentHash(path, scope),
-      }));
+      const written = await surveyOutputs(step, { home: context.runner.home });
       this.remember({
         state: 'finished',
         best,

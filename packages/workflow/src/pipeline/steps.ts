@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { CodedError } from '#api/errors.js';
 import { recount, stepLogOf, tallyOf } from '#store/workflow/read.js';
+import { MAX_NAMED_FAILURES } from '#store/workflow/words.js';
 import type { Stamp, Step, StepMemory, Tally } from '#store/workflow/records.js';
+import { plural } from '#text';
 import { failureOf } from '../failure.js';
 import type { Ending, Manager } from '../manager.js';
 import type { Runner } from '../runner.js';
@@ -11,7 +13,7 @@ import type { PipelineReport } from '../types.js';
 import { Agenda } from './agenda.js';
 import { endOrphan } from './command.js';
 import type { LoadedPipeline } from './load.js';
-import { changedOutputs, stampOf, whyRun } from './stamp.js';
+import { changedOutputs, stampOf, surveyOutputs, whyRun } from './stamp.js';
 import type { Memories } from './stamp.js';
 import { StepRun } from './step-run.js';
 import type { LoadedStep } from './step.js';
@@ -92,6 +94,13 @@ export class Steps {
     const reason = await whyRun(step, memory, stamp, scope);
     if (reason === undefined) {
       const warning = await changedOutputs(step, memory, scope);
+      // An earlier release kept no record of the outputs, so changes are noticed from now on.
+      if (!memory!.written) {
+        manager.record({
+          type: 'memory',
+          steps: { [name]: { ...memory!, written: await surveyOutputs(step, scope) } },
+        });
+      }
       this.update(name, { status: 'cached', runId: memory!.runId, warning });
       if (warning) manager.record({ type: 'warning', message: warning });
       return;
@@ -153,7 +162,9 @@ export class Steps {
   private verdict(): Ending {
     const failed = [...this.records.values()].filter(({ status }) => status === 'failed');
     if (failed.length === 0) return { status: 'succeeded' };
-    const message = failed.map(({ name, error }) => `step ${name} failed: ${error}`).join('\n');
+    const lines = failed.slice(0, MAX_NAMED_FAILURES).map(({ name, error }) => `step ${name} failed: ${error}`);
+    if (failed.length > lines.length) lines.push(`and ${plural(failed.length - lines.length, 'more step')} failed`);
+    const message = lines.join('\n');
     return { status: 'failed', error: { code: 'STEPS_FAILED', message } };
   }
 }

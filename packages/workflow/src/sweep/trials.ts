@@ -7,18 +7,19 @@ import { readJsonLines } from '#store/lines.js';
 import type { RunFolder } from '#store/run-folder.js';
 import { bestOf, tallyOf } from '#store/workflow/read.js';
 import { isCutOff } from '#store/workflow/records.js';
-import type { Search, SweepEnd, Trial } from '#store/workflow/records.js';
+import type { Search, Trial } from '#store/workflow/records.js';
 import { failureOf } from '../failure.js';
-import type { Ending, Manager } from '../manager.js';
+import type { Manager } from '../manager.js';
 import { childId } from '../runner.js';
 import type { RunRequest, Runner } from '../runner.js';
 import { schedule } from '../scheduler.js';
 import type { Task } from '../scheduler.js';
 import type { SweepReport } from '../types.js';
 import { Curve } from './curve.js';
+import { earlyEndOf, endingOf } from './ending.js';
 import { stopByHalving } from './halving.js';
 import { stopByMedian } from './median.js';
-import { lossOf, roomOf, suggest } from './suggest.js';
+import { roomOf, suggest } from './suggest.js';
 
 export interface SweepPlan {
   job: PreparedJob;
@@ -69,16 +70,16 @@ export class Trials {
     manager.signal.addEventListener('abort', () => this.closing.abort());
     await this.runAll().catch(manager.halt);
     const best = bestOf(this.trials, search.objective);
-    const complete = !manager.signal.aborted && this.verdict().status === 'succeeded';
+    const complete = !manager.signal.aborted && endingOf(search, this.trials).status === 'succeeded';
     await beforeEnd?.(complete && best ? () => this.runOf(best) : undefined).catch(manager.halt);
-    const { status, ...ending } = manager.end(() => this.verdict());
+    const { status, ...ending } = manager.end(() => endingOf(search, this.trials));
     return { runId, status, best, trials: [...this.trials], ...ending };
   }
 
   private async runAll(): Promise<void> {
     const { manager, search, trials } = this;
     const cutOff = trials.filter(isCutOff);
-    const isOver = (): boolean => manager.signal.aborted || this.earlyEnd() !== undefined;
+    const isOver = (): boolean => manager.signal.aborted || earlyEndOf(search, trials) !== undefined;
     const left = (): number => cutOff.length + search.maxTrials - trials.length;
     if (isOver() || left() === 0) return;
     for (const trial of search.earlyStopping ? trials : []) {
@@ -168,7 +169,9 @@ export class Trials {
     const { metric } = this.search.objective;
     const fail = (why: string) =>
       // The limit on failures is exact: one that comes after the verdict is left for a resume to find again.
-      this.earlyEnd() ? { status: 'cancelled' as const } : { status: 'failed' as const, error: why };
+      earlyEndOf(this.search, this.trials)
+        ? { status: 'cancelled' as const }
+        : { status: 'failed' as const, error: why };
     if (error && !stopped) {
       if (this.closing.signal.aborted) return { status: 'cancelled' };
       if (error.code !== 'CANCELLED') return fail(error.message);
@@ -192,29 +195,7 @@ export class Trials {
   private record(trial: Trial): void {
     const trials = [...this.trials.filter(({ number }) => number !== trial.number), trial];
     const tally = tallyOf(trials, this.search.maxTrials);
-    if (this.earlyEnd(trials) === 'goal') tally.left = 0;
+    if (earlyEndOf(this.search, trials) === 'goal') tally.left = 0;
     this.manager.record({ type: 'trial', trial, tally });
-  }
-
-  private earlyEnd(trials = this.trials): SweepEnd | undefined {
-    const { objective, maxFailedTrials = Infinity } = this.search;
-    const { goal } = objective;
-    const best = bestOf(trials, objective);
-    if (best && goal !== undefined && lossOf(best.value!, objective) <= lossOf(goal, objective)) return 'goal';
-    return tallyOf(trials).failed >= Math.max(1, maxFailedTrials) ? 'maxFailedTrials' : undefined;
-  }
-
-  private verdict(): Ending {
-    const { search, trials } = this;
-    const usedUp = search.algorithm === 'grid' ? 'grid' : 'space';
-    const endedBy = this.earlyEnd() ?? (trials.length === roomOf(search, trials) ? usedUp : 'maxTrials');
-    if (endedBy !== 'maxFailedTrials' && bestOf(trials, search.objective)) return { status: 'succeeded', endedBy };
-    const failed = trials.filter(({ status }) => status === 'failed');
-    const problem =
-      endedBy === 'maxFailedTrials'
-        ? `the failed trials have reached their limit, ${failed.length}`
-        : 'no trial has succeeded';
-    const cause = failed.slice(-1).map(({ number, error }) => `; trial ${number}: ${error}`);
-    return { status: 'failed', endedBy, error: { code: 'TRIALS_FAILED', message: [problem, ...cause].join('') } };
   }
 }

@@ -1,6 +1,6 @@
 import { cellOf, rankOf } from '#store/comparison.js';
 import { formatDuration } from '#text';
-import type { Row } from '../../views/views.js';
+import type { Row } from '../../views/listing.js';
 import { formatNumber, formatTime, plural } from '../format.js';
 import { CellText } from '../parts.js';
 import { linkTo } from '../route.js';
@@ -8,8 +8,6 @@ import { Status } from '../status.js';
 import { RowLink } from '../table.js';
 import type { Column } from '../table.js';
 import type { Ticks } from './ticks.js';
-
-const UNITS = { sweep: 'trial', pipeline: 'step' };
 
 const LEADING: Column<Row>[] = [
   {
@@ -32,8 +30,8 @@ const LEADING: Column<Row>[] = [
   },
   {
     title: 'Rounds',
-    value: ({ done, parts }) => parts ?? done,
-    cell: ({ kind, done, parts = 0 }) => done !== undefined && (kind ? plural(parts, UNITS[kind]) : formatNumber(done)),
+    value: ({ done, parts }) => parts?.ended ?? done,
+    cell: progressOf,
     numeric: true,
   },
 ];
@@ -65,6 +63,12 @@ export function columnsOf(rows: Row[], names: { params: string[]; metrics: strin
     cell: (row) => <Name row={row} ticks={ticks} />,
   };
   return [run, ...LEADING, ...params, ...metrics, ...TRAILING];
+}
+
+function progressOf({ kind, done, parts }: Row): string | undefined {
+  if (!parts) return done === undefined ? undefined : formatNumber(done);
+  const total = plural(parts.total, kind === 'sweep' ? 'trial' : 'step');
+  return parts.ended < parts.total ? `${formatNumber(parts.ended)} of ${total}` : total;
 }
 
 function Name({ row, ticks }: { row: Row; ticks: Ticks }) {

@@ -1,6 +1,6 @@
 import './run-list.css';
 import { differingParams, namesIn } from '#store/comparison.js';
-import type { Row, RunList } from '../../views/views.js';
+import type { Row, RunList } from '../../views/listing.js';
 import { Filter, useFiltered } from '../filter.js';
 import { formatNumber } from '../format.js';
 import { Card, Command, Empty, Loading, Notice } from '../parts.js';

@@ -1,5 +1,5 @@
 import { MAX_COMPARED } from '../../limits.js';
-import type { Row } from '../../views/views.js';
+import type { Row } from '../../views/listing.js';
 import { plural } from '../format.js';
 import { linkToCompare, useQuery } from '../route.js';
 

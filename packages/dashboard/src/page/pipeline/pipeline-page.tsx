@@ -46,7 +46,7 @@ function Steps({ pipeline, choice }: PipelineProps) {
   ];
   return (
     <>
-      <TallyCard tally={pipeline.tally} durationMs={pipeline.durationMs} />
+      <TallyCard tally={pipeline.tally} durationMs={pipeline.durationMs} parts={steps} />
       <Card>
         <Graph runId={runId} steps={steps} chosen={step?.name} />
       </Card>

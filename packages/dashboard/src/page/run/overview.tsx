@@ -1,3 +1,4 @@
+import type { Verdict } from '#store/workflow/verdicts.js';
 import { formatDuration } from '#text';
 import type { Points } from '../../views/curve.js';
 import type { RunView } from '../../views/run-reader.js';
@@ -8,7 +9,12 @@ import { linkTo } from '../route.js';
 import { useView } from '../use-view.js';
 import { Evaluators } from './evaluators.js';
 
-export function Overview({ run }: { run: RunView }) {
+interface OverviewProps {
+  run: RunView;
+  trial?: Verdict;
+}
+
+export function Overview({ run, trial }: OverviewProps) {
   const { runId, counts, meanRoundMs, checkpointRound, resultHash } = run;
   const limit = useView<{ sentence?: string }>(`runs/${runId}/limit`, run.live ? 2000 : undefined);
   const sentence = limit.data?.sentence;
@@ -34,7 +40,7 @@ export function Overview({ run }: { run: RunView }) {
           ]}
         />
       </Card>
-      <Curves run={run} />
+      <Curves run={run} trial={trial} />
       <div class="columns">
         <Evaluators evaluators={run.evaluators} />
         <Card title="Counts">
@@ -55,10 +61,11 @@ export function Overview({ run }: { run: RunView }) {
   );
 }
 
-function Curves({ run: { metrics, moreMetrics, roundTime, incidents, status } }: { run: RunView }) {
+function Curves({ run: { metrics, moreMetrics, roundTime, incidents, status }, trial }: OverviewProps) {
   if (metrics.length === 0 && roundTime.rounds.length === 0) {
     return <Empty title={status === 'running' ? 'Waiting for the first round' : 'No round finished'} />;
   }
+  const stopped = trial?.status === 'stopped' && trial.value !== null && status !== 'running' ? trial : undefined;
   const marks = incidents.filter(({ next }) => next).map(({ round }) => round);
   const curve = ({ rounds, values }: Points, format: (value: number) => string, color?: string) => ({
     xs: rounds,
@@ -75,7 +82,11 @@ function Curves({ run: { metrics, moreMetrics, roundTime, incidents, status } }:
           <Chart
             key={metric.name}
             title={metric.name}
-            figure={formatNumber(metric.last, 6)}
+            figure={
+              metric.name === stopped?.metric
+                ? `${formatNumber(stopped.value!, 6)} when stopped`
+                : formatNumber(metric.last, 6)
+            }
             {...curve(metric, (value) => formatNumber(value, 8))}
           />
         ))}

@@ -1,4 +1,5 @@
 import type { RunView } from '../../views/run-reader.js';
+import type { Overview as Subject } from '../../views/views.js';
 import { Frame } from '../frame.js';
 import { Result } from '../result/result.js';
 import { Timeline } from '../timeline/timeline.js';
@@ -9,7 +10,7 @@ import { Logs } from './logs.js';
 import { Overview } from './overview.js';
 
 interface RunProps {
-  run: RunView;
+  run: RunView & Pick<Subject, 'membership'>;
   timeline: TraceView;
   tab?: string;
   choice?: string;
@@ -18,7 +19,7 @@ interface RunProps {
 export function RunPage({ run, timeline, tab, choice }: RunProps) {
   const { runId, live } = run;
   const tabs = [
-    { name: 'overview', render: () => <Overview run={run} /> },
+    { name: 'overview', render: () => <Overview run={run} trial={run.membership?.trial} /> },
     { name: 'result', render: () => <Result run={run} /> },
     { name: 'timeline', render: () => <Timeline {...timeline} live={live} /> },
     { name: 'failures', count: run.failures, render: () => <Failures run={run} /> },

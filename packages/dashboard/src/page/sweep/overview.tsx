@@ -1,5 +1,4 @@
 import { activeMs } from '#store/workflow/pauses.js';
-import { isCutOff } from '#store/workflow/records.js';
 import type { SweepEnd } from '#store/workflow/records.js';
 import type { SweepView } from '../../views/workflow-reader.js';
 import { Chart } from '../chart.js';
@@ -19,11 +18,10 @@ const ENDS: Record<SweepEnd, string> = {
 
 export function SweepOverview({ sweep }: { sweep: SweepView }) {
   const { best, endedBy, status, search } = sweep;
-  const cutOff = sweep.trials.filter(isCutOff);
   return (
     <>
       {endedBy && status === 'succeeded' && <Notice tone="info">{ENDS[endedBy]}</Notice>}
-      <TallyCard tally={sweep.tally} durationMs={sweep.durationMs} cutOff={cutOff.length} />
+      <TallyCard tally={sweep.tally} durationMs={sweep.durationMs} parts={sweep.trials} />
       {best ? (
         <div class="columns">
           <Card title="Best trial" aside={<a href={linkTo(best.runId)}>Trial {best.number}’s run</a>}>
