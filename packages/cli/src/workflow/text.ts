@@ -31,10 +31,10 @@ function formatParams(params: object, format = formatParam): string {
 
 export const firstLine = (text: string): string => text.split('\n', 1)[0]!;
 
-function describeTrial({ number, status, value, round, params, error }: Trial): string {
+function describeTrial({ number, status, value, round, params, error, reason }: Trial): string {
   if (status === 'running') return `trial ${number} started: ${formatParams(params)}`;
   const how = status === 'stopped' && round !== undefined ? `stopped after round ${round}` : status;
-  const detail = value === null ? error && firstLine(error) : formatNumber(value);
+  const detail = value === null ? firstLine(error ?? reason ?? '') : formatNumber(value);
   return `trial ${number} ${how}${detail ? `: ${detail}` : ''}`;
 }
 

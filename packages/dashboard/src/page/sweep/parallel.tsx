@@ -1,4 +1,5 @@
 import './parallel.css';
+import { Fragment } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import type { SweepView, TrialView } from '../../views/workflow-reader.js';
 import { useWidth } from '../canvas.js';
@@ -128,10 +129,12 @@ function Key({ trials, chosen }: { trials: TrialView[]; chosen?: TrialView }) {
       {Object.entries(LOOKS)
         .filter(([look]) => shown.has(look))
         .map(([look, label]) => (
-          <span key={look} class="look">
+          <Fragment key={look}>
             {' '}
-            <span class={`ramp dashed ${look}`} /> {label}
-          </span>
+            <span class="look">
+              <span class={`ramp dashed ${look}`} /> {label}
+            </span>
+          </Fragment>
         ))}
     </span>
   );

@@ -31,7 +31,7 @@ export function Trials({ sweep }: { sweep: SweepView }) {
       <Card
         title="Trials"
         aside={
-          <div class="toolbar">
+          <div class="toolbar trial-tools">
             <Filter label="Filter by status, parameter or value" />
             <Export runId={sweep.runId} />
           </div>
@@ -113,7 +113,7 @@ function Export({ runId }: { runId: string }) {
   };
   return (
     <div class="toolbar chart-controls">
-      <span role="alert">{error}</span>
+      {error && <span role="alert">{error}</span>}
       <button onClick={() => void save().catch(({ message }: Error) => setError(message))}>Export CSV</button>
     </div>
   );
