@@ -39,7 +39,15 @@ async function storeHostile() {
   await storeRun(cwd, 't', { status: 'cancelled', parent: 's' });
   const stopped = { status: 'stopped', value: 2, round: 1, reason: hostile('reason') };
   sweep.add({ type: 'trial', trial: { number: 2, runId: 't', params, ...stopped } });
-  const step = { name: 'tune', kind: 'sweep', after: [], status: 'failed', runId: 's', error: hostile('step') };
+  const step = {
+    name: 'tune',
+    kind: 'sweep',
+    after: [],
+    status: 'failed',
+    runId: 's',
+    error: hostile('step'),
+    log: 'tune.log',
+  };
   const pipeline = await storeWorkflow(cwd, 'p', { job: hostile('pipeline'), steps: [step] });
   writeFileSync(join(pipeline.folder.file('logs'), 'tune.log'), `${hostile('output')}\n`);
   return cwd;
