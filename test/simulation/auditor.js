@@ -24,7 +24,13 @@ export class Auditor {
 
   driverStarted({ config }) {
     this.#seen = {
+      /** The failed attempts that count, and those lost to a scheduler that may. */
       failed: 0,
+      doubtful: 0,
+      served: new Set(),
+      /** For each failure in the present attempt, whether it was a scheduler's doing. */
+      causes: [],
+      roundOfFailure: undefined,
       grown: 0,
       unended: new Map(),
       left: new Set(),
@@ -93,6 +99,8 @@ export class Auditor {
     }
     if (event.type === 'moved') this.#moved(driver, event);
     if (event.type === 'warning') world.count(Object.keys(WARNINGS).find((kind) => WARNINGS[kind].test(event.message)));
+    if (event.type === 'failure' && (event.kind !== 'evaluator' || this.#seen.served.has(event.evaluator)))
+      this.#seen.causes.push(/pre-empted|given to an earlier run/.test(event.message));
     if (event.type === 'failure' && event.kind === 'timeout') world.count('time-out');
   }
 
@@ -103,14 +111,17 @@ export class Auditor {
     assert(seen.unended.size === 0, `attempt ${attempt} began before every task had ended`);
     if (!seen.mayBegin) {
       world.count(`${this.subject.scenario.job} job grown`);
-      assert(config.minEvaluators !== undefined && ++seen.grown < processes.size, `attempt ${attempt} has no cause`);
+      const mayGrow = config.minEvaluators !== undefined || world.scenario.scheduler;
+      assert(mayGrow && ++seen.grown < processes.size, `attempt ${attempt} has no cause`);
     }
     seen.mayBegin = false;
+    seen.causes = [];
     const { partitions } = this.subject.scenario;
     const all = placement.flatMap((place) => place.tasks);
     assert(new Set(all).size === all.length && all.length === partitions + 1, 'not every task is placed once');
     for (const { evaluator, tasks } of placement) {
       seen.unended.set(evaluator, new Set(tasks));
+      seen.served.add(evaluator);
       const { name, loaded } = processes.get(evaluator);
       const before = loaded.size;
       for (const partition of loaded) if (!tasks.includes(partition)) loaded.delete(partition);
@@ -143,9 +154,20 @@ export class Auditor {
     assert(lostTasks === this.#seen.lostTasks, `${lostTasks} tasks are counted as lost, not ${this.#seen.lostTasks}`);
   }
 
+  /** What the attempt that has just failed costs: a pre-emption is free once there has been a new round. */
+  get #cost() {
+    const { causes, roundOfFailure } = this.#seen;
+    if (causes.length === 0 || causes.includes(false)) return 'failed';
+    return this.subject.disk.past.loggedRound === roundOfFailure ? 'doubtful' : 'free';
+  }
+
   #attemptFailed() {
-    this.#seen.failed++;
-    this.#seen.mayBegin = true;
+    const seen = this.#seen;
+    const cost = this.#cost;
+    if (cost === 'free') this.world.count('free pre-emption');
+    else seen[cost]++;
+    seen.roundOfFailure = this.subject.disk.past.loggedRound;
+    seen.mayBegin = true;
     assert(++this.#failedAttempts <= this.world.faults, 'more attempts failed than faults struck');
   }
 
@@ -158,7 +180,7 @@ export class Auditor {
       (process) => process.suspect || process.evicted,
     ).length;
     const isDue = {
-      RETRIES_EXHAUSTED: this.#seen.failed === maxRetries,
+      RETRIES_EXHAUSTED: this.#cost !== 'free' && this.#seen.failed + this.#seen.doubtful >= maxRetries,
       CANCELLED: driver.cancelled,
       UPDATE_LOST: !recoverUpdate && suspects > 0,
       TOO_MANY_FAILURES: maxFailedFraction !== undefined && suspects > 0,

@@ -1,5 +1,6 @@
 import { MoveChaos } from './move-chaos.js';
 import { TIMING } from './scenario.js';
+import { Scheduler } from './scheduler.js';
 
 const { heartbeatTimeoutMs, launchTimeoutMs } = TIMING;
 const MAX_DELAY_MS = 150;
@@ -35,6 +36,7 @@ export class Chaos {
     this.world = world;
     this.#strikes = [...world.scenario.strikes];
     this.moves = new MoveChaos(world, (kind) => this.#strike(kind));
+    this.scheduler = world.scenario.scheduler && new Scheduler(world);
     this.#aim();
   }
 
@@ -84,6 +86,11 @@ export class Chaos {
   }
 
   launch(process) {
+    if (this.scheduler) this.scheduler.submit(process, () => this.#start(process));
+    else this.#start(process);
+  }
+
+  #start(process) {
     const { dice, timeline } = this.world;
     const fate = this.#launchFates.shift();
     const queued = this.world.scenario.settings.minEvaluators !== undefined;
@@ -93,7 +100,8 @@ export class Chaos {
     const slowestMs = 0.8 * launchTimeoutMs - (process.fleet.once ? 0 : heartbeatTimeoutMs);
     if (fate === 'slow launch') timeline.after(dice.upTo(slowestMs), () => process.start());
     else if (!fate) timeline.after(dice.upTo(queued ? dice.pick([5, 100, 500]) : 50), () => process.start());
-    else if (dice.chance(0.8)) timeline.after(dice.upTo(50), () => process.die('exit code 255'));
+    // A scheduler tells of every launch that fails, and so there is no launch time-out under one.
+    else if (this.scheduler || dice.chance(0.8)) timeline.after(dice.upTo(50), () => process.die('exit code 255'));
   }
 
   fateOf(process, step, partition) {
@@ -174,6 +182,10 @@ export class Chaos {
       case 'slow launch':
         this.#launchFates.push(kind);
         return victim && this.crash(victim);
+      case 'pre-emption':
+        return this.scheduler.preEmpt();
+      case 'lower limit':
+        return this.scheduler.lowerLimit();
       case 'sleep':
         world.note(kind);
         return (world.sleptMs += dice.upTo(8 * 3_600_000));

@@ -98,13 +98,14 @@ export class EvaluatorProcess {
   }
 
   /** Its exit races with its last messages, and with its peers' complaints. */
-  die(reason) {
+  die(reason, loss) {
     if (!this.alive) return;
     this.alive = false;
     this.toDriver.loseTail();
     for (const link of this.links) link.close();
     for (const link of this.fleet.liveLinks) if (link.to === this) link.reportLoss();
-    this.stderr.send(() => this.fleet.hear({ type: 'exit', process: this.id, reason }));
+    this.stderr.send(() => this.fleet.hear({ type: 'exit', process: this.id, reason, loss }));
+    this.world.chaos.scheduler?.dispatch();
   }
 
   #sayHello() {

@@ -19,7 +19,7 @@ export class FleetProcess {
   /** A fleet that serves `once` ends with its run. */
   constructor(world, size, once) {
     Object.assign(this, { world, size, once });
-    this.core = new FleetCore({ ...TIMING, size });
+    this.core = new FleetCore({ ...TIMING, ...world.scenario.settings, size });
     this.auditor = new FleetAuditor(this);
     this.#pump = new Pump((error) => world.abort(error));
     this.#pump.start((event) => {
@@ -41,7 +41,12 @@ export class FleetProcess {
     this.everyDriver.push(driver);
     const { run, affinity } = driver;
     this.drivers.set(run, Object.assign(driver, { named: evaluators !== undefined }));
-    this.handle({ type: 'ask', run, demand: { evaluators, partitions: subject.scenario.partitions, affinity } });
+    const { partitions, settings } = subject.scenario;
+    this.handle({
+      type: 'ask',
+      run,
+      demand: { evaluators, minEvaluators: settings.minEvaluators, partitions, affinity },
+    });
   }
 
   handle(event) {
@@ -119,8 +124,15 @@ export class FleetProcess {
         if (message.type === 'hello') driver.processes.set(from, this.processes.get(message.pid));
         return driver.hear({ type: 'message', from, message });
       }
-      case 'deliver-exit':
-        return driver.hear({ type: 'exit', evaluator: command.evaluator, exit: { reason: command.reason } });
+      case 'deliver-exit': {
+        const { evaluator, reason, loss } = command;
+        if (loss?.recalled) world.note('recall', `of e${evaluator}`);
+        return driver.hear({ type: 'exit', evaluator, exit: { reason, ...loss } });
+      }
+      case 'deliver-delay':
+        return driver.hear({ type: 'delay', evaluator: command.evaluator });
+      case 'warn':
+        return world.count('run with too few processes');
       case 'settle':
         this.drivers.delete(command.run);
         return driver.settle();

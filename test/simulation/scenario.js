@@ -1,5 +1,6 @@
 import { parseFault } from '#protocol/faults.js';
 import { withMoves } from './move-chaos.js';
+import { underScheduler } from './scheduler.js';
 
 /** The seed that runs on 1,000 evaluators. */
 export const LARGE_SEED = 1000;
@@ -56,7 +57,8 @@ export function drawScenario(seed, dice) {
     scenario.settings.fanOut = undefined;
   }
   const run = seed % 3 === 0 && evaluators > 1 && partitions > evaluators ? withMoves(scenario, dice) : scenario;
-  return seed % 5 === 3 ? onFleet(run, dice) : run;
+  const runs = seed % 5 === 3 ? onFleet(run, dice) : run;
+  return seed % 11 === 4 || seed % 20 === 8 ? underScheduler(runs, dice) : runs;
 }
 
 /** Two or three runs, which may overlap, and which mostly want the same data. */

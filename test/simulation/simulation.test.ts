@@ -14,6 +14,7 @@ const MUST_HAPPEN = [
   ['frame in shared memory', 'crash in mid-write', 'freeze in mid-write', 'stale write'],
   ['no shared memory', 'no room in shared memory', 'no way to the memory of a peer'],
   ['slow launch', 'failed launch', 'shrink', 'sleep', 'blocked driver', 'driver death', 'resume', 'heal'],
+  ['pre-emption', 'free pre-emption', 'delayed launch', 'lower limit', 'run with too few processes', 'recall'],
   ['runs side by side', 'run beside a long one', 'cancel while waiting', 'frame of another run'],
   ['held data reused', 'held data dropped', 'untidy evaluator replaced', 'evaluator ended after its run'],
   ['crash of a busy evaluator', 'crash of an idle evaluator', 'eviction outside a run'],

@@ -172,7 +172,7 @@ export class Core {
     out.report(cause);
     if (!slot) return;
 
-    if (exit.reclaimed && slot.reclaimedAtRound !== this.state.loggedRound) {
+    if (exit.recalled || (exit.reclaimed && slot.reclaimedAtRound !== this.state.loggedRound)) {
       slot.reclaimedAtRound = this.state.loggedRound;
       slot.failedLaunches = 0;
     }

@@ -4,6 +4,8 @@ export interface Loss {
   withHost?: boolean;
   /** A scheduler took its place back, as in a pre-emption. That costs no retry while the run makes progress. */
   reclaimed?: boolean;
+  /** Its fleet took it back for another run. That never counts as a failed launch. */
+  recalled?: boolean;
   /** What to try if it keeps happening. */
   advice?: string;
 }

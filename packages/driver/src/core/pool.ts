@@ -136,6 +136,7 @@ export class Pool {
 
   delay(member: Member): void {
     member.delayed = this.hadDelay = true;
+    this.seatSpare();
   }
 
   /** Moves all tasks to the evaluators that are online. The other slots go on waiting for theirs. */
@@ -190,8 +191,9 @@ export class Pool {
 
   cameOnline(member: Member): void {
     member.online = true;
-    if (member.slot) this.unfilled.delete(member.slot);
-    else this.failedSpares = 0;
+    if (member.slot) return void this.unfilled.delete(member.slot);
+    this.failedSpares = 0;
+    this.seatSpare();
   }
 
   remove(member: Member): void {
@@ -223,6 +225,18 @@ export class Pool {
       takers[i]!.partitions = [...takers[i]!.partitions, ...taken].sort((a, b) => a - b);
     }
     return true;
+  }
+
+  /** A spare may hold the very place under a quota that a slot's launch waits for, so the two change roles. */
+  private seatSpare(): void {
+    const spare = [...this.spares].find(({ online }) => online);
+    const slot = spare && [...this.unfilled].find(({ member }) => member?.delayed);
+    if (!spare || !slot) return;
+    const late = memberOf(slot);
+    late.slot = undefined;
+    this.spares.add(late);
+    this.spares.delete(spare);
+    this.seat(spare, slot);
   }
 
   private swap(waiting: Slot, filled: Slot): void {

@@ -86,7 +86,7 @@ export class Driver {
       }
       const { partitions, job } = record;
       const affinity = affinityOf(this.run);
-      lease.ask({ evaluators: options.evaluators, partitions, affinity });
+      lease.ask({ evaluators: options.evaluators, minEvaluators: options.minEvaluators, partitions, affinity });
       const evaluators = await unlessCancelled(admitted, waiting.signal);
       const config = configureCore(this.run, cluster, { run: lease.run, evaluators, affinity });
       this.emit({ type: 'started', runId: folder.runId, job, partitions, evaluators, resumed });

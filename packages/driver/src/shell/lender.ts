@@ -178,6 +178,8 @@ export class Lender {
         return this.borrower(command.run).output.onExit(command.evaluator, command.reason, command.loss);
       case 'deliver-delay':
         return this.borrower(command.run).onDelay(command.evaluator);
+      case 'warn':
+        return this.borrower(command.run).onWarning(command.message);
       case 'settle':
         return this.resolve(command.run);
       case 'emptied':

@@ -5,8 +5,8 @@ const TICK_MS = 100;
 const affinity = { loader: 'l', plan: 'p', params: [] };
 
 /** Plays the shell, the runs and the processes to a real `FleetCore`. Each move returns what it did, as lines. */
-function play(size: number) {
-  const core = new FleetCore({ size, heartbeatTimeoutMs: 1000, launchTimeoutMs: 3000, tickMs: TICK_MS });
+function play(size: number, launchTimeoutMs = 3000) {
+  const core = new FleetCore({ size, heartbeatTimeoutMs: 1000, launchTimeoutMs, tickMs: TICK_MS });
   const beating = new Set<number>();
   let clockMs = 0;
   const read = ({ type, run, process, to, message, evaluators, evaluator, from, failed }) => {
@@ -172,11 +172,39 @@ test('a run hears that a launch is held up, and gets a process that has come fre
   }
   for (const id of [0, 1, 2]) fleet.says(id, 'hello');
   expect(fleet.hear({ type: 'delay', process: 3 })).toEqual(['run 1 need not wait for e1']);
-  expect(fleet.wait(TICK_MS)).toEqual([]);
+  expect(fleet.wait(3 * TICK_MS)).toEqual(['warn run 1']);
   fleet.giveBack(0);
   for (const id of [0, 1]) fleet.returns(id);
   expect(fleet.wait(TICK_MS)).toEqual(['call p0']);
   expect(fleet.says(0, 'hello')).toEqual(['run 1 hears hello from e1']);
   fleet.ask(2, 1);
   expect(fleet.borrow(2, [0], [1]).join()).toMatch(/run 2 need not wait for e\d/);
+});
+
+test('of two runs that each hold one process under a limit, the later gives its own up, and both are told', () => {
+  const fleet = play(2);
+  for (const run of [0, 1]) {
+    fleet.ask(run, 1);
+    fleet.borrow(run, [0, 1]);
+  }
+  for (const id of [0, 2]) fleet.says(id, 'hello');
+  for (const process of [1, 3]) fleet.hear({ type: 'delay', process });
+  expect(fleet.wait(TICK_MS)).toEqual(['warn run 0', 'warn run 1', 'release p2', 'run 1 loses e0']);
+  expect(fleet.wait(TICK_MS)).toEqual([]);
+  fleet.returns(2);
+  expect(fleet.wait(TICK_MS)).toEqual(['call p2']);
+  expect(fleet.says(2, 'hello')).toEqual(['run 0 hears hello from e1']);
+});
+
+test('an idle process stands in for a launch that has been queued for a minute', () => {
+  const fleet = play(2, Infinity);
+  for (const run of [0, 1]) {
+    fleet.ask(run, 1);
+    fleet.borrow(run, [0, 1]);
+  }
+  for (const id of [0, 1, 2]) fleet.says(id, 'hello');
+  fleet.giveBack(0);
+  for (const id of [0, 1]) fleet.returns(id);
+  expect(fleet.wait(60_000)).toEqual([]);
+  expect(fleet.wait(TICK_MS)).toEqual(['call p0']);
 });

@@ -7,6 +7,8 @@ import { match } from './matching.js';
 import { heldBytes, roleOf } from './process.js';
 import type { Loan, Phase, Process } from './process.js';
 import { Shares } from './shares.js';
+import { RECALL, isHeldUp, lackOf, toRecall } from './shortage.js';
+import type { Holder } from './shortage.js';
 import type { FleetCommand, FleetConfig, FleetEvent, Need } from './types.js';
 
 const RETURN_GRACE_MS = 5000;
@@ -15,10 +17,12 @@ const SURPLUS_IDLE_MS = 30_000;
 /** A run has an update evaluator and a spare beside its share. */
 const BESIDE_SHARE = 2;
 
-interface Borrower {
+interface Borrower extends Holder {
   affinity?: Affinity;
   processes: Map<EvaluatorId, Process>;
   over: boolean;
+  /** Whether it has been told of its present wait for processes. */
+  warned?: boolean;
 }
 
 /**
@@ -73,9 +77,11 @@ export class FleetCore {
       case 'warm-up':
         for (let slot = 0; slot <= this.config.size; slot++) this.launch(slot);
         return;
-      case 'ask':
-        this.borrowers.set(event.run, { affinity: event.demand.affinity, processes: new Map(), over: false });
+      case 'ask': {
+        const { affinity, minEvaluators = 1 } = event.demand;
+        this.borrowers.set(event.run, { affinity, fewest: 1 + minEvaluators, processes: new Map(), over: false });
         return this.shares.ask(event.run, event.demand, this.clock.now);
+      }
       case 'borrow':
         return this.lend(event.run, event.needs);
       case 'evict': {
@@ -136,13 +142,30 @@ export class FleetCore {
   private standInForDelayed(): void {
     const idle = this.free.filter(({ phase }) => phase === 'idle');
     const lent = [...this.borrowers.values()].flatMap(({ processes }) => [...processes.values()]);
-    for (const [i, process] of lent
-      .filter(({ delayed }) => delayed)
-      .slice(0, idle.length)
-      .entries()) {
+    const heldUp = lent.filter((process) => isHeldUp(process, this.clock.now));
+    for (const [i, process] of heldUp.slice(0, idle.length).entries()) {
       const loan = defined(process.loan, 'a lent process to have a run');
       this.endLoan(process);
       this.assign(idle[i]!, loan);
+    }
+  }
+
+  /** What is recalled comes back idle, and then stands in for a launch of the first run's. */
+  private relieveShortage(): void {
+    const { now } = this.clock;
+    for (const [run, borrower] of this.borrowers) {
+      const lack = lackOf(borrower, now);
+      if (lack > 0 && !borrower.warned) {
+        const message = `the run cannot go on until the scheduler starts ${lack} more of its evaluators`;
+        this.issue({ type: 'warn', run, message: `${message}; the update task needs one to itself` });
+      }
+      borrower.warned = lack > 0;
+    }
+    if ([...this.processes.values()].some(({ phase }) => phase === 'returning')) return;
+    for (const process of toRecall([...this.borrowers.values()], now)) {
+      const { run, need } = defined(process.loan, 'a lent process to have a run');
+      this.release(process, true);
+      this.issue({ type: 'deliver-exit', run, evaluator: need.evaluator, ...RECALL });
     }
   }
 
@@ -151,7 +174,7 @@ export class FleetCore {
     for (const [evaluator, process] of borrower.processes) {
       if (stuck.includes(evaluator)) this.kill(process, false);
       else if (process.phase === 'lent') this.release(process, true);
-      else this.endLoan(process);
+      else if (process.phase !== 'returning') this.endLoan(process);
     }
     borrower.over = true;
     this.settleIfDue(run);
@@ -213,6 +236,7 @@ export class FleetCore {
       }
     }
     this.standInForDelayed();
+    this.relieveShortage();
     const unused = this.free.filter(({ phase, enteredAt }) => phase === 'idle' && now - enteredAt > SURPLUS_IDLE_MS);
     unused.sort((a, b) => heldBytes(b) - heldBytes(a));
     for (const process of unused.slice(size + BESIDE_SHARE)) this.kill(process, false);

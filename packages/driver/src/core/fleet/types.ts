@@ -16,6 +16,8 @@ export interface FleetConfig {
 export interface Demand {
   /** Undefined takes all that the fleet can give. */
   evaluators?: number;
+  /** The fewest that it will start with, if launches are held up. Default 1. */
+  minEvaluators?: number;
   partitions: number;
   /** Undefined if no earlier run can have left its data. */
   affinity?: Affinity;
@@ -58,6 +60,7 @@ export type FleetCommand =
   | { type: 'deliver'; run: RunNumber; from: EvaluatorId; message: EvaluatorMessage }
   | { type: 'deliver-exit'; run: RunNumber; evaluator: EvaluatorId; reason: string; loss?: Loss }
   | { type: 'deliver-delay'; run: RunNumber; evaluator: EvaluatorId }
+  | { type: 'warn'; run: RunNumber; message: string }
   /** No process has anything of the run left but held data. */
   | { type: 'settle'; run: RunNumber }
   | { type: 'emptied' };
