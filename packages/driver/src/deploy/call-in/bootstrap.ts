@@ -11,6 +11,8 @@ export interface Ticket {
 export const TLS_OPTIONS = { ciphers: 'ECDHE-PSK-CHACHA20-POLY1305', maxVersion: 'TLSv1.2' } as const;
 
 const CONNECT_MS = 8000;
+/** A new pod may be refused until its NetworkPolicy or its mesh's proxy is in place. */
+const REDIAL_MS = 500;
 /** A driver that is busy answers late. */
 const ANSWER_MS = 300_000;
 
@@ -20,17 +22,21 @@ const ANSWER_MS = 300_000;
  * that any Node can find itself too old.
  */
 export const BOOTSTRAP = `
-var p = process, v = p.versions.node.split("."), link, text = "";
+var p = process, v = p.versions.node.split("."), link, text = "", sockets = [], until = Date.now() + ${CONNECT_MS};
 if ((v[0] - ${OLDEST_NODE[0]} || v[1] - ${OLDEST_NODE[1]}) < 0) p.exit(${AgentExit.oldNode});
 var ticket = JSON.parse(require("fs").readFileSync(p.argv[2] || 0, "utf8")), left = ticket.hosts.length;
-var sockets = ticket.hosts.map(function (host) {
+ticket.hosts.forEach(function dial(host) {
+  if (link) return fail();
   var s = require("tls").connect(Object.assign(${JSON.stringify(TLS_OPTIONS)}, {
     host: host, port: ticket.port, timeout: ${CONNECT_MS}, checkServerIdentity: function () {},
     pskCallback: function () { return { psk: Buffer.from(ticket.key, "hex"), identity: "imru" }; }
   }));
   s.on("connect", function () { s.setTimeout(${ANSWER_MS}).setNoDelay().setKeepAlive(true, 30000); });
-  s.on("timeout", s.destroy).on("error", function () {}).on("close", fail);
-  return s.on("secureConnect", function () {
+  s.on("timeout", s.destroy).on("error", function () {}).on("close", function () {
+    if (link || Date.now() > until) fail(); else setTimeout(dial, ${REDIAL_MS}, host);
+  });
+  sockets.push(s);
+  s.on("secureConnect", function () {
     link = s.setEncoding("utf8").on("data", read);
     sockets.forEach(function (other) { if (other !== s) other.destroy(); });
     var host = p.env.SLURMD_NODENAME || require("os").hostname();
@@ -45,7 +51,8 @@ function fail() {
 function read(data) {
   text += data;
   if (data.indexOf("\\n") < 0) return;
-  link.setTimeout(0).off("data", read).off("close", fail);
+  link.setTimeout(0).off("data", read);
+  left = Infinity;
   global.IMRU_LINK = link;
   // Node would quote the line that fails, and the agent's holds the keys.
   try { (0, eval)(JSON.parse(text)); } catch (e) { console.error(e.message); p.exit(1); }
