@@ -6,4 +6,15 @@ if (process.getuid() !== 0) {
   process.exit(1);
 }
 
-export default defineConfig({ test: { ...base.test, include: ['test/cluster/*.cluster.ts'], maxWorkers: 3 } });
+const S3 = 'test/cluster/s3-*.cluster.ts';
+const group = (groupOrder, settings) => ({ test: { ...base.test, sequence: { groupOrder }, ...settings } });
+
+// A rig mostly waits, so four run at once. The S3 tests compute, and beside the rigs' many processes they would starve.
+export default defineConfig({
+  test: {
+    projects: [
+      group(1, { name: 'rigs', include: ['test/cluster/*.cluster.ts'], exclude: [S3], maxWorkers: 4 }),
+      group(2, { name: 's3', include: [S3], maxWorkers: 2 }),
+    ],
+  },
+});
