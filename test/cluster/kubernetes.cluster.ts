@@ -60,6 +60,32 @@ test('an eviction costs no retry, and a run outlives its helper processes and al
   await bed.expectNothingLeft();
 });
 
+test('the pods outlive an outage of the control plane that is longer than their lease', async () => {
+  const bed = await testbed('kubernetes');
+  const { plane, list } = bed.k8s;
+  const run = bed.drift({ holdAt: 3 }, [...bed.flags, '--heartbeat-timeout-ms', '5000']);
+  await run.held();
+  const objects = await bed.k8s.objects();
+  const job = async () => (await list('jobs'))[0];
+  const { pid } = bed.driver.processes().find(({ command }) => command.includes('renewer.js'));
+  await bed.driver.sh(`kill -STOP ${pid}`);
+  // The controllers come back first, to a deadline that has long passed.
+  const patch = { spec: { activeDeadlineSeconds: 1 } };
+  const path = bed.k8s.pathOf('batch/v1', `jobs/${(await job()).metadata.name}`);
+  await run.waitFor('the lapse', async () =>
+    (await plane.call('PATCH', path, patch)).status.conditions?.some(({ type }) => type === 'Failed'),
+  );
+  await bed.driver.sh(`kill -CONT ${pid}`);
+  const timeToLive = async () => (await job()).spec.ttlSecondsAfterFinished;
+  await run.waitFor('the rescue', async () => (await timeToLive()) >= 300);
+  const rescued = await timeToLive();
+  await run.waitFor('a renewal', async () => (await timeToLive()) > rescued);
+  expect(await bed.k8s.objects()).toEqual(objects);
+  bed.openGate();
+  expect(await run.exits(0)).toMatchObject({ resultHash: await cleanHash(), counts: { failedEvaluators: 0 } });
+  await bed.expectNothingLeft();
+});
+
 test('the pods of a lost node are replaced elsewhere, and so is one that is bound to it too late', async () => {
   const bed = await testbed('kubernetes');
   const { kubelet, list, plane } = bed.k8s;
@@ -114,6 +140,7 @@ test('what can never start fails the run, with the fix', async () => {
   await setQuota(bed, { 'limits.memory': '1Gi' });
   await fails(bed.flags, /must specify limits.memory.*--k8s-pod-template/);
   await fails([...bed.flags, '--memory-mb', '2000'], /exceeded quota: team.*raise the quota/);
+  await fails([...bed.flags, '--memory-mb', '512'], /a run needs two pods.*limits.memory=640Mi.*raise the quota/);
   await fails([...bed.flags, '--k8s-namespace', 'default'], /no permission to create\/list\/watch\/delete pods.*Role/);
 });
 

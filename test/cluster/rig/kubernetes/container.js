@@ -36,6 +36,8 @@ export async function startContainer(plane, network, pod) {
   const host = await network.add(metadata.name, visible);
   for (const [path, content] of Object.entries(files)) host.write(path, content);
   for (const [path, folder] of Object.entries(folders)) await host.run(['mount', '--mkdir', '--bind', folder, path]);
+  // The rest of the root is closed to the pod's user already. An emptyDir is open to all, with no sticky bit.
+  if (container.securityContext?.readOnlyRootFilesystem) await host.sh('chmod 555 /var/tmp; chmod 777 /tmp');
   const env = {
     HOME: '/home/node',
     KUBERNETES_SERVICE_HOST: plane.address,
@@ -47,5 +49,7 @@ export async function startContainer(plane, network, pod) {
   // Kubernetes expands $(NAME) in a command, and takes $$ for one dollar sign.
   const expand = (word) => word.replace(/\$\$|\$\((\w+)\)/g, (all, name) => (name ? (env[name] ?? all) : '$'));
   const command = [...container.command, ...(container.args ?? [])].map(expand);
-  return { host, main: host.start([...asUser, ...command], { cwd: container.workingDir, env }) };
+  // A container's program is process 1, unless the pod has that of the pause container, which the host's stands for.
+  const alone = spec.shareProcessNamespace ? [] : ['unshare', '--pid', '--fork', '--kill-child', '--mount-proc'];
+  return { host, main: host.start([...alone, ...asUser, ...command], { cwd: container.workingDir, env }) };
 }

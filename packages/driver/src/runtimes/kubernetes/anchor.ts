@@ -20,14 +20,15 @@ export interface Lease {
   leaseMs: number;
 }
 
-interface Job {
+export interface Job {
   metadata: { uid: string; deletionTimestamp?: string };
-  status: { conditions?: { type: string }[] };
+  status: { startTime: string; conditions?: { type: string; lastTransitionTime: string }[] };
 }
 
 /**
  * A Job that runs nothing, and owns a fleet's Secret and pods. A small process beside the driver keeps moving the Job's
- * deadline ahead, and deletes the Job if the driver dies. If both die, the deadline passes, and Kubernetes deletes it.
+ * deadline ahead, and deletes the Job if the driver dies. If both die, the Job fails, and a lease later Kubernetes
+ * deletes it. A control plane that was down fails the Job only when it is back, which leaves that lease to save the pods.
  */
 export class Anchor {
   /** For the metadata of what it owns. */
@@ -47,8 +48,8 @@ export class Anchor {
     const labels = labelsOf(settings.fleet);
     // A Job must describe a pod, and a cluster's policies judge that one as they will the evaluators'.
     const template = podOf(settings, { secret: name, command: ['node', '--version'] });
-    const activeDeadlineSeconds = Math.ceil(leaseMs / 1000);
-    const spec = { parallelism: 0, activeDeadlineSeconds, ttlSecondsAfterFinished: 0, template };
+    const seconds = Math.ceil(leaseMs / 1000);
+    const spec = { parallelism: 0, activeDeadlineSeconds: seconds, ttlSecondsAfterFinished: seconds, template };
     const lease = { endpoint: api.endpoint, job: name, createdAt: Date.now(), leaseMs };
     const job = await api.create<Job>('jobs', { metadata: { name, labels }, spec });
     const anchor = new Anchor(access, name, job.metadata.uid, lease);
@@ -72,12 +73,12 @@ export class Anchor {
     this.startRenewer(lease);
   }
 
-  /** False once it has been deleted, or its deadline has passed, as when the driver's machine was asleep. */
+  /** False once it has been deleted, as when the driver's machine was asleep. */
   async holds(): Promise<boolean> {
     const { api } = this.access;
     try {
-      const { metadata, status } = await api.call<Job>('GET', api.pathOf('jobs', this.name));
-      return !metadata.deletionTimestamp && !status.conditions?.some(({ type }) => type.startsWith('Fail'));
+      const { metadata } = await api.call<Job>('GET', api.pathOf('jobs', this.name));
+      return !metadata.deletionTimestamp;
     } catch (error) {
       if ((error as ApiError).status === 404) return false;
       throw error;

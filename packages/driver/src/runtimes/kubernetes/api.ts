@@ -1,10 +1,14 @@
 // The little of Kubernetes' REST API that imru needs. Its official client does not run on Node 20.
+import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { request as plainRequest } from 'node:http';
 import type { IncomingMessage } from 'node:http';
 import { request as secureRequest } from 'node:https';
+import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { checkServerIdentity } from 'node:tls';
+import type { PeerCertificate } from 'node:tls';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 
@@ -77,7 +81,8 @@ export class Api {
       }
       // The kubelet replaces the token every hour, so it is read for each request.
       const read = (name: string): string => readFileSync(join(endpoint.accountFolder, name), 'utf8').trim();
-      secureRequest({ ...options, host: endpoint.host, port: endpoint.port, ca: read('ca.crt') }, resolve)
+      const { host, port } = endpoint;
+      secureRequest({ ...options, host, port, ca: read('ca.crt'), checkServerIdentity: checkIdentity }, resolve)
         .setHeader('authorization', `Bearer ${read('token')}`)
         .on('error', reject)
         .end(content);
@@ -85,6 +90,12 @@ export class Api {
     if (response.statusCode! < 300) return response;
     throw errorOf(response.statusCode!, await text(response));
   }
+}
+
+/** Node's own check refuses every IPv6 address in some releases, such as 22.23.1 and 24.17. */
+function checkIdentity(host: string, certificate: PeerCertificate): Error | undefined {
+  if (isIP(host) && new X509Certificate(certificate.raw).checkIP(host)) return undefined;
+  return checkServerIdentity(host, certificate);
 }
 
 function errorOf(status: number, body: string): ApiError {

@@ -11,7 +11,7 @@ import { PodMaker } from './pod-maker.js';
 import { Pods } from './pods.js';
 import { readTemplate } from './template.js';
 
-/** Objects outlast a vanished driver for as many heartbeat time-outs as evaluators do. */
+/** A lease lasts as many heartbeat time-outs as evaluators wait for a silent driver. */
 const LEASE_TIMEOUTS = 3;
 const SHORTEST_LEASE_MS = 15_000;
 

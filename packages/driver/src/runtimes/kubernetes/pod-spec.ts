@@ -57,6 +57,8 @@ export function podOf(settings: PodSettings, request: PodRequest): { metadata: F
   const usual = {
     automountServiceAccountToken: false,
     enableServiceLinks: false,
+    // Node would otherwise be process 1, which reaps no orphans, and ignores its own SIGKILL and an unhandled SIGTERM.
+    shareProcessNamespace: true,
     terminationGracePeriodSeconds: 5,
     securityContext: { runAsNonRoot: true, runAsUser: NODE_USER, seccompProfile: { type: 'RuntimeDefault' } },
     tolerations: DEAD_NODE_TOLERATIONS,

@@ -81,7 +81,7 @@ export class Pods implements Launcher {
       const reported = new Promise<Ending | undefined>((resolve) => (launch.onEnded = resolve));
       known = await Promise.race([reported, sleep(STATUS_MS, undefined, { ref: false })]);
     }
-    // Only Kubernetes signals a pod's first process, even if the watch has not said why.
+    // Only Kubernetes signals a container's first process, even if the watch has not said why.
     return known ?? (seen.withHost && seen.reason === 'SIGTERM' ? DELETED : undefined);
   }
 

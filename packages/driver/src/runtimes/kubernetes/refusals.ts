@@ -4,6 +4,18 @@ import type { ApiError } from './api.js';
 export const PERMISSION_FIX =
   'have the Role in docs/kubernetes.md bound to it there, or name another namespace with --k8s-namespace';
 
+const UNITS: Record<string, number> = {
+  m: 1e-3,
+  k: 1e3,
+  M: 1e6,
+  G: 1e9,
+  T: 1e12,
+  Ki: 2 ** 10,
+  Mi: 2 ** 20,
+  Gi: 2 ** 30,
+  Ti: 2 ** 40,
+};
+
 export interface Caller {
   /** Who imru is to the server, in words. */
   identity: string;
@@ -30,6 +42,10 @@ export function problemOfRefusal({ status, message }: ApiError, { identity, comp
   }
   const quota = /exceeded quota: .*/.exec(message)?.[0];
   if (quota) {
+    if (message.startsWith('pods ') && !hasRoomForTwo(quota)) {
+      const fix = 'raise the quota, or ask for less with --memory-mb or --k8s-pod-template';
+      return problem(`a run needs two pods, and the namespace can never hold them (${quota})`, fix);
+    }
     // What does not fit while nothing is used never will.
     const inUse = /used: .*=[\d.]*[1-9].*, limited/.test(quota);
     const fix = 'raise the quota, or ask for less with --evaluators, --min-evaluators or --k8s-pod-template';
@@ -43,4 +59,15 @@ export function problemOfRefusal({ status, message }: ApiError, { identity, comp
   }
   if (/cannot \w+ resource/.test(message)) return problem(message, PERMISSION_FIX);
   return problem(`imru's pod was refused (${message})`, 'mend that with --k8s-pod-template');
+}
+
+/** The server words it as `requested: cpu=1,memory=1Gi, used: …, limited: cpu=1500m,memory=4Gi`, in the same order. */
+function hasRoomForTwo(quota: string): boolean {
+  const amounts = (label: string): number[] =>
+    [...(RegExp(`${label}: (\\S+)`).exec(quota)?.[1] ?? '').matchAll(/=([\d.]+)(\w*)/g)].map(
+      ([, number, unit]) => Number(number) * (unit ? (UNITS[unit] ?? NaN) : 1),
+    );
+  const limits = amounts('limited');
+  // Against an amount that is not understood, the comparison is false.
+  return !amounts('requested').some((amount, i) => 2 * amount > (limits[i] ?? NaN));
 }
