@@ -18,6 +18,7 @@ export interface Cause extends Advice {
   error?: ThrownError;
   /** Whether it says nothing against the job: a scheduler took the evaluator back, or it was only slow to make way. */
   excused?: boolean;
+  reclaimed?: boolean;
   outOfMemory?: boolean;
 }
 
@@ -52,6 +53,7 @@ export function evaluatorCause(member: Member, exit: Exit | Eviction, config: Co
     task,
     evaluator: member.id,
     excused: exit.reclaimed || isSlow(exit),
+    reclaimed: exit.reclaimed,
     outOfMemory: exit.outOfMemory,
   };
 }

@@ -26,6 +26,7 @@ interface FailedAttempt {
   excused?: boolean;
   /** Whether it was excused after a new round, and so never counts. */
   free?: boolean;
+  beganWithLink?: boolean;
 }
 
 /** The failed attempts: whether another is allowed, after what delay, and whom repeated link losses point to. */
@@ -59,7 +60,10 @@ export class Retries {
   }
 
   joinLink(cause: Cause, ends: [EvaluatorId, EvaluatorId]): void {
-    this.failed.at(-1)?.links.push({ cause, ends });
+    const latest = this.failed.at(-1);
+    if (!latest) return;
+    latest.beganWithLink ??= latest.causes.length === 0;
+    latest.links.push({ cause, ends });
   }
 
   /** The lost links of the latest failed attempt, if nothing else went wrong in it. */
@@ -84,7 +88,9 @@ export class Retries {
   conclude(round: number): number {
     const { latest } = this;
     latest.round = round;
-    latest.excused = latest.causes.length > 0 && latest.causes.every(({ excused }) => excused);
+    // A pre-emption explains a link that was lost before the news of it. An evaluator that was then slow to stop does not.
+    const explained = latest.causes.some(({ reclaimed }) => reclaimed || !latest.beganWithLink);
+    latest.excused = explained && latest.causes.every(({ excused }) => excused);
     latest.free = latest.excused && round !== this.lastRound;
     this.withoutProgress = round === this.lastRound ? this.withoutProgress + 1 : 0;
     this.lastRound = round;
