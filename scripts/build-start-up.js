@@ -7,6 +7,9 @@ import { build, transform } from 'esbuild';
 const path = (file) => fileURLToPath(new URL(`../packages/${file}`, import.meta.url));
 const options = { bundle: true, platform: 'node', format: 'esm', target: 'node20', logLevel: 'error' };
 
+/** Less for V8 to scan. Names stay, for stack traces. */
+export const COMPACT = { minifyWhitespace: true, lineLimit: 200 };
+
 export function buildInversify() {
   const files = { entryPoints: [path('api/src/inversify.ts')], outfile: path('api/dist/inversify.js') };
   return build({ ...options, ...files, external: ['reflect-metadata', 'reflect-metadata/*'], tsconfigRaw: {} });
@@ -37,8 +40,19 @@ export async function buildCli() {
     },
   };
   await rm(outdir, { recursive: true, force: true });
-  await build({ ...cli, plugins: [adapt] });
+  await build({ ...cli, ...COMPACT, plugins: [adapt, requireReflect] });
 }
+
+/** Node scans a CommonJS module for its exports before it imports it. These two are long, and export nothing. */
+const requireReflect = {
+  name: 'require-reflect',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^reflect-metadata/ }, (it) => ({ path: it.path, namespace: 'required' }));
+    plugin.onLoad({ filter: /./, namespace: 'required' }, (it) => ({
+      contents: `import { createRequire } from 'node:module'; createRequire(import.meta.url)('${it.path}');`,
+    }));
+  },
+};
 
 /** Modules find the package's other files from where they lie, and a job is known by its module. */
 async function keepPlace(source, place) {

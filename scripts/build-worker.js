@@ -1,6 +1,7 @@
 // Bundles the evaluator into one file that needs only Node and ZeroMQ's addon, whose path is its first argument.
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { COMPACT } from './build-start-up.js';
 
 const dist = (file) => fileURLToPath(new URL(`../packages/worker/dist/${file}`, import.meta.url));
 
@@ -55,6 +56,7 @@ export async function buildWorker() {
   const watchdog = await build({ ...options, entryPoints: [dist('watchdog.js')], write: false });
   await build({
     ...options,
+    ...COMPACT,
     entryPoints: [dist('main.js')],
     outfile: dist('evaluator.cjs'),
     define: { WATCHDOG_CODE: JSON.stringify(watchdog.outputFiles[0].text), ...OWN_URL },

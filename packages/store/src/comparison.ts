@@ -9,7 +9,8 @@ export interface Compared {
   metrics?: Cells;
 }
 
-const { compare } = new Intl.Collator(undefined, { numeric: true });
+/** Made on first use, as it takes 15 ms and every command loads this module. */
+let collator: Intl.Collator | undefined;
 
 /** A user's name may be one that every object inherits, such as `constructor`. */
 export const cellOf = (cells: Cells = {}, name: string): Cell => (Object.hasOwn(cells, name) ? cells[name] : undefined);
@@ -40,7 +41,7 @@ export function differingParams(runs: readonly Compared[]): string[] {
 export function sortBy<Row>(rows: readonly Row[], valueOf: (row: Row) => Cell, descending = false): Row[] {
   const ascending = (a: number | string, b: number | string): number => {
     if (typeof a === 'number') return typeof b === 'number' ? a - b || 0 : -1;
-    return typeof b === 'number' ? 1 : compare(a, b);
+    return typeof b === 'number' ? 1 : (collator ??= new Intl.Collator(undefined, { numeric: true })).compare(a, b);
   };
   const order = (a: Cell, b: Cell): number => {
     if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
