@@ -6,16 +6,15 @@ import { runInProcess } from '#engine/testing.js';
 import { gbt } from '#ml';
 import { AWS_GUARD } from '../aws-guard.js';
 import { project } from '../functional/harness.js';
-import { WORK, jobFile, testbed } from './harness.js';
+import { WORK, holderOf, jobFile, testbed } from './harness.js';
 import { CHECKOUT, until } from './rig/index.js';
 import { KEYS, MINIO_ENV } from './rig/minio.js';
 import { filesWith, wide } from './s3-harness.js';
 
 const SECRET = KEYS.AWS_SECRET_ACCESS_KEY;
 
-test('SSH hosts read S3 themselves, with credentials that nothing else shows', async () => {
-  const bed = await testbed('ssh', { hosts: 2 });
-  const { driver, network } = bed;
+/** A host with MinIO and the bucket s3://data, which `env` leads to. */
+async function addStore({ driver, network }) {
   const program = realpathSync(execFileSync('which', ['minio'], { encoding: 'utf8' }).trim());
   const store = await network.add('store', [dirname(program)]);
   store.start([program, 'server', '/tmp/data', '--address', `${store.address}:9000`], { env: MINIO_ENV });
@@ -31,6 +30,13 @@ test('SSH hosts read S3 themselves, with credentials that nothing else shows', a
       () => false,
     ),
   );
+  return { store, env, put };
+}
+
+test('SSH hosts read S3 themselves, with credentials that nothing else shows', async () => {
+  const bed = await testbed('ssh', { hosts: 2 });
+  const { driver, network } = bed;
+  const { store, env, put } = await addStore(bed);
   const bytes = wide(100_000);
   await put('s3://data/in/t.parquet', bytes);
   const hosts = ['--hosts', 'host1,host2', '--evaluators', '2'];
@@ -74,4 +80,19 @@ test('SSH hosts read S3 themselves, with credentials that nothing else shows', a
     { env },
   );
   expect((await open.exits(2)).error.message).toContain('leave out --no-encryption');
+});
+
+test("Slurm's records of a job lack the secret key, which its evaluator has", async () => {
+  const bed = await testbed('slurm', { hosts: 1 });
+  const { env, put } = await addStore(bed);
+  await put('s3://data/small/a', 'one');
+  const sets = ['--set', 'prefix=s3://data/small', '--set', 'gate=s3://data/gate'];
+  const run = bed.start(['run', jobFile('objects.js'), ...sets, '--slurm', '--evaluators', '1'], { env });
+  const { host, pid } = holderOf(await run.held(), 0);
+  const records = bed.driver.path('/run/slurm/state');
+  expect(filesWith(records, env.AWS_ENDPOINT_URL)).not.toEqual([]);
+  expect(filesWith(records, SECRET)).toEqual([]);
+  expect(bed.host(host).read(`/proc/${pid}/environ`)).toContain(SECRET);
+  await put('s3://data/gate');
+  expect((await run.exits(0)).result).toBe(3);
 });

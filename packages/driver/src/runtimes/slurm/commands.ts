@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import type { ChildProcess, StdioOptions } from 'node:child_process';
 import type { Writable } from 'node:stream';
+import { SECRETS } from './secrets.js';
 
 export interface Finished {
   code: number | null;
@@ -34,7 +35,9 @@ const UNWANTED =
   /^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)$|SLURM_(GPUS(_PER_\w+)?|\w+_PER_GPU|GPU_BIND|TRES_(PER_TASK|BIND))$)/;
 
 export function commandEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNWANTED.test(name)));
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !UNWANTED.test(name) && !SECRETS.includes(name)),
+  );
 }
 
 /** In a session of its own, a command gets no Ctrl-C but through the driver. */

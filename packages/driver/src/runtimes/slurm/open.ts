@@ -8,6 +8,7 @@ import { LOOK_UP } from './causes.js';
 import { gpusToAskFor } from './gpus.js';
 import { JobSteps } from './job-steps.js';
 import type { SlurmOptions } from './options.js';
+import { secretsToPass } from './secrets.js';
 
 /** `slots` are those of each node for job steps, and undefined for batch jobs. */
 export function openSlurm(
@@ -15,7 +16,8 @@ export function openSlurm(
   context: RuntimeContext,
   slots = slotsOf(options),
 ): Promise<CallInCluster> {
-  return openCallIn(options, context, async (reports) =>
+  const secrets = secretsToPass(options.extraArgs, slots ? 'ALL' : process.env.SBATCH_EXPORT);
+  return openCallIn(options, { ...context, env: { ...secrets, ...context.env } }, async (reports) =>
     slots
       ? new JobSteps(options, reports, slots, await gpusToAskFor(options.extraArgs))
       : new BatchJobs(options, reports),
