@@ -7,7 +7,7 @@ import { openFleet } from '#driver';
 import { makePlan } from '#engine/plan.js';
 import { createEventLogger } from '#engine/logging.js';
 import { runInProcess } from '#engine/testing.js';
-import { gbt, linear, logistic } from '#ml';
+import { als, gbt, linear, logistic } from '#ml';
 import { send } from '#s3/send.js';
 import { cli, imru, jobSource, project, scratch, startImru } from '../functional/harness.js';
 import { jobFile } from './harness.js';
@@ -57,6 +57,15 @@ test('train, evaluate, predict and export take and write objects, through 503s a
   expect(log.some(({ isCut }) => isCut)).toBe(true);
   const refused = await imru(['train', 'linear', `${bucket}/in`, '--label', 'a', '--out', `${bucket}/in/b.csv`]);
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('would overwrite the input') });
+});
+
+test('ALS on objects gives the bits of the same files', async () => {
+  const ratings = (file: number) =>
+    `user,item,rating\n${Array.from({ length: 200 }, (_, i) => `u${file}-${i % 10},i${i % 23},${1 + (i % 5)}\n`).join('')}`;
+  const files = Object.fromEntries([0, 1, 2].map((i) => [`r/${i}.csv`, ratings(i)]));
+  const [bucket, cwd] = [await minio.bucket(files), project(files)];
+  const { report } = await succeeds(['train', 'als', `${bucket}/r`, '--rank', '2', ...TWO, '--json'], cwd);
+  expect(report.resultHash).toBe((await runInProcess(als, { params: { file: join(cwd, 'r'), rank: 2 } })).resultHash);
 });
 
 test('a wrong secret is bad input, and is not printed', async () => {
