@@ -3,6 +3,13 @@
 import type { Clash } from './clash.js';
 import type { Next } from './steps.js';
 
+/** The instance of a class. Unknown for a choice of classes, as in `csv ? CsvLoader : JsonLoader`, of which one is used. */
+export type Built<Choice, All = NonNullable<Choice>> = Choice extends new (...dependencies: never[]) => infer Part
+  ? [All] extends [Choice]
+    ? Part
+    : unknown
+  : unknown;
+
 type Argument<Part, Method extends string, At extends 0 | 1> = Method extends keyof Part
   ? NonNullable<Part[Method]> extends (...given: infer Arguments) => unknown
     ? Arguments extends readonly [] | (At extends 1 ? readonly [unknown?] : never)

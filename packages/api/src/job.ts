@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Container } from 'inversify';
 import { CodedError } from './errors.js';
-import type { LoaderMisfit, MapperMisfit, ReducerMisfit, Unless, UpdateMisfit } from './job-fit.js';
+import type { Built, LoaderMisfit, MapperMisfit, ReducerMisfit, Unless, UpdateMisfit } from './job-fit.js';
 import { isReducer } from './reducers.js';
 import type { Reducer } from './reducers.js';
 import type { Done } from './steps.js';
@@ -72,12 +72,19 @@ const FIELDS = [
   'balance',
 ];
 
-/** The parts once more, to infer their own types, and what each must be to fit the others. */
+/** The parts once more, to infer their own types. */
+interface Parts<Loader, Mapper, Reduce> {
+  data?: Loader;
+  map: Mapper;
+  reduce: Reduce;
+}
+
+/** What each part must be to fit the others. */
 interface Fitting<Params, Loader, Mapper, Reduce, Update> {
-  data?: Class<Loader> & NoInfer<Unless<LoaderMisfit<Loader, Params>>>;
-  map: Class<Mapper> & NoInfer<Unless<MapperMisfit<Mapper, Loader, Update, Params>>>;
-  reduce: Reduce & NoInfer<Unless<ReducerMisfit<Reduce, Mapper>>>;
-  update: NoInfer<Unless<UpdateMisfit<Update, Mapper, Reduce, Params>>>;
+  data?: NoInfer<Unless<LoaderMisfit<Built<Loader>, Params>>>;
+  map: NoInfer<Unless<MapperMisfit<Built<Mapper>, Built<Loader>, Update, Params>>>;
+  reduce: NoInfer<Unless<ReducerMisfit<Reduce, Built<Mapper>>>>;
+  update: NoInfer<Unless<UpdateMisfit<Update, Built<Mapper>, Reduce, Params>>>;
 }
 
 export function defineJob<
@@ -89,7 +96,9 @@ export function defineJob<
   Mapper = unknown,
   Reduce = unknown,
 >(
-  definition: JobDefinition<P, Input, Output, U> & Fitting<NoInfer<ResolvedParams<P>>, Loader, Mapper, Reduce, U>,
+  definition: JobDefinition<P, Input, Output, U> &
+    Parts<Loader, Mapper, Reduce> &
+    Fitting<NoInfer<ResolvedParams<P>>, Loader, Mapper, Reduce, U>,
 ): Job<GivenParams<P>, ResultOf<U>> {
   const problem = findProblem(definition as JobDefinition);
   if (problem) throw new CodedError('BAD_JOB', `defineJob: ${problem}`);

@@ -62,13 +62,9 @@ defineJob({ ...gathering, reduce: (left, right) => ({ a: left.a + right.a }) });
 defineJob({ ...gathering, reduce: { a: sum } });
 // @ts-expect-error Nor does a generic one.
 defineJob({ ...gathering, reduce: pick });
+const counted = { ...plain, map: mapper<number, Map<string, number>>() };
 // @ts-expect-error Nor does byKey change a value's type.
-defineJob({
-  ...plain,
-  map: mapper<number, Map<string, number>>(),
-  reduce: byKey(sum),
-  update: updater<number, Map<string, string>>(),
-});
+defineJob({ ...counted, reduce: byKey(sum), update: updater<number, Map<string, string>>() });
 // @ts-expect-error The mapper forgot to return.
 defineJob({ ...plain, map: mapper<number, void>() });
 // @ts-expect-error A field is missing.
@@ -194,6 +190,17 @@ defineJob({} as any);
 defineJob(plain as JobDefinition);
 defineJob({ ...defineJob(plain), name: 'variant' });
 defineJob<object, number, number, UpdateFunction<number, number>>(plain);
+
+// Parts that are chosen when the module loads.
+declare const lean: boolean;
+defineJob({ ...plain, data: lean ? loader<number[], string, string>() : loader<Float64Array, number, number>() });
+defineJob({ ...plain, map: lean ? Bare : mapper<number, number, string>() });
+for (const data of [loader<string>(), loader<number>(), undefined]) defineJob({ ...plain, data });
+class Labelled {
+  label = 'b';
+  map = () => 2;
+}
+for (const map of [Bare, Labelled]) defineJob({ ...plain, map });
 
 // Functions that make jobs.
 function passOn<P extends object, Input, Output, U extends UpdateFunction>(
