@@ -87,6 +87,9 @@ test('--resume succeeds a frozen driver on another host, which then stops and wr
   expect([successor.code, successor.stderr]).toEqual([0, expect.stringContaining('on far; waiting')]);
   const logged = loggedEvents(cwd, 'r');
 
+  expect(successor.stderr).not.toContain('finished already');
+  expect((await imru(command, { cwd })).stderr).toContain('r had finished already; this is its stored result');
+
   frozen.child.kill('SIGCONT');
   expect(JSON.parse((await frozen.ended).stdout).error.code).toBe('RUN_LOCKED');
   expect(loggedEvents(cwd, 'r')).toEqual(logged);

@@ -41,7 +41,9 @@ export async function execute<Result>(
   reserveStdout();
   const signal = cancelOnSignals();
   const progress = new Progress();
+  let started = false;
   const onEvent = (event: RunEvent): unknown => {
+    started ||= event.type === 'started';
     sequel?.onEvent?.(event);
     return progress.onEvent(event);
   };
@@ -51,6 +53,8 @@ export async function execute<Result>(
       throw error;
     })
     .finally(() => progress.stop());
+  // Its input may have changed since, and the report alone reads as if the work had just been done.
+  if (report.status === 'succeeded' && !started) say(`${report.runId} had finished already; this is its stored result`);
   const more = report.status === 'succeeded' ? await sequel?.onSuccess(report) : undefined;
   printReport(report, { ...style, ...more });
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { ErrorReport, Report } from '#api/report.js';
+import type { ErrorReport, Report, RoundEvent } from '#api/report.js';
 import type { Metrics } from '#api/steps.js';
 import { decodeValue } from '#engine/codec.js';
 import { copyValue } from '#engine/copy.js';
@@ -113,7 +113,8 @@ export class Recorder {
   /** For a large event, and those behind it. The driver hears signals and evaluators between the pieces. */
   private queue(event: Exclude<RunEvent, { type: 'log' }>): void {
     // `onEvent` is given the same event, and may change it before it is written.
-    const copy = event.type === 'round' ? { ...event, result: copyValue(event.result, 'result') } : { ...event };
+    const copy = { ...event };
+    if (event.type === 'round' && event.result !== undefined) copyResultOnRead(event);
     this.queuedEvents++;
     void this.enqueue(async () => {
       for (const writing = this.log.writeInPieces(copy); !writing.next().done;) {
@@ -181,4 +182,14 @@ export class Recorder {
     const { code, message } = storeFailed(this.folder.path, error);
     this.onFailure((this.failure = { code, message }));
   }
+}
+
+/** Copying a million objects holds the driver up for a second, and most listeners never look at them. */
+function copyResultOnRead(event: RoundEvent): void {
+  const original = event.result;
+  let own: { value: unknown } | undefined;
+  Object.defineProperty(event, 'result', {
+    get: () => (own ??= { value: copyValue(original, 'result') }).value,
+    set: (value: unknown) => (own = { value }),
+  });
 }
