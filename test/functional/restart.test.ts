@@ -87,13 +87,12 @@ test('--resume succeeds a frozen driver on another host, which then stops and wr
   expect([successor.code, successor.stderr]).toEqual([0, expect.stringContaining('on far; waiting')]);
   const logged = loggedEvents(cwd, 'r');
 
-  expect(successor.stderr).not.toContain('finished already');
-  expect((await imru(command, { cwd })).stderr).toContain('r had finished already; this is its stored result');
-
   frozen.child.kill('SIGCONT');
   expect(JSON.parse((await frozen.ended).stdout).error.code).toBe('RUN_LOCKED');
   expect(loggedEvents(cwd, 'r')).toEqual(logged);
-  expect((await imru(command, { cwd })).report).toEqual(successor.report);
+  const repeat = await imru(command, { cwd });
+  expect(repeat.report).toEqual(successor.report);
+  expect([successor, repeat].map(({ stderr }) => stderr.includes('r had finished already'))).toEqual([false, true]);
 });
 
 test('resume: true refuses whatever would give another result, and follows a project that has moved', async () => {

@@ -37,9 +37,17 @@ export class EventLog {
     path: string,
     private readonly logFolder: string,
     wholeBytes: number,
+    lock?: { assertHeld(): void },
   ) {
     this.file = openSync(path, 'a');
-    ftruncateSync(this.file, wholeBytes);
+    try {
+      // A taker that comes after this check replaces the file, so the cut cannot reach the new one.
+      lock?.assertHeld();
+      ftruncateSync(this.file, wholeBytes);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   add(event: RunEvent): void {

@@ -40,7 +40,7 @@ export class Recorder {
     private readonly onWarning: (message: string) => void,
   ) {
     try {
-      this.log = new EventLog(folder.file('events.jsonl'), folder.file('logs'), wholeLogBytes);
+      this.log = new EventLog(folder.file('events.jsonl'), folder.file('logs'), wholeLogBytes, folder.lock);
     } catch (error) {
       throw storeFailed(folder.path, error);
     }
@@ -190,6 +190,8 @@ function copyResultOnRead(event: RoundEvent): void {
   let own: { value: unknown } | undefined;
   Object.defineProperty(event, 'result', {
     get: () => (own ??= { value: copyValue(original, 'result') }).value,
-    set: (value: unknown) => (own = { value }),
+    set(value: unknown) {
+      own = { value };
+    },
   });
 }
