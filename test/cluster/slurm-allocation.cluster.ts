@@ -61,8 +61,12 @@ test('evaluators that started alone on such a node are restarted, at no cost, wh
   await addManagementNetwork(bed);
   const setState = (...words) => bed.driver.run(['scontrol', 'update', 'NodeName=host1', ...words]);
   await setState('State=DRAIN', 'Reason=test');
-  const run = bed.drift({ holdAt: 3 }, [...bed.flags, '--min-evaluators', '1', '--max-retries', '0']);
+  // An agent's guess is the address whose call is answered first. Only the wrong one must get through.
+  await bed.network.filter(bed.driver, `ip daddr ${bed.driver.address} tcp dport 7000-7019 reject with tcp reset`);
+  const flags = ['--min-evaluators', '1', '--max-retries', '0', '--port-range', '7000-7019'];
+  const run = bed.drift({ holdAt: 3 }, [...bed.flags, ...flags]);
   expect(hostsOf(await run.held())).toEqual(['driver']);
+  await bed.driver.sh('nft delete table inet rig');
   await setState('State=RESUME');
   await run.waitFor('the new attempt', () => run.events('attempt').length > 1);
   bed.openGate();

@@ -1,6 +1,9 @@
 // Batch jobs at sites as they really are, for a user who is not root.
 import { expect, test } from 'vitest';
-import { cleanHash, testbed } from './harness.js';
+import { RunFolder } from '#store/run-folder.js';
+import { readWorkflow } from '#store/workflow/read.js';
+import { loggedEvents } from '../functional/harness.js';
+import { WORK, cleanHash, jobFile, testbed } from './harness.js';
 import { AS_USER, startController, startSlurm, until } from './rig/index.js';
 
 const site = (slurm = {}, hosts = 1, cpus = 4) => testbed('slurm', { asUser: true, hosts, cpus, slurm });
@@ -77,6 +80,35 @@ test('under a submit limit a run starts with what it may have, and grows when th
   await run.waitFor('the third job', () => run.events('evaluator').length === 3);
   bed.openGate();
   await expectNoFailure(run, 2);
+  await bed.expectNothingLeft();
+});
+
+test('two trials that each hold one job under a submit limit take turns', async () => {
+  const bed = await site({ database: 'driver', settings: ['AccountingStorageEnforce=limits'] });
+  await bed.driver.sh('sacctmgr -i add account lab; sacctmgr -i add user user Account=lab MaxSubmitJobs=2');
+  const sweep = {
+    job: jobFile('drift.js'),
+    params: { holdAt: 2 },
+    objective: { metric: 'dims' },
+    algorithm: 'grid',
+    parallelTrials: 2,
+    space: { dims: { values: [1, 2] } },
+  };
+  bed.driver.write(`${WORK}/sweep.json`, JSON.stringify(sweep));
+  const run = bed.start(['sweep', 'sweep.json', ...bed.flags, '--run-id', 's']);
+  const work = bed.driver.path(WORK);
+  const logged = async (text: string) => {
+    const { trials } = await readWorkflow(new RunFolder(`${work}/.imru`, 's'));
+    return JSON.stringify(trials.map(({ runId }) => loggedEvents(work, runId))).includes(text);
+  };
+  const waitFor = (text: string) => run.waitFor(text, () => logged(text).catch(() => false));
+  await waitFor('cannot go on until');
+  await waitFor('"type":"attempt"');
+  // The second trial has asked first, so it gets the place that comes free.
+  await bed.driver.run(['scancel', (await bed.queue('%i'))[0]]);
+  await waitFor('given to an earlier run');
+  bed.openGate();
+  expect((await run.exits(0)).trials.map(({ status }) => status)).toEqual(['succeeded', 'succeeded']);
   await bed.expectNothingLeft();
 });
 
