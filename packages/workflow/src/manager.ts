@@ -76,7 +76,7 @@ export class Manager {
   }
 
   /** A killed manager's duration ends at its last entry, which must not be the start of an hour-long trial. */
-  private breakSilence(): void {
+  breakSilence(): void {
     const { startedAt = 0, updatedAt = 0 } = this.journal;
     const limitMs = Math.max(SILENCE_MS, SILENCE_SHARE * (updatedAt - startedAt));
     if (this.active && Date.now() - updatedAt >= limitMs) this.record({ type: 'alive' });
