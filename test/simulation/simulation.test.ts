@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { parseFault } from '#protocol/faults.js';
 import { MOVE_DEATHS, MOVE_STEPS } from './move-chaos.js';
 import { LARGE_SEED, wideScenario } from './scenario.js';
 import { runSeeds } from './seeds.js';
@@ -24,7 +25,7 @@ const MUST_HAPPEN = [
   ),
   ['snapshot throws', 'load throws', 'load differs', 'restore throws'].map((what) => `${what} in a move`),
   ['move called off', 'balancing given up', 'failed disposal after a move', 'notice of a gain'],
-  ['move on a fleet', 'evaluator emptied', 'attempt with an emptied evaluator'],
+  ['move on a fleet', 'evaluator emptied'],
 ].flat();
 
 test('2,000 seeds give the bits of a clean run, through every kind of fault', { timeout: 600_000 }, async () => {
@@ -45,6 +46,17 @@ test.each(MOVE_STEPS)('a run gives the bits of a clean one after any death at th
       // A new driver may have one evaluator.
       if (strike !== 'the driver') expect(counted['stateful job balanced']).toBeGreaterThan(0);
     }
+  }
+});
+
+// Drawn seeds seldom have a failure after such a move.
+test('a run recovers after a move has left an evaluator with no partitions', async () => {
+  const still = { ...wideScenario(3), partitions: 6, params: { width: 2, rounds: 30 } };
+  const faults = [parseFault('kill:task=update,at=update,call=29', 6)];
+  const scenario = { ...still, settings: { ...still.settings, balance: true }, moves: { slow: 'evaluator' }, faults };
+  for (const seed of [1, 2, 3]) {
+    const { counted } = await new World(seed, { scenario }).run();
+    expect(counted['attempt with an emptied evaluator']).toBeGreaterThan(0);
   }
 });
 
