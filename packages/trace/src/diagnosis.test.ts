@@ -85,7 +85,7 @@ test('a long map that is still under way is named, and not taken for waiting', (
   const mapper = { tasks: [0], through: 200, lines: [['map', 200, 200, 1, 0, 0]] };
   const { sentence } = diagnose(traceOf(60_200, [{ tasks: ['update'], lines: [] }, mapper]));
   expect(sentence).toBe(
-    'The run waits for evaluator 1 on a, busy or frozen for 60 s; its last word was of map, partition 0.',
+    'The run waits for evaluator 1 on a, busy or frozen for 1 min 0 s; its last word was of map, partition 0.',
   );
 });
 
