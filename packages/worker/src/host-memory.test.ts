@@ -1,6 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { expect, test, vi } from 'vitest';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { HostMemory } from './host-memory.js';
 
 const MIB = 1024 * 1024;
@@ -13,6 +15,18 @@ const builds = () =>
 
 test('without an addon that loads, there is no shared memory', () => {
   for (const addons of [[], [import.meta.filename]]) expect(memoryWith(addons).create(() => {})).toBeUndefined();
+});
+
+test.skipIf(process.platform !== 'linux')('an addon that is cut short is passed over', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'addon-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = join(folder, 'koffi.node');
+  for (const build of builds()) {
+    for (const length of [0, 300_000]) {
+      writeFileSync(path, readFileSync(build).subarray(0, length));
+      expect(memoryWith([path]).create(() => {})).toBeUndefined();
+    }
+  }
 });
 
 test.skipIf(process.platform !== 'linux')(

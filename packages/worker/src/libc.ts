@@ -1,4 +1,5 @@
 // The few calls of Linux's C library that shared memory needs, made through koffi's addon.
+import { readFileSync } from 'node:fs';
 
 /** Part of what that addon exports. */
 interface Koffi {
@@ -30,6 +31,7 @@ export const POLLIN = 1;
 export function loadLibc(addons: readonly string[]): Libc | undefined {
   for (const path of addons) {
     try {
+      if (isCutShort(readFileSync(path))) continue;
       const addon = { exports: {} as Koffi };
       process.dlopen(addon, path);
       return declare(addon.exports);
@@ -38,6 +40,12 @@ export function loadLibc(addons: readonly string[]): Libc | undefined {
     }
   }
   return undefined;
+}
+
+/** Loading a truncated library raises SIGBUS, which cannot be caught. An ELF file ends with its table of sections. */
+function isCutShort(elf: Buffer): boolean {
+  const [tableAt, entryBytes, entries] = [elf.readUInt32LE(0x28), elf.readUInt16LE(0x3a), elf.readUInt16LE(0x3c)];
+  return elf.length < tableAt + entries * entryBytes;
 }
 
 function declare(koffi: Koffi): Libc {
