@@ -1,7 +1,7 @@
 // The global of this name is a getter, which adds a third to the cost of a reading.
 import { performance } from 'node:perf_hooks';
 
-/** A pause between the two readings only adds to their difference, so the least of several is the truest. */
+/** The host's clock when `performance.now()` was 0. A pause between two readings adds to it, so the least is taken. */
 const ORIGIN_MS = Math.min(
   ...Array.from({ length: 5 }, () => -performance.now() + Number(process.hrtime.bigint()) / 1e6),
 );

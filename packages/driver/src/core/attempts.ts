@@ -32,7 +32,7 @@ export class Attempts {
   /** When the phase's wait began, and how long it may last. */
   private wait = { since: 0, limitMs: 0 };
   private begunAt = 0;
-  /** The update evaluator's questions that await the shell. Its rounds may be waiting for the answers. */
+  /** The update evaluator's `backlog` messages that are not yet answered by `stored`. Its rounds may be waiting. */
   private readonly backlog: { from: EvaluatorId; attempt: number; bytes: number }[] = [];
   private unready = new Set<EvaluatorId>();
   /** The position that the update evaluator keeps between attempts. */
@@ -129,7 +129,7 @@ export class Attempts {
       retries.add(ledger.attempt, loggedRound, clock.now);
     }
     if (cause) retries.join(cause);
-    // A lost link may be the first sign of a pre-emption, which can be free. So those two are judged when all have stopped.
+    // A lost link may turn out to be a pre-emption, which may cost no retry. So `end` judges both, once all have stopped.
     if (cause && !cause.excused && retries.spent) this.finale.exhaust();
     if (this.isUnderWay && !this.finale.decided) this.stop(graceMs);
   }

@@ -37,7 +37,7 @@ export class Finale {
   onOutcomeSaved(): void {
     const { pool, out, clock, stateful } = this.state;
     const { status, error } = this.verdict();
-    // A position alone is a checkpoint only when the mappers have nothing to add to it.
+    // The update task's last position serves as a checkpoint only if no mapper's snapshot has to go with it.
     const save = status !== 'succeeded' && error?.code !== 'STORE_FAILED' && !stateful;
     this.awaited = new Set([...pool.members.values()].filter((member) => member.served).map(({ id }) => id));
     this.phase = 'closing';

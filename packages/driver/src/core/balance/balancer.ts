@@ -95,7 +95,7 @@ export class Balancer {
   }
 
   private makePolicy(concurrency = 1): Policy {
-    // An injected fault counts its task's calls on one evaluator.
+    // An injected fault counts its task's calls on one evaluator, so that task must not move.
     const pinned = this.state.config.faults.flatMap(({ task }) => (task === 'update' ? [] : task));
     const policy = new Policy(concurrency, new Set(pinned));
     policy.place(this.held);

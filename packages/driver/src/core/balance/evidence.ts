@@ -3,9 +3,12 @@ import type { Lap } from './laps.js';
 
 /** Moves must save this share of the time of the latest laps. */
 export const LEAST_GAIN = 0.15;
-/** The shares that they save of each of those laps must add up to this, which noise does not reach. */
+/** The saved shares of those laps must add up to this, as 6 laps that save half do. Noise does not reach it. */
 const EVIDENCE = 3;
-/** Less will do if every lap of a placement shows a gain, since noise has only one chance at that. */
+/**
+ * The sum that is enough if every lap since the placement began shows a gain. It can be lower, since that test is made
+ * from one starting point only, while the other is tried from every lap of a long run.
+ */
 const FIRST_EVIDENCE = 0.8;
 
 /** What another placement would have saved of some time. It is negative for a loss. */
@@ -20,7 +23,8 @@ export const shareOf = ({ savedMs, spentMs }: Gain): number => (spentMs > 0 ? sa
 
 /**
  * The share of time that moves would save, if a placement's laps, the newest first, leave no doubt of it. The gain must
- * show lap by lap, which one long pause does not, and in the laps' mean, which slowness that wanders does not.
+ * show in several laps, which rules out one long pause, and also in their mean, which rules out a slowness that passes
+ * from one evaluator to another.
  */
 export function provenGain(laps: readonly Lap[], gainIn: (lap: Lap) => Gain): number | undefined {
   const shares = laps.map((lap) => shareOf(gainIn(lap)));

@@ -25,7 +25,7 @@ export interface Advice {
 
 /**
  * Decides from map times which partitions should move where. Nobody knows how many rounds are left, so moves are due
- * once doing without them has cost as much as they will: at worst that doubles what foresight would have paid.
+ * once the time lost without them equals their own cost. At worst that costs twice as much as the best choice.
  */
 export class Policy {
   private readonly speeds = new Speeds();
@@ -37,8 +37,8 @@ export class Policy {
   private laps: Lap[] = [];
   private proposal: Move[] = [];
   private meanMs: readonly number[] = [];
-  /** What moves would have saved since they last were not worth making. */
-  private since = NO_GAIN;
+  /** What the proposed moves would have saved so far. It starts again whenever their share falls below `LEAST_GAIN`. */
+  private forgone = NO_GAIN;
   private overheadMs = FIRST_OVERHEAD_MS;
 
   /** `pinned` partitions never move. */
@@ -54,7 +54,7 @@ export class Policy {
     for (const [evaluator, partitions] of held) for (const partition of partitions) this.owners[partition] = evaluator;
     this.laps = [];
     this.proposal = [];
-    this.since = NO_GAIN;
+    this.forgone = NO_GAIN;
   }
 
   /** The moves have been made. */
@@ -81,8 +81,8 @@ export class Policy {
     this.speeds.learn(this.meanMs, this.owners, this.held);
     this.proposal = this.isUneven(roundMs) ? this.propose(this.meanMs) : [];
     const { savedMs, spentMs } = this.gainIn(lap, this.heldAfter(this.proposal));
-    const since = { savedMs: this.since.savedMs + savedMs, spentMs: this.since.spentMs + spentMs };
-    this.since = shareOf(since) >= LEAST_GAIN ? since : NO_GAIN;
+    const forgone = { savedMs: this.forgone.savedMs + savedMs, spentMs: this.forgone.spentMs + spentMs };
+    this.forgone = shareOf(forgone) >= LEAST_GAIN ? forgone : NO_GAIN;
   }
 
   /** The moves that are due. With `ahead`, those that will be if the next lap is like the last. */
@@ -90,7 +90,7 @@ export class Policy {
     const [last] = this.laps;
     if (!last || this.proposal.length === 0) return undefined;
     const after = this.heldAfter(this.proposal);
-    const lostMs = this.since.savedMs + (ahead ? this.gainIn(last, after).savedMs : 0);
+    const lostMs = this.forgone.savedMs + (ahead ? this.gainIn(last, after).savedMs : 0);
     if (lostMs < this.costMs(last)) return undefined;
     const gain = provenGain(ahead ? [last, ...this.laps] : this.laps, (lap) => this.gainIn(lap, after));
     return gain === undefined ? undefined : { moves: this.proposal, gain };
@@ -129,7 +129,7 @@ export class Policy {
     return { savedMs: rounds * (nowMs - longestMs(other)), spentMs: rounds * Math.max(nowMs, roundMs) };
   }
 
-  /** Takers load side by side. */
+  /** Takers load at the same time, so only the slowest counts. */
   private costMs({ loadMs }: Lap): number {
     const byTaker = new Map<EvaluatorId, number>();
     for (const { partition, to } of this.proposal) byTaker.set(to, (byTaker.get(to) ?? 0) + loadMs[partition]!);

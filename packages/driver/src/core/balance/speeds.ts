@@ -6,9 +6,8 @@ const SLACK = 0.02;
 const SUSPECT = 4;
 
 /**
- * How slow each evaluator is. Long maps alone do not tell a slow evaluator from heavy partitions, so every evaluator
- * counts as sound until it has given some away. What it kept is then compared with what it gave, and whatever has changed
- * all maps alike cancels out.
+ * How slow each evaluator is. Long maps may mean a slow evaluator or heavy partitions, so each has a slowness of 1 until
+ * it has given partitions away. If those then speed up more than the ones that it kept, it is slow by that ratio.
  */
 export class Speeds {
   private readonly slowness = new Map<EvaluatorId, number>();
@@ -48,7 +47,10 @@ export class Speeds {
     }
   }
 
-  /** An evaluator with one partition cannot give some away. If the guess is wrong, a round grows by one light map. */
+  /**
+   * An evaluator with one partition has nothing to compare, so it is guessed to be slow when its map has grown beside
+   * the others. A wrong guess moves that partition, which adds one of the taker's lighter maps to the round.
+   */
   private suspectLoners(mapMs: readonly number[], held: ReadonlyMap<EvaluatorId, readonly number[]>): void {
     const totalMs = mapMs.reduce((sum, ms) => sum + ms, 0);
     for (const [evaluator, [partition, another]] of held) {
