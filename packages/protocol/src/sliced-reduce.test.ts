@@ -24,7 +24,15 @@ function runRound({ owners, hosts, reducer, outputs, picks = [0] }) {
       wires.get(key).push({ to, parts: encodeFrame({ run: 0, sender: id }, frame, sequence) });
       log.push({ event: 'sent', from: id, to, ...frame });
     });
-    const options = { attempt: 0, partitions: owners.length, chunkBytes: CHUNK_BYTES, routes, reducer, params: {}, links };
+    const options = {
+      attempt: 0,
+      partitions: owners.length,
+      chunkBytes: CHUNK_BYTES,
+      routes,
+      reducer,
+      params: {},
+      links,
+    };
     const onArrival = ({ value }) => {
       log.push({ event: 'arrived', at: id });
       if (id === 0) totals.push(value);
@@ -56,19 +64,38 @@ const doubles = (length: number, seed: number) =>
   Float64Array.from({ length }, (_, i) => Math.sin(seed * 100 + i) * (1 << ((seed * 7 + i) % 30)));
 
 test('any placement gives the bits of one evaluator, whatever partitions leave out', () => {
-  const reducer = { weights: sum, nested: { peaks: max, layers: sum }, names: concat, own: (a, b) => a.map((x, i) => x / 3 - b[i]) };
+  const reducer = {
+    weights: sum,
+    nested: { peaks: max, layers: sum },
+    names: concat,
+    own: (a, b) => a.map((x, i) => x / 3 - b[i]),
+  };
   const outputOf = (gaps: number, i: number, length: number) => {
     const unless = (bit: number, value: unknown) => (gaps & bit ? undefined : value);
     const fields = [
       ['a', unless(1, doubles(length + 3, i))],
-      ['__proto__', [i, unless(2, Int16Array.from({ length }, (_, j) => i - j)), doubles(1, i)]],
+      [
+        '__proto__',
+        [
+          i,
+          unless(
+            2,
+            Int16Array.from({ length }, (_, j) => i - j),
+          ),
+          doubles(1, i),
+        ],
+      ],
     ];
     const layers = Object.fromEntries(i % 2 ? fields : fields.toReversed());
     const nested = unless(4, { layers, ...(gaps & 8 ? {} : { peaks: doubles(length, i + 1) }) });
     return gaps === 15 ? undefined : { own: doubles(9, i), nested, weights: doubles(length, i), names: `${i} ` };
   };
   const cases = fc.record({
-    partitions: fc.array(fc.tuple(fc.integer({ min: 1, max: 9 }), fc.nat(15)), { minLength: 1, maxLength: 20, size: 'max' }),
+    partitions: fc.array(fc.tuple(fc.integer({ min: 1, max: 9 }), fc.nat(15)), {
+      minLength: 1,
+      maxLength: 20,
+      size: 'max',
+    }),
     adjacent: fc.boolean(),
     hosts: fc.array(fc.nat(4), { minLength: 10, maxLength: 10 }),
     length: fc.nat(70),
@@ -104,15 +131,26 @@ test('no slice leaves the update evaluator’s host before the input has', () =>
   const outputs = [1, 2, 3, 4].map((i) => doubles(40, i));
   const { log } = runRound({ ...spread(4), reducer: sum, outputs });
   const [mapped, passed] = [1, 2].map((id) => log.findIndex(({ at }) => at === id));
-  const [cleared, first] = [log.findIndex(({ kind }) => kind === FrameKind.clear), log.findIndex(({ from, slice }) => from === 1 && slice > 0)];
+  const [cleared, first] = [
+    log.findIndex(({ kind }) => kind === FrameKind.clear),
+    log.findIndex(({ from, slice }) => from === 1 && slice > 0),
+  ];
   expect(mapped).toBeLessThan(cleared);
   expect(cleared).toBe(passed - 1);
   expect(first).toBeGreaterThan(passed);
 });
 
 test.each([
-  ['a longer array', new Int8Array(401), /output\.x: one partition has an Int8Array of 400, another an Int8Array of 401/],
-  ['another type', new Uint8Array(400), /output\.x: one partition has an Int8Array of 400, another a Uint8Array of 400/],
+  [
+    'a longer array',
+    new Int8Array(401),
+    /output\.x: one partition has an Int8Array of 400, another an Int8Array of 401/,
+  ],
+  [
+    'another type',
+    new Uint8Array(400),
+    /output\.x: one partition has an Int8Array of 400, another a Uint8Array of 400/,
+  ],
   ['a short array', new Int8Array(3), /output\.x: one partition has an Int8Array of 400, another an Int8Array of 3/],
   ['a number', 7, /output\.x: one partition has an Int8Array of 400, another a number/],
   ['a record', { y: new Int8Array(400) }, /output\.x: one partition has an Int8Array of 400, another a record/],
