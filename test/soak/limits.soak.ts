@@ -46,13 +46,19 @@ test('printed lines wait for a slow onEvent, and that is no time-out', async () 
   const tally = join(project({ tally: '' }), 'tally');
   let listen;
   const listening = new Promise((resolve) => (listen = resolve));
-  const options = { params: { lines: 600, tally }, evaluators: 1, roundTimeoutMs: 5000, onEvent: () => listening };
+  // In small rounds, so that printing alone never comes near the time-out.
+  const options = {
+    params: { rounds: 20, lines: 30, tally },
+    evaluators: 1,
+    roundTimeoutMs: 5000,
+    onEvent: () => listening,
+  };
   const run = startRun('chatter.js', options);
   expect(await standstill(tally, 400)).toBeLessThan(400);
   await setTimeout(5000);
   listen();
   expect((await run.report).counts.attempts).toBe(1);
-  expect(run.all('log').map(({ message }) => Number(message))).toEqual([...Array(600).keys()]);
+  expect(run.all('log').map(({ message }) => Number(message))).toEqual([...Array(600).keys()].map((i) => i % 30));
 });
 
 test('they wait for a reader of standard error too, and `imru logs` prints them all in a smaller heap', async () => {
