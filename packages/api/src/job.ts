@@ -21,6 +21,7 @@ type ResolvedParams<P> = P extends StandardSchemaV1 ? StandardSchemaV1.InferOutp
 type Finished<S> = S extends Done<infer Result> ? Result : never;
 type ResultOf<U extends UpdateFunction> = Finished<Awaited<ReturnType<U['initialize'] | U['update']>>>;
 
+/** The parts and settings of a job. */
 export interface JobDefinition<P = object, Input = unknown, Output = unknown, U = UpdateFunction> {
   /** `import.meta.url`, or `__filename` in CommonJS: evaluators import this module, and find the job among its exports. */
   module: string;
@@ -46,6 +47,7 @@ export interface JobDefinition<P = object, Input = unknown, Output = unknown, U 
 
 declare const types: unique symbol;
 
+/** What `defineJob` gives, and `run` takes. */
 export interface Job<Params = object, Result = unknown> extends Readonly<JobDefinition> {
   readonly name: string;
   readonly partitions: number;
@@ -87,6 +89,7 @@ interface Fitting<Params, Loader, Mapper, Reduce, Update> {
   update: NoInfer<Unless<UpdateMisfit<Update, Built<Mapper>, Reduce, Params>>>;
 }
 
+/** Makes a job of its parts, and infers its types from them. */
 export function defineJob<
   P extends object,
   Input,

@@ -10,6 +10,7 @@ type Space<Params> = unknown extends Params
   ? Record<string, Dimension>
   : { [Name in keyof Params]?: (number extends Params[Name] ? Range : never) | { values: readonly Params[Name][] } };
 
+/** What a sweep searches, as its file has it. */
 export interface SweepDefinition<Params = unknown> {
   /** A job, the path of its module, or the name of an algorithm of `imru train`. */
   job: Job<Params> | string | URL;
@@ -71,14 +72,19 @@ interface SweepStep<Params> extends StepBase {
   report?: string;
 }
 
-/** `Params` has the parameters of each step's job, by the step's name. */
+/**
+ * The steps of a pipeline, as its file has them. `Params` has the parameters of each step's job, by the step's name.
+ */
 export interface PipelineDefinition<Params = Fields> {
   /** Default: the cores. */
   maxParallel?: number;
   steps: { [Name in keyof Params]: CommandStep | JobStep<Params[Name]> | SweepStep<Params[Name]> };
 }
 
-/** `within` names the step, when a pipeline passes on a trial of its sweep. Later releases may add types and fields. */
+/**
+ * An entry of the journal of a sweep or a pipeline. `within` names the step, when a pipeline passes on a trial of its
+ * sweep. Later releases may add types and fields.
+ */
 export type WorkflowEvent = Exclude<Entry, { type: 'memory' | 'alive' }> & { within?: string };
 
 /** Those of a run, which apply to each trial or step. `evaluators` is what they have between them. */
@@ -100,11 +106,13 @@ export interface SweepExports {
   csv?: string;
 }
 
+/** The options of `sweep`. */
 export interface SweepOptions extends StartOptions, SweepExports, Pick<SweepDefinition, 'seed' | 'partitions'> {}
 
 export interface WorkflowResumeOptions
   extends WorkflowOptions, SweepExports, Pick<SweepDefinition, 'maxTrials' | 'maxFailedTrials'> {}
 
+/** The options of `pipeline`. */
 export interface PipelineOptions extends StartOptions {
   /** Steps to run again, with all that come after them. */
   restart?: string | readonly string[];
@@ -112,6 +120,7 @@ export interface PipelineOptions extends StartOptions {
   dryRun?: boolean;
 }
 
+/** How a sweep ended, with its trials and the best of them. */
 export interface SweepReport<Params = unknown> {
   runId: string;
   status: Report['status'];
@@ -122,6 +131,7 @@ export interface SweepReport<Params = unknown> {
   error?: ErrorReport;
 }
 
+/** How a pipeline and each of its steps ended. */
 export interface PipelineReport<Name extends PropertyKey = string> {
   runId: string;
   status: Report['status'];
