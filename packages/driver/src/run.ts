@@ -64,11 +64,11 @@ export async function runFrom(
     const makePlan = () => planning.plan(cwd, ready, options, logs.add);
     const isStored = (): boolean => options.resume === true && folder.exists;
     const plan = isStored() ? undefined : await makePlan();
-    // A twin of this command may have stored the run while the plan was made.
+    // Another process with the same run id may have stored the run while the plan was made.
     if (!plan || isStored()) {
       await unlessCancelled(refuseOtherRun(folder, { prepared, options, cwd, plan: makePlan }), options.signal);
       const { runId: _, resume, params, partitions, seed, data, ...settings } = options;
-      // Not awaited: what it rejects with is a report already.
+      // Not awaited, so that its error, which has a report already, bypasses the `catch` below.
       return resumeOn(runId, settings, { venue, out });
     }
     const partitions = plan.parts.length;

@@ -75,7 +75,7 @@ export class UpdateTask {
   }
 }
 
-/** Under it, imru/ml gives the last round a result of its own: the verdict on the held-out rows. */
+/** The key of a `done` step under which imru/ml puts its held-out verdict, to be logged but kept out of the run's result. */
 const ROUND_RESULT = Symbol.for('imru.roundResult');
 const STEP_FIELDS = ['kind', 'input', 'state', 'metrics', 'result'];
 const STEP_OPTIONS = { next: '{ state, metrics, result }', done: '{ metrics }' };

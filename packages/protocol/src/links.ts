@@ -45,7 +45,7 @@ export class Links {
 
   send(peer: EvaluatorId, frame: Frame): void {
     const link = this.links.get(peer)!;
-    // Credits are spent on waiting frames as they come, so a link that has some has none of those.
+    // `flush` spends new credits on waiting frames first, so if any are left, this frame overtakes none.
     if (link.credits > 0) {
       link.credits -= costOf(frame);
       return this.transmit(peer, frame, link.sent++);

@@ -75,7 +75,8 @@ function planBroadcast(
   const groups = [...hosts.values()];
   groups.forEach((group, h) => {
     const remote = groups.slice(h * hostWidth + 1, (h + 1) * hostWidth + 1).map((other) => other[0]!);
-    // Both trees share the fan-out. Other hosts are served as early as leaves this one a sender for the rest.
+    // The other hosts and this host's evaluators share one tree of `width`. The hosts come early, but after one local
+    // evaluator (all, in a chain), since only this host's own evaluators can pass the value on to the remaining children.
     const split = width === 1 ? group.length : 2;
     const children = [...group.slice(1, split), ...remote, ...group.slice(split)];
     children.forEach((child, i) => edge(group[Math.floor(i / width)]!, child));

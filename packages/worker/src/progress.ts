@@ -4,17 +4,18 @@ import type { Ports } from './ports.js';
 
 const BACKLOG_BYTES = 4 * 1024 * 1024;
 const RECORD_BYTES = 64;
-/** A message also stands for the laps and spans of its rounds, so that a stopped driver ends those too. */
+/** Charged for each message, to cover the timings and spans sent beside it, which would also pile up at a frozen driver. */
 const MESSAGE_BYTES = 4096;
 /**
- * A sweep may stop a run for its metrics, and what runs until it hears is wasted. So early in an attempt, they wait only
- * for this share of its age, and at least this long.
+ * A sweep may stop a run for its metrics, and the rounds that run before it sees them are wasted. So reports are sent sooner
+ * at first: the interval is this share of the time since the attempt's first metrics, but at least this many ms.
  */
 const [EARLY_SHARE, EARLY_INTERVAL_MS] = [1 / 32, 10];
 
 /**
- * Tells the driver of finished rounds a few at a time, which keeps it out of the round. The first goes at once. For each
- * half of the backlog that is allowed, it asks the driver to say when that much has been stored.
+ * Tells the driver of finished rounds a few at a time, so that no round waits for the driver. The first goes at once.
+ * Reports must not pile up at a slow driver, so after each half of `limitBytes` it asks the driver to confirm that they
+ * are stored. The rounds pause while `limitBytes` are unconfirmed.
  */
 export class Progress {
   private readonly limitBytes: number;

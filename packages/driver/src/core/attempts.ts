@@ -96,7 +96,7 @@ export class Attempts {
     if (this.phase === 'running') this.enter('running', limits.roundMs);
   }
 
-  /** Takes in evaluators that came late. Called when a new attempt would have the least work to do again. */
+  /** Begins a new attempt to take in late evaluators. Called after a round or a checkpoint, when little would be redone. */
   growIfPossible(): void {
     if (this.phase !== 'running' || this.finale.decided || this.state.pool.filled <= this.size) return;
     this.growing = true;
@@ -129,7 +129,7 @@ export class Attempts {
       retries.add(ledger.attempt, loggedRound, clock.now);
     }
     if (cause) retries.join(cause);
-    // A lost link may turn out to be a pre-emption, which may cost no retry. So `end` judges both, once all have stopped.
+    // An excused cause may cost no retry, and a lost link may turn out to be one. `end` judges those, once all have stopped.
     if (cause && !cause.excused && retries.spent) this.finale.exhaust();
     if (this.isUnderWay && !this.finale.decided) this.stop(graceMs);
   }

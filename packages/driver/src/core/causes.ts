@@ -16,8 +16,9 @@ export interface Cause extends Advice {
   task?: TaskId;
   evaluator?: number;
   error?: ThrownError;
-  /** Whether it says nothing against the job: a scheduler took the evaluator back, or it was only slow to make way. */
+  /** Whether it is not the job's fault: a scheduler took the evaluator back, or the driver killed it for being slow to stop. */
   excused?: boolean;
+  /** Whether a scheduler took the evaluator back, as in a pre-emption. */
   reclaimed?: boolean;
   outOfMemory?: boolean;
 }
@@ -29,16 +30,18 @@ export function describeCause({ what, why }: Cause): string {
 const hostOf = (member: Member): string => member.hello?.host ?? 'its host';
 
 export function taskCause(member: Member, task: TaskId, { thrown, fatal }: Failure): Cause {
+  // For an error of imru's own, the code says more than the class's name.
   const why = `${(thrown.name === 'CodedError' && fatal) || thrown.name}: ${thrown.message}, on ${hostOf(member)}`;
   const advice = adviceOnThrow(thrown.message);
   return { kind: 'task', what: `${taskName(task)} threw`, why, advice, task, evaluator: member.id, error: thrown };
 }
 
-/** Whether the driver gave up waiting for it to stop or to dispose, which a healthy job may take long over. */
+/** Whether the driver killed the evaluator for being slow to stop or to dispose, which even a healthy job may be. */
 export function isSlow(exit: Exit | Eviction): boolean {
   return 'evicted' in exit && (exit.evicted === 'unstopped' || exit.evicted === 'undisposed');
 }
 
+/** Blames the task that was running, unless the loss came from outside it, as with a lost host or a pre-emption. */
 export function evaluatorCause(member: Member, exit: Exit | Eviction, config: CoreConfig): Cause {
   const evicted = 'evicted' in exit ? exit.evicted : undefined;
   const hung = evicted === 'hung' || isSlow(exit);
@@ -84,7 +87,10 @@ export function timeoutCause(what: string, limitMs: number): Cause {
   return { kind: 'timeout', what: `${what} timed out`, why: `after ${limitMs} ms`, advice: 'raise --round-timeout-ms' };
 }
 
-/** Leads with the commonest cause, or with the lack of memory if that has ended the run, and lists them all. */
+/**
+ * The error of a run that gives up. Its message names the cause that was seen in the most attempts, or with `forMemory`
+ * the lack of memory. Its `causes` list them all.
+ */
 export function exhausted(attempts: { attempt: number; causes: Cause[] }[], forMemory: boolean): ErrorReport {
   const seen = new Map<string, { cause: Cause; attempts: Set<number> }>();
   for (const { attempt, causes } of attempts) {
@@ -92,7 +98,7 @@ export function exhausted(attempts: { attempt: number; causes: Cause[] }[], forM
     const telling = causes.filter(({ kind }) => kind !== 'timeout');
     for (const cause of telling.length > 0 ? telling : causes) {
       if (forMemory && !cause.outOfMemory) continue;
-      // Which of an evaluator's partitions was the last straw may differ from one attempt to the next.
+      // Memory may run out in another partition's map each time, so all such causes count as one.
       const key = cause.outOfMemory ? 'out of memory' : cause.what;
       seen.set(key, { cause, attempts: (seen.get(key)?.attempts ?? new Set<number>()).add(attempt) });
     }

@@ -43,7 +43,7 @@ export class Checkpointer {
     this.progressAt = now;
   }
 
-  /** A position is sent right behind the news of its round, so the gap between them is its time on the wire. */
+  /** A position is sent just after a `progress` message, so the gap between their arrivals is the position's travel time. */
   addPosition(position: EncodedPosition, costMs: number, now: number): void {
     this.position = position;
     this.costMs += Math.max(costMs, now - (this.progressAt ?? now));
@@ -64,7 +64,7 @@ export class Checkpointer {
     this.reset();
     if (position.round <= (this.latest?.position.round ?? -1)) return false;
     this.latest = { position, snapshots };
-    // The cost counts from the request at the earliest, since an evaluator's own measure includes any sleep of its machine.
+    // `costMs` includes any time for which the evaluator's machine was suspended, so it is capped at the request's age.
     this.saving.push({ round: position.round, since: Math.max(requestedAt, now - costMs) });
     this.issue({ type: 'save-checkpoint', checkpoint: this.latest });
     return true;

@@ -53,7 +53,7 @@ export class Core {
     if (event.type === 'caught-up') return this.attempts.onCaughtUp();
     if (event.type === 'checkpoint-saved') return checkpointer.saved(clock.now);
     if (event.type === 'outcome-saved') return this.finale.onOutcomeSaved();
-    // Death is final: whatever else an evaluator says afterwards is dropped here.
+    // A lost evaluator is no longer in the pool, so any late event from it is dropped here.
     const member = pool.members.get(event.type === 'message' ? event.from : event.evaluator);
     if (!member) return;
     if (event.type === 'message') this.onMessage(member, event.message);
@@ -178,7 +178,7 @@ export class Core {
     }
     if (member.served) {
       this.attempts.recover(cause);
-      // One that was only slow to clear up after another's failure is no further loss.
+      // An evaluator that was killed for being slow to stop or dispose does not count towards the limits on losses.
       if (!isSlow(exit)) this.judgeLoss(slot, cause);
     }
     if (!this.finale.decided) this.replace(slot, cause);
@@ -193,9 +193,9 @@ export class Core {
     if (++this.attempts.losses / evaluators > maxFailedFraction) {
       this.finale.fail(tooManyFailures(this.attempts.losses, evaluators, cause));
     }
-    // Evaluators that are still to come will take some of its partitions.
+    // A lack of memory is not final while evaluators are still to come, since they will take some of its partitions.
     if (!cause.outOfMemory || evaluators < pool.slots.length) return;
-    // A leak is cured by a new process, but this one was new, and got no further.
+    // A new process cures a leak. If that too runs out of memory before a new round ends, so would any other.
     if (slot.outOfMemoryAtRound === loggedRound) this.finale.exhaust(true);
     slot.outOfMemoryAtRound = loggedRound;
   }

@@ -48,7 +48,7 @@ export class Limits {
     return Math.ceil(Math.max(LEAST_LIMIT_MS, LOAD_FACTOR * this.longestStartMs)) * 2 ** this.timeOuts;
   }
 
-  /** For work of an attempt that is over to return. It has been under way for `busyMs`. */
+  /** How long to wait after `stop` for a round or a load to return, which has been under way for `busyMs`. */
   stopMs(work: 'round' | 'load', busyMs: number): number {
     if (this.roundTimeoutMs !== undefined) return work === 'round' ? this.roundMs : this.loadMs;
     const longestMs = Math.max(busyMs, work === 'round' ? this.longestRoundMs : this.longestStartMs);

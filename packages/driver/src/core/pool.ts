@@ -35,7 +35,7 @@ export interface Slot {
   readonly index: number;
   /** Ascending. Empty in the update slot, and in one that the latest attempt did not wait for. */
   partitions: number[];
-  /** Whether moves have shaped its share. It then takes part in attempts even with no partitions. */
+  /** Whether it was in an attempt when partitions moved. It then takes part in later ones even with no partitions. */
   balanced?: boolean;
   member?: Member;
   failedLaunches: number;
@@ -141,7 +141,7 @@ export class Pool {
 
   /** Moves all tasks to the evaluators that are online. The other slots go on waiting for theirs. */
   spreadOverOnline(): void {
-    // Shares that moves have shaped are kept for as long as the same slots take part.
+    // A placement that the balancer has made is kept for as long as the same slots take part.
     const { working } = this;
     if (working.length === this.filled && working.every((slot) => slot.balanced && memberOf(slot).online)) return;
     for (const slot of this.slots) slot.balanced = false;
@@ -227,7 +227,7 @@ export class Pool {
     return true;
   }
 
-  /** A spare may hold the very place under a quota that a slot's launch waits for, so the two change roles. */
+  /** Swaps an online spare with a slot's delayed launch, which under a quota might wait for good for the spare's place. */
   private seatSpare(): void {
     const spare = [...this.spares].find(({ online }) => online);
     const slot = spare && [...this.unfilled].find(({ member }) => member?.delayed);

@@ -20,18 +20,20 @@ interface FailedAttempt {
   /** The highest round that the run had finished. */
   round: number;
   causes: Cause[];
-  /** Lost links are set apart: when a peer has died or halted, they are only its echo. */
+  /** An evaluator that dies or halts breaks its peers' links, so these are blamed only if `causes` is empty. */
   links: { cause: Cause; ends: [EvaluatorId, EvaluatorId] }[];
-  /** Whether all its causes are excused. It then stops counting with the next new round. */
+  /** Whether no cause is the job's fault. It then counts against the retries only until the run finishes a new round. */
   excused?: boolean;
-  /** Whether it was excused after a new round, and so never counts. */
+  /** Whether it is excused, and a new round has finished since the failure before it. It then costs no retry at all. */
   free?: boolean;
+  /** Whether a lost link was reported before any other cause. */
   beganWithLink?: boolean;
 }
 
-/** The failed attempts: whether another is allowed, after what delay, and whom repeated link losses point to. */
+/** Records failed attempts. It decides whether another may follow, after what delay, and which evaluator is cut off. */
 export class Retries {
   private failed: FailedAttempt[] = [];
+  /** How many failures in a row came at the same round as the one before. The backoff grows with it. */
   private withoutProgress = 0;
   private lastRound?: number;
   private readonly earlierLinkLosses = new Map<EvaluatorId, number>();
@@ -41,7 +43,7 @@ export class Retries {
     private readonly windowMs: number,
   ) {}
 
-  /** Records that an attempt has failed. */
+  /** Records that an attempt has failed. Earlier ones whose round the run has passed are forgotten, if excused or old. */
   add(attempt: number, round: number, now: number): void {
     const counts = (old: FailedAttempt): boolean =>
       round <= old.round || (!old.excused && now - old.at <= this.windowMs);
@@ -54,7 +56,7 @@ export class Retries {
     return this.failed.filter(({ free }) => !free).length > this.maxRetries;
   }
 
-  /** Adds to the latest failed attempt. */
+  /** Adds a cause to the latest failed attempt. */
   join(cause: Cause): void {
     this.failed.at(-1)?.causes.push(cause);
   }
@@ -72,14 +74,17 @@ export class Retries {
     return latest?.causes.length === 0 ? latest.links.map(({ cause }) => cause) : [];
   }
 
-  /** After an attempt that only lost links: the commonest end of one, if it has lost a link before. */
+  /**
+   * Picks the evaluator to replace after an attempt in which only links were lost. A lost link does not show which end is
+   * at fault, so it is the end that has lost the most, and none at a first loss. In a tie, `spared` is not chosen.
+   */
   takeCutOff(spared: EvaluatorId | undefined): EvaluatorId | undefined {
     const ends = this.latest.links.flatMap((link) => link.ends);
     const repeats = ends.filter((end) => this.earlierLinkLosses.has(end));
     for (const end of ends) this.earlierLinkLosses.set(end, (this.earlierLinkLosses.get(end) ?? 0) + 1);
     const weight = (end: EvaluatorId): number => this.earlierLinkLosses.get(end)! - (end === spared ? 0.5 : 0);
     const [commonest] = repeats.sort((a, b) => weight(b) - weight(a) || b - a);
-    // The others keep their counts. If the wrong end of a link goes, the right one is next.
+    // The others keep their counts, so that if the healthy end was picked, the next loss picks the faulty one.
     if (commonest !== undefined) this.earlierLinkLosses.delete(commonest);
     return commonest;
   }
@@ -88,7 +93,8 @@ export class Retries {
   conclude(round: number): number {
     const { latest } = this;
     latest.round = round;
-    // A pre-emption explains a link that was lost before the news of it. An evaluator that was then slow to stop does not.
+    // A lost link that came first is the real cause, and is not excused, unless a pre-emption follows: a peer may report
+    // the link before the scheduler reports the pre-emption. An evaluator that is slow to stop cannot have broken it.
     const explained = latest.causes.some(({ reclaimed }) => reclaimed || !latest.beganWithLink);
     latest.excused = explained && latest.causes.every(({ excused }) => excused);
     latest.free = latest.excused && round !== this.lastRound;

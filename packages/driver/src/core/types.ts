@@ -33,7 +33,7 @@ export interface CoreConfig {
   tickMs: number;
   /** What evaluators must run on. Undefined allows any. */
   platform?: string;
-  /** These two are for advice. */
+  /** These two are used only to word advice in errors. */
   memoryMb?: number;
   logsCommand: string;
   /** What earlier drivers of this run have left. */

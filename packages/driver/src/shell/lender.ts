@@ -59,9 +59,9 @@ export class Lender {
   private readonly occupancy = new Occupancy();
   private readonly pump = new Pump<FleetEvent>((error) => this.fail(error));
   private readonly borrowers = new Map<RunNumber, Borrower>();
-  /** What waits for a command: a run for its `settle`, or the fleet's end for `emptied`. */
+  /** Resolves a wait for one of the core's commands: a run's wait for `settle`, or the closing fleet's for `emptied`. */
   private readonly awaited = new Map<RunNumber | 'emptied', () => void>();
-  /** From times when there was no run to hear them. */
+  /** Warnings that came while no run was under way, kept for the next run. */
   private readonly warnings: string[] = [];
   private opened?: { cluster: Cluster; core: FleetCore; ticker: NodeJS.Timeout };
   private failure?: { error: unknown };
@@ -165,7 +165,7 @@ export class Lender {
       case 'launch':
         return cluster.launch(command.process, command.slot);
       case 'kill':
-        // Its replacement is placed before its exit is heard of.
+        // Its replacement is launched before its exit is reported, so its place must be freed now.
         this.occupancy.vacate(command.process);
         return cluster.kill(command.process, command.failed);
       case 'send':

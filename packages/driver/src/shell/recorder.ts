@@ -164,7 +164,7 @@ export class Recorder {
 
   private onWriteError(error: unknown): void {
     if (!this.checkLock()) return;
-    // A deletion that is under way may not have come to the lock yet.
+    // The folder is being deleted, though its lock is still there.
     if (hasCode(error, 'ENOENT')) this.abandonFolder();
     else this.fail(error);
   }
