@@ -8,10 +8,12 @@ import type { Count, Labelled } from './binned.js';
 import type { BinLayout } from './binning.js';
 import type { Label } from '../table/features.js';
 import { listNames } from '../table/features.js';
+import { acceptCount } from '../table/row-count.js';
 
 const MAX_LABEL = 1e100;
 const MAX_ROWS = 0x10_0000_0000;
 const TWO_52 = 0x10_0000_0000_0000;
+const LACK = { what: 'a label or another needed value', fix: 'check --label' };
 
 export interface Census {
   /** Unknown until the bins are. */
@@ -91,8 +93,8 @@ export function mergeCensus(left: Census, right: Census): Census {
 
 export function acceptCensus(census: Census, params: HoldOutParams, logger: Logger): Units {
   const { classes, training, validation, low, high, heaviest, stranger } = census;
-  acceptCount({ ...training, rows: rowsOfFiles(params, training.rows, validation?.rows) }, 'rows', logger);
-  if (validation) acceptCount(validation, 'held-out rows', logger);
+  acceptCount({ ...training, rows: rowsOfFiles(params, training.rows, validation?.rows) }, 'rows', LACK, logger);
+  if (validation) acceptCount(validation, 'held-out rows', LACK, logger);
   if (training.rows > MAX_ROWS) throw new InputError(`gbt takes at most ${MAX_ROWS} rows; train on a sample`);
   if (heaviest === 0) throw new InputError('every row has the weight 0; check --weight');
   if (classes && low < 0) {
@@ -104,14 +106,6 @@ export function acceptCensus(census: Census, params: HoldOutParams, logger: Logg
   }
   const scale = TWO_52 / powerAbove(training.rows);
   return { center: low / 2 + high / 2, span: powerAbove(high - low), weight: powerAbove(heaviest), scale };
-}
-
-function acceptCount({ rows, dropped }: Count, noun: string, logger: Logger): void {
-  if (rows + dropped === 0) throw new InputError(`the data has no ${noun}`);
-  if (rows === 0)
-    throw new InputError(`each of the ${dropped} ${noun} lacks a label or another needed value; check --label`);
-  if (dropped > 0)
-    logger.warn(`dropped ${dropped} of ${rows + dropped} ${noun} that lack a label or another needed value`);
 }
 
 /** In `units`: the weight of each class, or else the weight of all rows and the weighted sum of their targets. */

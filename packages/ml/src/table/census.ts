@@ -9,6 +9,8 @@ import { listNames, shapeOf } from './features.js';
 import type { Shape } from './features.js';
 import { valueNames } from './layout.js';
 import type { Selections } from './partition.js';
+import { acceptCount } from './row-count.js';
+import type { Lack } from './row-count.js';
 
 interface Count {
   rows: number;
@@ -69,21 +71,15 @@ export function mergeCensus(left: Census, right: Census): Census {
 }
 
 export function acceptCensus({ shape, training, validation }: Census, params: HoldOutParams, logger: Logger) {
-  acceptCount({ ...training, rows: rowsOfFiles(params, training.rows, validation?.rows) }, 'rows', logger);
-  if (validation) acceptCount(validation, 'held-out rows', logger);
+  const rows = rowsOfFiles(params, training.rows, validation?.rows);
+  acceptCount({ ...training, rows }, 'rows', lackOf(training), logger);
+  if (validation) acceptCount(validation, 'held-out rows', lackOf(validation), logger);
   if ((JSON.parse(shape!) as Shape).featureCount === 0)
     throw new InputError('the data has no features; it needs a column of numbers');
   return { shape: shape!, rows: training.rows, hasHeldOut: validation !== undefined };
 }
 
-function acceptCount({ rows, weighs, dropped, droppedBy }: Count, noun: string, logger: Logger): void {
-  if (rows + dropped === 0) throw new InputError(`the data has no ${noun}`);
+function lackOf({ droppedBy }: Count): Lack {
   const columns = droppedBy.length > 0 ? ` (${explainDropped(droppedBy)})` : '';
-  if (rows === 0)
-    throw new InputError(
-      `each of the ${dropped} ${noun} lacks a value in a used column${columns}; choose other --columns, or pass --impute`,
-    );
-  if (!weighs) throw new InputError(`each of the ${rows} ${noun} has the weight 0; check --weight`);
-  if (dropped > 0)
-    logger.warn(`dropped ${dropped} of ${rows + dropped} ${noun} that lack a value in a used column${columns}`);
+  return { what: `a value in a used column${columns}`, fix: 'choose other --columns, or pass --impute' };
 }
