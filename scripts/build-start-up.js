@@ -3,6 +3,7 @@ import { readFile, rm } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
+import { buildWithLicences } from './licences.js';
 
 const path = (file) => fileURLToPath(new URL(`../packages/${file}`, import.meta.url));
 const options = { bundle: true, platform: 'node', format: 'esm', target: 'node20', logLevel: 'error' };
@@ -12,7 +13,12 @@ export const COMPACT = { minifyWhitespace: true, lineLimit: 200 };
 
 export function buildInversify() {
   const files = { entryPoints: [path('api/src/inversify.ts')], outfile: path('api/dist/inversify.js') };
-  return build({ ...options, ...files, external: ['reflect-metadata', 'reflect-metadata/*'], tsconfigRaw: {} });
+  return buildWithLicences({
+    ...options,
+    ...files,
+    external: ['reflect-metadata', 'reflect-metadata/*'],
+    tsconfigRaw: {},
+  });
 }
 
 export async function buildCli() {
@@ -40,7 +46,7 @@ export async function buildCli() {
     },
   };
   await rm(outdir, { recursive: true, force: true });
-  await build({ ...cli, ...COMPACT, plugins: [adapt, requireReflect] });
+  await buildWithLicences({ ...cli, ...COMPACT, plugins: [adapt, requireReflect] });
 }
 
 /** Node scans a CommonJS module for its exports before it imports it. These two are long, and export nothing. */

@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { COMPACT } from './build-start-up.js';
+import { buildWithLicences } from './licences.js';
 
 const dist = (file) => fileURLToPath(new URL(`../packages/worker/dist/${file}`, import.meta.url));
 
@@ -22,7 +23,7 @@ const withoutNativeLookups = {
 };
 
 /** Few runs need these libraries, and V8 passes over a string much faster than over code. */
-const compiledOnUse = {
+const compiledOnUse = (embedded) => ({
   name: 'compiled-on-use',
   setup(plugin) {
     plugin.onResolve({ filter: /^(picomatch|tinyglobby|\.\/aws-protocol\.js)$/ }, ({ path }) => ({
@@ -31,13 +32,15 @@ const compiledOnUse = {
     }));
     plugin.onLoad({ filter: /./, namespace: 'on-use' }, async ({ path }) => {
       const stdin = { contents: `module.exports = require('${path}');`, resolveDir: dist('../../s3/dist') };
-      const { outputFiles } = await build({ ...options, stdin, minify: true, write: false, define: OWN_URL });
+      const { outputFiles, metafile } = await build({ ...options, ...AS_STRING, stdin, minify: true, define: OWN_URL });
+      embedded.push(metafile);
       const code = JSON.stringify(outputFiles[0].text);
       return { contents: `new Function('module', 'require', '__filename', ${code})(module, require, __filename);` };
     });
   },
-};
+});
 
+const AS_STRING = { write: false, metafile: true };
 const OWN_URL = { 'import.meta.url': '__filename' };
 
 const options = {
@@ -52,14 +55,16 @@ const options = {
 export async function buildWorker() {
   // The agent is sent on every login, so it is kept small.
   const agent = { entryPoints: [dist('agent/main.js')], outfile: dist('agent.cjs'), minify: true, lineLimit: 200 };
-  await build({ ...options, ...agent });
-  const watchdog = await build({ ...options, entryPoints: [dist('watchdog.js')], write: false });
-  await build({
+  await buildWithLicences({ ...options, ...agent });
+  const watchdog = await build({ ...options, ...AS_STRING, entryPoints: [dist('watchdog.js')] });
+  const embedded = [watchdog.metafile];
+  const evaluator = {
     ...options,
     ...COMPACT,
     entryPoints: [dist('main.js')],
     outfile: dist('evaluator.cjs'),
     define: { WATCHDOG_CODE: JSON.stringify(watchdog.outputFiles[0].text), ...OWN_URL },
-    plugins: [withoutNativeLookups, compiledOnUse],
-  });
+    plugins: [withoutNativeLookups, compiledOnUse(embedded)],
+  };
+  await buildWithLicences(evaluator, embedded);
 }
