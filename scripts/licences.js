@@ -35,7 +35,7 @@ function librariesIn({ outputs }) {
 /** Each text once, below the names of the libraries that have it. */
 function licencesOf(libraries) {
   const namesByText = new Map();
-  for (const folder of [...libraries].sort()) {
+  for (const folder of [...libraries].sort((a, b) => a.localeCompare(b, 'en'))) {
     const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const files = readdirSync(folder).filter((file) => LICENCE_FILE.test(file));
     const texts = files.sort().map((file) => readFileSync(join(folder, file), 'utf8').trim());
