@@ -2,18 +2,21 @@ import { InvalidArgumentError } from 'commander';
 import type { Command } from 'commander';
 import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
+import { RUN_ID_HELP } from './flags.js';
 import { checkOut } from './out-flag.js';
 import { print, say } from './streams.js';
 
 export function addDashboard(program: Command): void {
   program
-    .command('ui [run]')
+    .command('ui')
+    .argument('[run]', 'the run to open on (default: the list of runs)')
     .description('serve the dashboard of live and past runs, to this machine only')
     .option('--port <p>', 'the port to listen on (default: a free one)', toPort)
     .addHelpText('after', '\nFrom another machine: ssh -L 8000:127.0.0.1:8000 HOST, then imru ui --port 8000 there.')
     .action(serve);
   program
-    .command('report <run>')
+    .command('report')
+    .argument('<run>', RUN_ID_HELP)
     .description('write the page of a run, a sweep or a pipeline as one file that works offline')
     .requiredOption('--out <file.html>', 'where to write it')
     .action(report);

@@ -5,6 +5,8 @@ import type { Fields } from '#api/values.js';
 import { TypedText } from '#engine/params.js';
 import { addRuntimeFlags, collect } from './runtime-flags.js';
 
+export const RUN_ID_HELP = 'its id, as `imru runs` lists it';
+
 export function toNumber(text: string): number {
   const number = Number(text);
   if (text.trim() === '' || Number.isNaN(number)) throw new InvalidArgumentError('It must be a number.');

@@ -13,7 +13,8 @@ const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 8
 
 export function addRemove(program: Command): void {
   program
-    .command('rm [runs...]')
+    .command('rm')
+    .argument('[runs...]', 'their ids, as `imru runs` lists them')
     .description('delete runs that are not running, with their trials and steps')
     .option('--older-than <age>', 'delete all in which nothing has happened for this long, such as 12h or 7d', toAgeMs)
     .option('--dry-run', 'list what would be deleted')

@@ -3,7 +3,7 @@ import { badOption } from '#api/errors.js';
 import type { Fields } from '#api/values.js';
 import type { ResumeOptions, RunOptions } from '#driver';
 import { execute } from './execute.js';
-import { addResumeFlags, addRunFlags, addSetFlag, toNumber } from './flags.js';
+import { RUN_ID_HELP, addResumeFlags, addRunFlags, addSetFlag, toNumber } from './flags.js';
 import { absoluteOut } from './out-flag.js';
 import { openRun } from './store-commands.js';
 import { resumeTraining } from './train/resume.js';
@@ -38,7 +38,7 @@ Examples:
 export function addResume(program: Command): void {
   addResumeFlags(program.command('resume'))
     .description('take a run, a sweep or a pipeline on from where it stopped, with its stored settings')
-    .argument('<run>', 'its id, as `imru runs` lists it')
+    .argument('<run>', RUN_ID_HELP)
     .option(
       '--out <model.json>',
       "save the model of `imru train` or a sweep's best result (default: where it was first asked for)",

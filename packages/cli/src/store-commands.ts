@@ -15,6 +15,7 @@ import type { Membership } from '#store/workflow/membership.js';
 import { judged } from '#store/workflow/verdicts.js';
 import { describeCancel } from '#store/workflow/words.js';
 import { formatDuration, formatTable, plural } from '#text';
+import { RUN_ID_HELP } from './flags.js';
 import { followRun } from './follow.js';
 import { addRemove } from './remove.js';
 import { formatCounts, resumeCommandOf } from './report.js';
@@ -31,19 +32,25 @@ const CANCEL_LIMIT_MS = 30_000;
 export function addStoreCommands(program: Command): void {
   addRuns(program);
   program
-    .command('status <run>')
+    .command('status')
+    .argument('<run>', RUN_ID_HELP)
     .description('show where a run, a sweep or a pipeline stands')
     .option('--json', 'print JSON')
     .addOption(new Option('--csv', "print a sweep's trials as CSV").conflicts('json'))
     .action(showStatus);
   program
-    .command('logs <run>')
+    .command('logs')
+    .argument('<run>', RUN_ID_HELP)
     .description('print what the tasks of a run logged, and its failures')
     .option('--task <task>', 'only this partition index or "update"; or this trial of a sweep, or step of a pipeline')
     .option('-f, --follow', 'go on until the run ends')
     .option('--json', 'print JSON Lines')
     .action(showLogs);
-  program.command('cancel <run>').description('stop a run; it can be resumed, unless it is a trial').action(cancel);
+  program
+    .command('cancel')
+    .argument('<run>', RUN_ID_HELP)
+    .description('stop a run; it can be resumed, unless it is a trial')
+    .action(cancel);
   addRemove(program);
 }
 

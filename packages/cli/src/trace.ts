@@ -4,6 +4,7 @@ import { RunFolder } from '#store/run-folder.js';
 import { homeOf } from '#store/run-names.js';
 import type { ChromeEvent } from '#trace/chrome.js';
 import type { TraceSummary } from '#trace/summary.js';
+import { RUN_ID_HELP } from './flags.js';
 import { checkOut } from './out-flag.js';
 import { say } from './streams.js';
 
@@ -13,7 +14,7 @@ export function addTrace(program: Command): void {
   program
     .command('trace')
     .description("export a run's spans in Chrome's trace-event format, for Perfetto")
-    .argument('<run>', 'its id, as `imru runs` lists it')
+    .argument('<run>', RUN_ID_HELP)
     .requiredOption('--out <file.json>', 'the file to write')
     .addHelpText('after', '\nExample:\n  imru trace 20260101-120000-a1b2c3 --out trace.json')
     .action(exportTrace);

@@ -1,6 +1,6 @@
 import type { GbtResult } from '#predict';
 import { problemOf } from '#predict/check.js';
-import { choice, defineParams, names, number, value } from '../params.js';
+import { choice, defineParams, names, number, toggle, value } from '../params.js';
 import type { Given, Resolved } from '../params.js';
 import { NOT_NEGATIVE, wholeNumber } from '../schema.js';
 import type { Rule } from '../schema.js';
@@ -52,6 +52,10 @@ export const params = defineParams({
   ...table,
   columns: names({ group, help: 'the features (default: every column but the label and ids)' }),
   oneHot: names({ group, help: 'columns to take as categories though they hold numbers' }),
+  dropMissing: toggle({
+    group,
+    help: 'leave out rows that would be an error, as with too few cells; rows with gaps stay',
+  }),
   init: value<GbtResult>({
     expected: 'the result of a gbt run',
     accepts: (given) => problemOf('gbt', Object(given) as object) === undefined,
