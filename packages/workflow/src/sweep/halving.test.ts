@@ -25,6 +25,9 @@ test.each([
   ['equals go on', [1, 1, 1].map(flat), ['succeeded', 'succeeded', 'succeeded']],
   ['each rung judges anew', [flat(5), (n) => (n < 8 ? 1 : 9), (n) => (n < 4 ? 0 : 9)], ['succeeded', 8, 4]],
   ['a trial that is behind but gains fast goes on', [flat(5), (n) => 11 / n], ['succeeded', 'succeeded']],
+  ['so does a steady slow starter', [flat(5), (n) => 1 + 20 * 0.8 ** n], ['succeeded', 'succeeded']],
+  ['one whose gains have dried up stops', [flat(5), (n) => 6 + 40 * 0.3 ** n], ['succeeded', 4]],
+  ['one that leads but is getting worse stops', [flat(5), (n) => 3 + n / 2], ['succeeded', 2]],
   ['NaN ranks last', [flat(5), flat(NaN)], ['succeeded', 2]],
   ['a failed leader is no rival', [flat(5), (n) => (n < 16 ? 1 : NaN), flat(4)], ['succeeded', 'failed', 'succeeded']],
 ])('%s', (_, trials, stops) => {
