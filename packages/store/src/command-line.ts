@@ -1,6 +1,6 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { ifPresent } from './files.js';
-import { shellQuote } from './shell-quote.js';
+import { shellQuote } from '#text';
 
 /**
  * An imru command that works when pasted into the shell that started this process.

@@ -2,4 +2,5 @@
 export { formatDuration } from './duration.js';
 export { flagOf } from './flag.js';
 export { plural } from './plural.js';
+export { shellQuote } from './shell-quote.js';
 export { formatTable, visible } from './table.js';

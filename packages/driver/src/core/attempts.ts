@@ -118,7 +118,7 @@ export class Attempts {
   onLinkLoss(from: Member, to: Member | undefined): void {
     if (!to || this.phase === 'gathering') return;
     this.recover();
-    this.state.retries.joinLink(linkCause(from, to), [from.id, to.id]);
+    this.state.retries.addLostLink(linkCause(from, to), [from.id, to.id]);
   }
 
   /** Fails the attempt under way, or adds to the causes of its failure. */
@@ -128,7 +128,7 @@ export class Attempts {
       this.growing = false;
       retries.add(ledger.attempt, loggedRound, clock.now);
     }
-    if (cause) retries.join(cause);
+    if (cause) retries.addCause(cause);
     // An excused cause may cost no retry, and a lost link may turn out to be one. `end` judges those, once all have stopped.
     if (cause && !cause.excused && retries.spent) this.finale.exhaust();
     if (this.isUnderWay && !this.finale.decided) this.stop(graceMs);
@@ -228,7 +228,7 @@ export class Attempts {
     this.enter('gathering', delayMs);
     if (links.length > 0) {
       for (const cause of links) out.report(cause);
-      const cutOff = pool.members.get(retries.takeCutOff(pool.update.member?.id) ?? -1);
+      const cutOff = pool.members.get(retries.chooseCutOff(pool.update.member?.id) ?? -1);
       if (cutOff) this.evict(cutOff, { evicted: 'cut-off', reason: 'cut off from its peers again' });
     }
     out.emit({ type: 'recovery', attempt: ledger.attempt, delayMs, counts: ledger.counts });

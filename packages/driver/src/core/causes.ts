@@ -2,6 +2,7 @@ import type { ErrorReport, TaskId, ThrownError } from '#api/report.js';
 import { taskName } from '#engine/failure.js';
 import type { Failure } from '#engine/failure.js';
 import type { FailureEvent } from '#store/events.js';
+import { plural } from '#text';
 import { NETWORK_ADVICE, adviceOnLoss, adviceOnThrow } from './advice.js';
 import type { Advice } from './advice.js';
 import { tasksOf } from './pool.js';
@@ -107,7 +108,7 @@ export function exhausted(attempts: { attempt: number; causes: Cause[] }[], forM
     other.attempts.size > best.attempts.size ? other : best,
   );
   const { what, why, advice, error, resumeWith } = commonest.cause;
-  const share = `${commonest.attempts.size} of ${attempts.length} attempt${attempts.length > 1 ? 's' : ''}`;
+  const share = `${commonest.attempts.size} of ${plural(attempts.length, 'attempt')}`;
   const causes = attempts.flatMap(({ attempt, causes }) =>
     causes.map((it) => `attempt ${attempt}: ${describeCause(it)}`),
   );

@@ -1,18 +1,9 @@
 import { defined } from '#api/assert.js';
 import type { ErrorReport } from '#api/report.js';
 import type { EvaluatorId } from '#protocol/ids.js';
+import { fibonacciBackoffMs } from '../backoff.js';
 import { exhausted } from './causes.js';
 import type { Cause } from './causes.js';
-
-const BACKOFF_UNIT_MS = 100;
-const BACKOFF_CAP_MS = 10_000;
-
-/** 0, 1, 1, 2, 3, 5… units, up to the cap. */
-export function fibonacciBackoffMs(retries: number, unitMs = BACKOFF_UNIT_MS, capMs = BACKOFF_CAP_MS): number {
-  let [delay, following] = [0, unitMs];
-  for (let i = 0; i < retries && delay < capMs; i++) [delay, following] = [following, delay + following];
-  return Math.min(delay, capMs);
-}
 
 interface FailedAttempt {
   attempt: number;
@@ -57,11 +48,11 @@ export class Retries {
   }
 
   /** Adds a cause to the latest failed attempt. */
-  join(cause: Cause): void {
+  addCause(cause: Cause): void {
     this.failed.at(-1)?.causes.push(cause);
   }
 
-  joinLink(cause: Cause, ends: [EvaluatorId, EvaluatorId]): void {
+  addLostLink(cause: Cause, ends: [EvaluatorId, EvaluatorId]): void {
     const latest = this.failed.at(-1);
     if (!latest) return;
     latest.beganWithLink ??= latest.causes.length === 0;
@@ -78,7 +69,7 @@ export class Retries {
    * Picks the evaluator to replace after an attempt in which only links were lost. A lost link does not show which end is
    * at fault, so it is the end that has lost the most, and none at a first loss. In a tie, `spared` is not chosen.
    */
-  takeCutOff(spared: EvaluatorId | undefined): EvaluatorId | undefined {
+  chooseCutOff(spared: EvaluatorId | undefined): EvaluatorId | undefined {
     const ends = this.latest.links.flatMap((link) => link.ends);
     const repeats = ends.filter((end) => this.earlierLinkLosses.has(end));
     for (const end of ends) this.earlierLinkLosses.set(end, (this.earlierLinkLosses.get(end) ?? 0) + 1);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessId } from '#protocol/launch.js';
-import { fibonacciBackoffMs } from '../../core/retries.js';
+import { fibonacciBackoffMs } from '../../backoff.js';
 import type { Ending, Launcher, Reports } from '../../deploy/call-in/launcher.js';
 import { HostProblem } from '../../deploy/problems.js';
 import type { Access } from './access.js';

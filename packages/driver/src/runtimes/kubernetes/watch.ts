@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fibonacciBackoffMs } from '../../core/retries.js';
+import { fibonacciBackoffMs } from '../../backoff.js';
 import { ApiError } from './api.js';
 import type { Api } from './api.js';
 import type { Pod } from './pod-status.js';

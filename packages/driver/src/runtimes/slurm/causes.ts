@@ -1,5 +1,5 @@
 // What Slurm's refusals, signals and job states mean for a run.
-import { fibonacciBackoffMs } from '../../core/retries.js';
+import { fibonacciBackoffMs } from '../../backoff.js';
 import type { Ending } from '../../deploy/call-in/launcher.js';
 import { HostProblem } from '../../deploy/problems.js';
 import type { JobStatus } from './queue.js';

@@ -1,4 +1,4 @@
-import { shellQuote } from '#store/shell-quote.js';
+import { shellQuote } from '#text';
 import type { ProcessId } from '#protocol/launch.js';
 import { BOOTSTRAP } from '../../deploy/call-in/bootstrap.js';
 

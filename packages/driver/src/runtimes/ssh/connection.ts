@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { AGENT_MARK } from '#protocol/agent.js';
 import type { AgentReady } from '#protocol/agent.js';
-import { shellQuote } from '#store/shell-quote.js';
+import { shellQuote } from '#text';
 import { AgentLink, parseAgentLine } from '../../deploy/agent-link.js';
 import type { BaseBoot } from '../../deploy/network-options.js';
 import type { Payload } from '../../deploy/payload.js';

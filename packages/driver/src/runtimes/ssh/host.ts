@@ -1,4 +1,4 @@
-import { fibonacciBackoffMs } from '../../core/retries.js';
+import { fibonacciBackoffMs } from '../../backoff.js';
 import { HostProblem, unreachableFrom } from '../../deploy/problems.js';
 import { RemoteAgent } from '../../deploy/remote-agent.js';
 import type { HostLoad } from '../placement.js';
