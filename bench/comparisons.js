@@ -4,12 +4,21 @@ import * as imru from './imru/workloads.js';
 import { shapedLinks } from './network.js';
 import { PEER_NAMES, runPeer } from './peer.js';
 import { csvToPredictions, oneRow } from './predict.js';
-import { short } from './statistics.js';
+import { median, short } from './statistics.js';
 import { logisticSweep } from './sweep.js';
 import { boostedTrees } from './trees.js';
 
 const peersOf = (peers, measure) => Object.fromEntries(peers.map((peer) => [PEER_NAMES[peer], () => measure(peer)]));
 const timed = (workload, settings) => async (peer) => (await runPeer(peer, workload, settings)).round_ms;
+
+/** One kill is over in a moment, so its time says more about that moment than about the engine. */
+const KILLS = 5;
+
+const overKills = (measure) => async (peer) => {
+  const times = [];
+  while (times.length < KILLS) times.push(await measure(peer));
+  return median(times);
+};
 
 const SIZES = { small: ['100', 100, 1000], large: ['a million', 1e6, 30] };
 const FAST = ['mpi', 'mpi-tcp', 'ray'];
@@ -21,6 +30,8 @@ function rounds(size, mappers, peers, headline) {
     id: `${size}-${mappers}`,
     title: `Round, ${words} doubles, ${mappers} mappers`,
     counts: `${short(iterations)} rounds`,
+    // Small rounds suffer most from a noisy moment.
+    turns: size === 'small' ? 5 : undefined,
     headline: headline && [PEER_NAMES.mpi, PEER_NAMES.ray],
     contenders: {
       imru: () => imru.round(settings),
@@ -59,11 +70,14 @@ export const COMPARISONS = [
   {
     id: 'recovery',
     title: 'SIGKILL to the next finished round, 4 mappers',
-    counts: '1 kill',
+    counts: `${KILLS} kills`,
     headline: [PEER_NAMES.ray, PEER_NAMES.dask],
     contenders: {
-      imru: () => imru.recovery(kill),
-      ...peersOf(['ray', 'dask'], async (peer) => (await runPeer(peer, 'rounds', kill)).recovery_ms),
+      imru: overKills(() => imru.recovery(kill)),
+      ...peersOf(
+        ['ray', 'dask'],
+        overKills(async (peer) => (await runPeer(peer, 'rounds', kill)).recovery_ms),
+      ),
     },
   },
   {

@@ -16,11 +16,11 @@ export function rangeOf(times) {
   return times.length === 1 ? '' : `${short(Math.min(...times))}–${short(Math.max(...times))}`;
 }
 
-/** How many times longer than imru a contender takes, and whether the difference is within the spread of either. */
+/** How many times longer than imru a contender takes, and whether the turns of either differ by as great a factor. */
 export function judge(ours, theirs) {
   const ratio = median(theirs) / median(ours);
-  const spread = Math.max(...[ours, theirs].map((times) => Math.max(...times) - Math.min(...times)));
-  const tie = Math.abs(median(theirs) - median(ours)) <= spread || Math.max(ratio, 1 / ratio) < TIE_RATIO;
+  const spread = Math.max(...[ours, theirs].map((times) => Math.max(...times) / Math.min(...times)));
+  const tie = Math.max(ratio, 1 / ratio) <= Math.max(spread, TIE_RATIO);
   const verdict = tie ? 'tie' : ratio > 1 ? `${short(ratio)}× faster` : `${short(1 / ratio)}× slower`;
   return { ratio, tie, verdict };
 }
