@@ -64,7 +64,7 @@ export const COMPARISONS = [
     title: 'Start to the first finished round, 2 mappers',
     contenders: {
       imru: () => imru.firstRound(start),
-      ...peersOf(['mpi', 'ray', 'dask'], async (peer) => 1000 * (await runPeer(peer, 'rounds', start)).first_round_s),
+      ...peersOf([...FAST, 'dask'], async (peer) => 1000 * (await runPeer(peer, 'rounds', start)).first_round_s),
     },
   },
   {
