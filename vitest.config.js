@@ -11,7 +11,8 @@ export default defineConfig({
     exclude: ['test/package/**'],
     // Built code is loaded by Node itself, as it is for users.
     server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
-    maxWorkers: 2,
+    // Tests often wait for other processes, so a third keeps two cores busy.
+    maxWorkers: 3,
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

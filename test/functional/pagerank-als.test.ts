@@ -14,9 +14,9 @@ const FILES = {
 const imru = (cwd, ...args) => start(process.execPath, [cli, ...args], { cwd }).ended;
 
 test.each([
-  [pagerank, 'edges.txt', {}],
-  [als, 'ratings.csv', { rank: 3 }],
-])('$0.name passes the check, and gives one hash on 1 and 3 evaluators with a kill', async (job, file, own) => {
+  ['pagerank', pagerank, 'edges.txt', {}],
+  ['als', als, 'ratings.csv', { rank: 3 }],
+])('%s passes the check, and gives one hash on 1 and 3 evaluators with a kill', async (_, job, file, own) => {
   const cwd = project(FILES);
   const params = { file: join(cwd, file), maxRounds: 6, ...own };
   const options = { params, partitions: 4, home: join(cwd, '.imru') };

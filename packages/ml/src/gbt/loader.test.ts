@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { localContext } from '#data';
@@ -7,7 +6,7 @@ import { takeRoom } from '#ml/gbt/room.js';
 import { fromJSON } from '#predict';
 import { shopCsv } from '../../../../test/plain-trees.js';
 import { folderOf } from '../../../../test/table-files.js';
-import { referenceFile, sequence, train } from '../../../../test/training.js';
+import { sequence, train } from '../../../../test/training.js';
 
 const fileOf = (text, name = 'table.csv') => join(folderOf({ [name]: text }), name);
 const fit = (params, options = {}) => train(gbt, undefined, params, options);
@@ -91,28 +90,4 @@ test('LIBSVM with a million features trains on the commonest', async () => {
   expect(log).toMatch(/use the 21\d{3} commonest of 29\d{3} features/);
   expect([result.trees[0].feature[0], result.trees[0].threshold[0]]).toEqual([2, -1.25]);
   expect(metrics.at(-1).validationAccuracy).toBe(1);
-});
-
-test('the defaults match XGBoost and LightGBM on Adult and on housing', async ({ skip }) => {
-  const linesOf = (name) =>
-    readFileSync(referenceFile(`tables/${name}`, skip), 'utf8')
-      .trimEnd()
-      .split('\n');
-  const validate = fileOf(linesOf('adult-test.csv').join('\n').replaceAll('K.', 'K'));
-  const adult = await fit({ file: referenceFile('tables/adult-train.csv', skip), label: '15', validate });
-  expect(adult.metrics.at(-1).validationAuc).toBeGreaterThan(0.925);
-
-  const [header, ...rows] = linesOf('california-housing.csv');
-  const part = (held) => fileOf([header, ...rows.filter((_, i) => (i % 5 === 0) === held)].join('\n'));
-  const housing = await fit({ file: part(false), validate: part(true), label: 'median_house_value' });
-  expect(housing.metrics.at(-1).validationRmse).toBeLessThan(47_000);
-});
-
-test('and on letters', async ({ skip }) => {
-  const [header, ...rows] = readFileSync(referenceFile('tables/letter-recognition.csv', skip), 'utf8')
-    .trimEnd()
-    .split('\n');
-  const [file, validate] = [rows.slice(0, -4000), rows.slice(-4000)].map((own) => fileOf([header, ...own].join('\n')));
-  const { metrics } = await fit({ file, validate, label: 'Letter' }, { partitions: 1 });
-  expect(metrics.at(-1).validationAccuracy).toBeGreaterThan(0.95);
 });

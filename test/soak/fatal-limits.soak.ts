@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
-import { LONG, PACE, expectClean, mischief, pidOf, startResume, startRun } from './watched-run.js';
+import { LONG, PACE, expectClean, mischief, pidOf, startResume, startRun } from '../functional/watched-run.js';
 
 test.each([
   ['fill-heap', 'out of memory', 'raise --memory-mb (try 400) or --evaluators'],

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { isAlive, scratch } from './harness.js';
-import { startCliRun } from './watched-cli.js';
-import { LONG, PACE, alteredRuntime, expectClean, mischief, pidOf, startRun } from './watched-run.js';
+import { isAlive, scratch } from '../functional/harness.js';
+import { startCliRun } from '../functional/watched-cli.js';
+import { LONG, PACE, alteredRuntime, expectClean, mischief, pidOf, startRun } from '../functional/watched-run.js';
 
 const heartbeatTimeoutMs = 1000;
 const THREE_TIMEOUTS_MS = 3 * heartbeatTimeoutMs + 200;
