@@ -10,6 +10,11 @@ const WARNINGS = {
   'notice of a gain': /--balance/,
 };
 
+const EXCUSES = {
+  scheduler: /pre-empted|given to an earlier run/,
+  slowness: /dispose\(\) took over|after it was told to stop/,
+};
+
 /** Holds a run to what imru promises, from what it can see outside the core. */
 export class Auditor {
   #failedAttempts = 0;
@@ -28,8 +33,11 @@ export class Auditor {
       failed: 0,
       doubtful: 0,
       served: new Set(),
-      /** For each failure in the present attempt, whether it was a scheduler's doing. */
+      /** For each failure in the present attempt, its excuse, if it has one. Those after the verdict did not lead to it. */
       causes: [],
+      beganWithLink: false,
+      decided: false,
+      attempt: undefined,
       roundOfFailure: undefined,
       grown: 0,
       unended: new Map(),
@@ -45,6 +53,8 @@ export class Auditor {
     if (type === 'exit') this.#lose(evaluator);
     else if (message?.type === 'failed') unended.get(from)?.delete(message.task);
     else if (message?.type === 'stopped' || message?.type === 'closed') unended.delete(from);
+    else if (message?.type === 'link-lost' && message.attempt === this.#seen.attempt)
+      this.#seen.beganWithLink ||= this.#seen.causes.length === 0;
   }
 
   #loaded(process, partition) {
@@ -63,6 +73,7 @@ export class Auditor {
 
   commanded(driver, command) {
     if (command.type === 'emit') this.#emitted(driver, command.event);
+    if (command.type === 'save-outcome') this.#seen.decided = true;
     if (command.type === 'finish') this.#finished(driver, command.ending);
     if (command.type === 'save-checkpoint') {
       const { round } = command.checkpoint.position;
@@ -99,9 +110,14 @@ export class Auditor {
     }
     if (event.type === 'moved') this.#moved(driver, event);
     if (event.type === 'warning') world.count(Object.keys(WARNINGS).find((kind) => WARNINGS[kind].test(event.message)));
-    if (event.type === 'failure' && (event.kind !== 'evaluator' || this.#seen.served.has(event.evaluator)))
-      this.#seen.causes.push(/pre-empted|given to an earlier run/.test(event.message));
-    if (event.type === 'failure' && event.kind === 'timeout') world.count('time-out');
+    if (event.type === 'failure') this.#failure(event);
+  }
+
+  #failure({ kind, evaluator, message }) {
+    const { causes, served, decided } = this.#seen;
+    if (kind === 'timeout') this.world.count('time-out');
+    if (decided || (kind === 'evaluator' && !served.has(evaluator))) return;
+    causes.push(Object.keys(EXCUSES).find((excuse) => EXCUSES[excuse].test(message)));
   }
 
   #begun({ config, processes }, { attempt, placement }) {
@@ -115,7 +131,7 @@ export class Auditor {
       assert(mayGrow && ++seen.grown < processes.size, `attempt ${attempt} has no cause`);
     }
     seen.mayBegin = false;
-    seen.causes = [];
+    Object.assign(seen, { attempt, causes: [], beganWithLink: false });
     const { partitions } = this.subject.scenario;
     const all = placement.flatMap((place) => place.tasks);
     assert(new Set(all).size === all.length && all.length === partitions + 1, 'not every task is placed once');
@@ -154,10 +170,12 @@ export class Auditor {
     assert(lostTasks === this.#seen.lostTasks, `${lostTasks} tasks are counted as lost, not ${this.#seen.lostTasks}`);
   }
 
-  /** What the attempt that has just failed costs: a pre-emption is free once there has been a new round. */
+  /** What the attempt that has just failed costs: an excused one is free once there has been a new round. */
   get #cost() {
-    const { causes, roundOfFailure } = this.#seen;
-    if (causes.length === 0 || causes.includes(false)) return 'failed';
+    const { causes, beganWithLink, roundOfFailure } = this.#seen;
+    if (causes.length === 0 || causes.includes(undefined)) return 'failed';
+    // A pre-emption can break a link, but slowness cannot.
+    if (beganWithLink && !causes.includes('scheduler')) return 'failed';
     return this.subject.disk.past.loggedRound === roundOfFailure ? 'doubtful' : 'free';
   }
 

@@ -30,6 +30,15 @@ test('a lost link alone still uses up the retries', () => {
   expect(run.stop()).toEqual(['save-outcome RETRIES_EXHAUSTED']);
 });
 
+test('and is still blamed when a pre-emption comes while the run closes', () => {
+  const run = Transcript.running({ maxRetries: 0 });
+  run.says(0, 'link-lost', { peer: 2 });
+  run.stop();
+  run.hear({ type: 'outcome-saved' });
+  for (const id of [2, 1, 0]) run.exits(id, EXPIRY);
+  expect(run.ending.error.message).toMatch(/lost its link .* in 1 of 1 attempt .*check the network/);
+});
+
 test('with no new round they count, and the advice is the runtime’s', () => {
   const run = Transcript.running({ maxRetries: 1 });
   expect([2, 3].map((id) => reclaim(run, id))).toEqual(['go e0', 'go e0']);

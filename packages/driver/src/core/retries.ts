@@ -89,6 +89,8 @@ export class Retries {
     const explained = latest.causes.some(({ reclaimed }) => reclaimed || !latest.beganWithLink);
     latest.excused = explained && latest.causes.every(({ excused }) => excused);
     latest.free = latest.excused && round !== this.lastRound;
+    // Only the links are left to blame. A loss that comes later, as while the run closes, must not take their place.
+    latest.causes.push(...this.unexplainedLinks);
     this.withoutProgress = round === this.lastRound ? this.withoutProgress + 1 : 0;
     this.lastRound = round;
     return fibonacciBackoffMs(this.withoutProgress);
@@ -99,12 +101,6 @@ export class Retries {
   }
 
   report(forMemory: boolean): ErrorReport {
-    return exhausted(
-      this.failed.map(({ attempt, causes, links }) => ({
-        attempt,
-        causes: causes.length > 0 ? causes : links.map(({ cause }) => cause),
-      })),
-      forMemory,
-    );
+    return exhausted(this.failed, forMemory);
   }
 }
