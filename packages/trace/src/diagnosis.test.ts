@@ -69,6 +69,19 @@ test.each([
   expect(sentenceOn(shape)).toEqual({ limit, sentence: expect.stringMatching(sentence) });
 });
 
+test('a stalling partition has its rounds counted although its quick maps share a span with others', () => {
+  let now = 0;
+  const map = (ms, round, first, count) => ['map', now, (now += ms), round, first, count];
+  const lines = Array.from({ length: 100 }, (_, i) => i + 1).flatMap((round) =>
+    round % 16 === 0 ? [map(0.1, round, 0, 2), map(800, round, 2, 1), map(0.05, round, 3, 1)] : [map(0.2, round, 0, 4)],
+  );
+  const rows = [
+    { tasks: ['update'], lines: [] },
+    { tasks: [0, 1, 2, 3], lines },
+  ];
+  expect(diagnose(traceOf(now, rows)).sentence).toMatch(/: partition 2 stalls for up to 800 ms in 6 rounds/);
+});
+
 test('noise, a slow first round and a single pause blame no partition and no host', () => {
   const map = (p, round) => (round === 1 && p % 2 === 0 ? 60 : round === 17 && p === 3 ? 200 : 10);
   for (let seed = 1; seed <= 50; seed++) {

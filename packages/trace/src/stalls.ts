@@ -46,9 +46,10 @@ export function describeStall({ rows }: Trace, { partition, excessMs, unfinished
   if (unfinished) {
     return `partition ${partition} has spent ${formatDuration(unfinished.duration)} in round ${unfinished.round} without finishing`;
   }
-  const maps = rows.flatMap(({ spans }) =>
-    spans.filter(({ phase, subject }) => phase === Phase.map && subject === partition),
-  );
+  // Quick maps of neighbouring partitions share one span, which has the first of them as its subject.
+  const isOwn = ({ phase, subject, count }: TracedSpan): boolean =>
+    phase === Phase.map && subject <= partition && partition < subject + Math.max(1, count);
+  const maps = rows.flatMap(({ spans }) => spans.filter(isOwn));
   const longest = maps.reduce((a, b) => (b.duration > a.duration ? b : a), { duration: 0, round: 0 } as TracedSpan);
   const rounds = maps.filter(({ duration }) => duration >= longest.duration / 2).length;
   // The long maps of an early round may have been folded into totals.
