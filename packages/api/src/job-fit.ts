@@ -10,8 +10,15 @@ export type Built<Choice, All = NonNullable<Choice>> = Choice extends new (...de
     : unknown
   : unknown;
 
+/** Unknown for an overloaded method: the compiler shows only its last signature, and a run may use another. */
+type Signature<Method> = Method extends (...given: infer Arguments) => infer Value
+  ? ((...given: Arguments) => Value) extends Method
+    ? Method
+    : unknown
+  : unknown;
+
 type Argument<Part, Method extends string, At extends 0 | 1> = Method extends keyof Part
-  ? NonNullable<Part[Method]> extends (...given: infer Arguments) => unknown
+  ? Signature<NonNullable<Part[Method]>> extends (...given: infer Arguments) => unknown
     ? Arguments extends readonly [] | (At extends 1 ? readonly [unknown?] : never)
       ? unknown
       : Arguments[At]
@@ -19,7 +26,7 @@ type Argument<Part, Method extends string, At extends 0 | 1> = Method extends ke
   : unknown;
 
 type Returned<Part, Method extends string> = Method extends keyof Part
-  ? NonNullable<Part[Method]> extends (...given: never[]) => infer Value
+  ? Signature<NonNullable<Part[Method]>> extends (...given: never[]) => infer Value
     ? Awaited<Value>
     : unknown
   : unknown;
@@ -45,13 +52,17 @@ type Says<
   Clashes,
 > = `${Reader} does not fit ${Source}: ${Clashes & string}`;
 
-/** A job without params is inferred to have `object`, which elsewhere may hold anything. */
-type Declared<Params> = [keyof Params] extends [never] ? ([Params] extends [object] ? {} : Params) : Params;
+/** A job with no `Written` params is inferred to have `object`, which elsewhere may hold anything. */
+export type Declared<Params, Written> = unknown extends Written
+  ? [keyof Params] extends [never]
+    ? {}
+    : Params
+  : Params;
 
 type ParamsMisfit<Part, Method extends string, At extends 0 | 1, Params> = Says<
   `${Method}()`,
   "the job's params",
-  Clash<Declared<Params>, Field<Argument<Part, Method, At>, 'params'>, 'params'>
+  Clash<Params, Field<Argument<Part, Method, At>, 'params'>, 'params'>
 >;
 
 type DescriptorMisfit<Reader extends string, Partition, Loader> = Says<

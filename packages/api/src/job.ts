@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Container } from 'inversify';
 import { CodedError } from './errors.js';
-import type { Built, LoaderMisfit, MapperMisfit, ReducerMisfit, Unless, UpdateMisfit } from './job-fit.js';
+import type { Built, Declared, LoaderMisfit, MapperMisfit, ReducerMisfit, Unless, UpdateMisfit } from './job-fit.js';
 import { isReducer } from './reducers.js';
 import type { Reducer } from './reducers.js';
 import type { Done } from './steps.js';
@@ -75,7 +75,8 @@ const FIELDS = [
 ];
 
 /** The parts once more, to infer their own types. */
-interface Parts<Loader, Mapper, Reduce> {
+interface Parts<Params, Loader, Mapper, Reduce> {
+  params?: Params;
   data?: Loader;
   map: Mapper;
   reduce: Reduce;
@@ -98,10 +99,11 @@ export function defineJob<
   Loader = unknown,
   Mapper = unknown,
   Reduce = unknown,
+  Params = unknown,
 >(
   definition: JobDefinition<P, Input, Output, U> &
-    Parts<Loader, Mapper, Reduce> &
-    Fitting<NoInfer<ResolvedParams<P>>, Loader, Mapper, Reduce, U>,
+    Parts<Params, Loader, Mapper, Reduce> &
+    Fitting<NoInfer<Declared<ResolvedParams<P>, Params>>, Loader, Mapper, Reduce, U>,
 ): Job<GivenParams<P>, ResultOf<U>> {
   const problem = findProblem(definition as JobDefinition);
   if (problem) throw new CodedError('BAD_JOB', `defineJob: ${problem}`);

@@ -191,6 +191,17 @@ defineJob(plain as JobDefinition);
 defineJob({ ...defineJob(plain), name: 'variant' });
 defineJob<object, number, number, UpdateFunction<number, number>>(plain);
 
+// Types that hide what a run will use.
+declare class Overloaded {
+  map(input: number): number;
+  map(input: string): string;
+}
+defineJob({ ...plain, map: Overloaded });
+const needsRate = mapper<number, number, unknown, { rate: number }>();
+defineJob({ ...plain, params: { rate: 1 } as object, map: needsRate });
+// @ts-expect-error: the job has no params
+defineJob({ ...plain, map: needsRate });
+
 // Parts that are chosen when the module loads.
 declare const lean: boolean;
 defineJob({ ...plain, data: lean ? loader<number[], string, string>() : loader<Float64Array, number, number>() });
